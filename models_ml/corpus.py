@@ -1,0 +1,67 @@
+"""A record as the networks see it: passages of tokens, with mentions of pairs and what is known of the gold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from models_ml.pairs.extract import find_pairs
+from models_ml.pairs.mentions import Mention, mentions_of, roles_from
+from models_ml.passages import by_passage, covered, passages_of, tokens_of
+from models_ml.records import SINGLE, Pair, Range, Record, Span
+from models_ml.tags import positions, token_range
+
+# TANER's Figure 4. It has no slot for a full name of one token, which is marked as both its ends.
+MENTION_SLOTS = ("B-A", "I-A", "E-A", "S-A", "B-F", "I-F", "E-F")
+
+
+@dataclass(slots=True)
+class Passage:
+    range: Range
+    tokens: list[Range]
+    mentions: list[Mention]
+    gold: list[Span] | None  # None is unreviewed
+    unknown_labels: frozenset[str] = frozenset()
+
+    def mention_vectors(self) -> list[list[float]]:
+        """TANER's M: seven values for each token."""
+        vectors = [[0.0] * len(MENTION_SLOTS) for _ in self.tokens]
+        for mention in self.mentions:
+            first, last = token_range(self.tokens, mention.range)
+            for index, position in zip(range(first, last), positions(last - first), strict=False):
+                slot = f"{position}-{mention.role}"
+                for name in ("B-F", "E-F") if slot == "S-F" else (slot,):
+                    vectors[index][MENTION_SLOTS.index(name)] = 1.0
+        return vectors
+
+
+@dataclass(slots=True)
+class Document:
+    text: str
+    passages: list[Passage]
+    pairs: list[Pair] = field(default_factory=list)
+
+
+def prepare(
+    record: Record, wide: bool = True, pairs: Sequence[Pair] | None = None, ranges: Sequence[Range] | None = None
+) -> Document:
+    """Mentions come from the rules unless `pairs` is given: the record's own would leak its gold into the input."""
+    found = [] if not wide else find_pairs(record.text) if pairs is None else list(pairs)
+    if ranges is None:
+        ranges = passages_of(record, keep_whole=[half for pair in found for half in (pair.full, pair.abbreviation)])
+    mentions = mentions_of(record.text, found)
+    spans = [span for span in record.spans or [] if span.label]
+    spans = roles_from(spans, mentions) if wide else [replace(span, role=SINGLE) for span in spans]
+    reviewed = covered(ranges, record.reviewed_ranges())
+    unknown = {label: covered(ranges, parts) for label, parts in record.unknown_labels.items()}
+    own_spans = by_passage(ranges, spans, lambda span: span.start)
+    own_mentions = by_passage(ranges, mentions, lambda mention: mention.start)
+    passages = [
+        Passage(
+            part,
+            tokens_of(record, part) or [part],  # an imported span can be white space alone
+            own_mentions[index],
+            own_spans[index] if reviewed[index] else None,
+            frozenset(label for label, flags in unknown.items() if flags[index]),
+        )
+        for index, part in enumerate(ranges)
+    ]
+    return Document(record.text, passages, found)

@@ -1,0 +1,21 @@
+"""Errors that a user can act on."""
+
+from dataclasses import dataclass
+
+
+class BynameError(Exception):
+    """Its message is one line, written for the user: what was wrong and, where known, the remedy."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something wrong at one place in a file. The record is lost unless `kept`."""
+
+    file: str
+    line: int | None
+    cause: str
+    kept: bool = False
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}, line {self.line}"
+        return f"{place}: {self.cause}"

@@ -1,0 +1,34 @@
+"""What Byname knows of each language, read from `data/<code>.toml`, and a guess at a text's language."""
+
+import tomllib
+from collections import Counter
+from functools import cache
+from importlib.resources import files
+
+import regex
+
+from models_ml.text import HAN
+
+LANGUAGES = {"en": "English", "zh": "Chinese", "es": "Spanish", "fr": "French", "de": "German", "nl": "Dutch"}
+_WORD = regex.compile(r"\p{Ll}[\p{L}]*")
+_SAMPLE = 2000  # characters
+
+
+@cache
+def _data(language: str) -> dict[str, list[str]]:
+    return tomllib.loads(files("models_ml").joinpath(f"data/{language}.toml").read_text("utf-8"))
+
+
+@cache
+def words(kind: str, *languages: str) -> frozenset[str]:
+    """One word list of the given languages, or of all."""
+    return frozenset(word for language in languages or LANGUAGES for word in _data(language).get(kind, []))
+
+
+def guess_language(text: str) -> str:
+    """One of `LANGUAGES`; English when nothing speaks for another."""
+    sample = text[:_SAMPLE]
+    counts = Counter(_WORD.findall(sample))
+    if len(HAN.findall(sample)) > counts.total():
+        return "zh"
+    return max(LANGUAGES, key=lambda code: sum(counts[word] for word in counts.keys() & words("function", code)))

@@ -1,0 +1,105 @@
+"""pytorch-crf with legal transitions only, batched decoding, marginals and partly known tags."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import torch
+import torchcrf
+from torch import Tensor
+
+from models_ml.tags import OUTSIDE, Tag, may_follow
+
+# exp() of this is exactly 0, so an illegal transition gets no probability and no gradient, and stays put.
+FORBIDDEN = -1e4
+
+
+class CRF(torchcrf.CRF):  # type: ignore[misc]
+    """Shapes: B passages, N tokens, T tags. Masks are boolean and have no holes."""
+
+    def __init__(self, tags: Sequence[Tag]) -> None:
+        super().__init__(len(tags), batch_first=True)
+        with torch.no_grad():
+            self.transitions[~torch.tensor([[may_follow(a, b) for b in tags] for a in tags])] = FORBIDDEN
+            self.start_transitions[~torch.tensor([may_follow(OUTSIDE, tag) for tag in tags])] = FORBIDDEN
+            self.end_transitions[~torch.tensor([may_follow(tag, OUTSIDE) for tag in tags])] = FORBIDDEN
+
+    def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor, allowed: Tensor | None = None) -> Tensor:
+        """TANER's equation 5, negated: (B,). With `allowed` (B, N, T), every path through it counts as right."""
+        if allowed is None:
+            return -cast(Tensor, self(emissions, tags, mask, reduction="none"))
+        return self.log_partition(emissions, mask) - self.log_partition(emissions.masked_fill(~allowed, FORBIDDEN), mask)
+
+    def _compute_normalizer(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        # The parent builds a (B, T, T) tensor at each step, which is slow with the many tags of NERN.
+        return self.log_partition(emissions.transpose(0, 1), mask.transpose(0, 1))
+
+    def log_partition(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        """The log of equation 4's denominator: (B,)."""
+        factors, shift = self._factors(emissions, mask)
+        _, scales = _scan(factors, self.transitions.double().exp(), mask)
+        return ((scales.log() + shift) * mask).sum(1).to(emissions.dtype)
+
+    def _factors(self, emissions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """exp(scores - shift), (B, N, T), with start and end transitions folded in, and the shift, (B, N)."""
+        steps = torch.arange(mask.shape[1], device=mask.device)
+        first, last = (steps == 0)[None, :, None], (steps == mask.sum(1, keepdim=True) - 1)[..., None]
+        scores = emissions.double() + first * self.start_transitions.double() + last * self.end_transitions.double()
+        shift = scores.detach().amax(2)
+        return (scores - shift[..., None]).exp(), shift
+
+    def best_paths(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        """Viterbi, backtracking the whole batch at once: (B, N), arbitrary where masked."""
+        best = [self.start_transitions + emissions[:, 0]]  # each (B, T)
+        for step in range(1, mask.shape[1]):
+            moved = (best[-1][:, :, None] + self.transitions).amax(1) + emissions[:, step]
+            best.append(torch.where(mask[:, step, None], moved, best[-1]))
+        path = [(best[-1] + self.end_transitions).argmax(1)]
+        for step in range(mask.shape[1] - 1, 0, -1):
+            before = (best[step - 1] + self.transitions.T[path[-1]]).argmax(1)
+            path.append(torch.where(mask[:, step], before, path[-1]))
+        return torch.stack(path[::-1], 1)
+
+    def posterior(self, emissions: Tensor, mask: Tensor) -> "Posterior":
+        return Posterior(self._factors(emissions, mask)[0], self.transitions.double().exp(), mask)
+
+
+def _scan(factors: Tensor, moves: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """The scaled forward algorithm: alphas (B, N, T) that sum to 1 at each token, and their scales (B, N)."""
+    alphas: list[Tensor] = []
+    scales = []
+    for factor in factors.masked_fill(~mask[..., None], 1.0).unbind(1):
+        alpha = (alphas[-1] @ moves) * factor if alphas else factor
+        scales.append(alpha.sum(1, keepdim=True))
+        alphas.append(alpha / scales[-1])
+    return torch.stack(alphas, 1), torch.cat(scales, 1)
+
+
+class Posterior:
+    """Forward-backward: the probability of a tag, or of a run of tags, given the passage."""
+
+    def __init__(self, factors: Tensor, moves: Tensor, mask: Tensor) -> None:
+        self.alphas, scales = _scan(factors, moves, mask)
+        self.moves = moves
+        self.factors = factors / scales[..., None]
+        self.betas = torch.ones_like(factors)  # (B, N, T)
+        for step in range(mask.shape[1] - 1, 0, -1):
+            beta = (self.betas[:, step] * self.factors[:, step]) @ moves.T
+            self.betas[:, step - 1] = torch.where(mask[:, step, None], beta, 1.0)
+
+    def marginals(self) -> Tensor:
+        """(B, N, T), arbitrary where masked."""
+        return self.alphas * self.betas
+
+    def runs(self, paths: Tensor) -> tuple[Tensor, Tensor]:
+        """`opening` and `closing`, each (B, N), for legal paths (B, N).
+
+        The log probability that tokens i to j all have the path's tags is opening[i] + closing[j].
+        """
+
+        def along(values: Tensor) -> Tensor:
+            return values.gather(2, paths[..., None])[..., 0].clamp_min(1e-300).log()
+
+        steps = along(self.factors)
+        steps[:, 1:] += self.moves[paths[:, :-1], paths[:, 1:]].clamp_min(1e-300).log()
+        walked = steps.cumsum(1)
+        return along(self.alphas) - walked, walked + along(self.betas)

@@ -1,0 +1,110 @@
+"""The record that every format maps to. Offsets are code points into the text, end exclusive."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from models_ml.errors import BynameError
+
+Range = tuple[int, int]
+
+FULL, ABBREVIATION, SINGLE = ROLES = ("F", "A", "S")
+DRAFT, ACCEPTED, SKIPPED = STATUSES = ("draft", "accepted", "skipped")
+MAX_NAME = 200  # characters in a label, an id, a concept or an annotator's name
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    start: int
+    end: int
+    label: str | None
+    role: str | None = None
+    concept: str | None = None
+    full_name: str | None = None
+    confidence: float | None = field(default=None, compare=False)
+    source: str | None = field(default=None, compare=False)
+
+    @property
+    def range(self) -> Range:
+        return self.start, self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A full name and the abbreviation that the text defines for it."""
+
+    full: Range
+    abbreviation: Range
+    rule: str | None = field(default=None, compare=False)
+    confidence: float | None = field(default=None, compare=False)
+
+
+@dataclass(slots=True)
+class Layer:
+    """One named annotator's work on a record."""
+
+    annotator: str
+    status: str
+    spans: list[Span]
+    pairs: list[Pair] | None = None
+    reviewed: list[Range] | None = None
+
+
+@dataclass(slots=True)
+class Record:
+    text: str
+    id: str | int | None = None
+    spans: list[Span] | None = None  # None is unreviewed; [] is a true negative
+    pairs: list[Pair] | None = None  # None: nobody has looked for pairs
+    meta: dict[str, Any] = field(default_factory=dict)
+    reviewed: list[Range] | None = None  # None: all of the text, if there are spans
+    unknown_labels: dict[str, list[Range]] = field(default_factory=dict)  # reviewed, but not for this label
+    tokens: list[Range] | None = None
+    sentences: list[Range] | None = None
+    columns: list[list[str]] | None = None  # further CoNLL columns, a list for each token
+    annotations: list[Layer] = field(default_factory=list)
+    line: int | None = field(default=None, compare=False)
+
+    def reviewed_ranges(self) -> list[Range]:
+        if self.spans is None:
+            return []
+        return [(0, len(self.text))] if self.reviewed is None else self.reviewed
+
+
+def contains(outer: Range, inner: Range) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def overlaps(one: Range, other: Range) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def merge_overlapping(ranges: Iterable[Range]) -> list[Range]:
+    """Sorted, disjoint ranges. Those that only touch stay apart."""
+    merged: list[Range] = []
+    for start, end in sorted(ranges):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def check_range(what: str, start: int, end: int, length: int) -> Range:
+    if start > end:
+        raise BynameError(f"{what} {start}-{end} is reversed")
+    if start == end:
+        raise BynameError(f"{what} {start}-{end} is empty")
+    if start < 0:
+        raise BynameError(f"{what} {start}-{end} starts before the text")
+    if end > length:
+        raise BynameError(f"{what} {start}-{end} runs past the end of the text ({length} characters)")
+    return start, end
+
+
+def check_name(what: str, name: str) -> str:
+    if not name.strip():
+        raise BynameError(f"{what} is blank")
+    if len(name) > MAX_NAME:
+        raise BynameError(f"{what} is longer than {MAX_NAME} characters")
+    return name

@@ -1,0 +1,88 @@
+"""Tokens and sentences, as offsets into text that is never changed."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import regex
+import sentencex
+
+from models_ml.records import Range
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+WORD_CHARACTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
+# A run of letters, digits and marks, or any other grapheme: emoji stay whole and no entity border is hidden.
+TOKEN = regex.compile(rf"{WORD_CHARACTER}+|(?!\s)\X", regex.V1)
+HAN = regex.compile(r"\p{Han}")
+# PostgreSQL rejects NUL, and no database takes a lone surrogate.
+UNSTORABLE = regex.compile("[\x00\ud800-\udfff]")
+
+LONGEST_SENTENCE = 120  # tokens; a longer one is cut at clause marks
+_WINDOW = 8000  # characters given to the splitter at once, since its time grows faster than its input
+_APOSTROPHE = regex.compile(r"(?<=\w)'(?=\w)|(?<=s)'(?=\s)")
+_CLAUSE_MARKS = (";；", ":：", ",，、")
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Range]:
+    return [match.span() for match in TOKEN.finditer(text, start, len(text) if end is None else end)]
+
+
+def split_tokens(tokens: Iterable[Range], borders: Iterable[int]) -> list[Range]:
+    """Cut tokens wherever a border falls inside one."""
+    cuts = set(borders)
+    return [
+        piece
+        for start, end in tokens
+        for piece in pairwise([start, *(cut for cut in range(start + 1, end) if cut in cuts), end])
+    ]
+
+
+def trim(text: str, start: int, end: int) -> Range:
+    """The range without white space at its ends; empty if it holds nothing else."""
+    part = text[start:end]
+    start += len(part) - len(part.lstrip())
+    return start, start + len(part.strip())
+
+
+def sentence_ends(text: str, language: str) -> Iterator[int]:
+    # The splitter takes two apostrophes for a quotation, and would not cut between them.
+    plain = _APOSTROPHE.sub("x", UNSTORABLE.sub("\ufffd", text))
+    start = 0
+    while start < len(text):
+        found = sentencex.get_sentence_boundaries(language, plain[start : start + _WINDOW])
+        ends = [start + sentence["end_index"] for sentence in found]
+        if start + _WINDOW >= len(text):
+            ends = [*ends[:-1], len(text)]
+        elif len(ends) > 1:
+            ends.pop()  # the window may have cut it short
+        else:
+            space = plain.rfind(" ", start + 1, start + _WINDOW)
+            ends = [space if space > 0 else start + _WINDOW]
+        for end in ends:
+            yield from _clause_ends(text, start, end)
+            start = end
+
+
+def _clause_ends(text: str, start: int, end: int) -> Iterator[int]:
+    tokens = tokenize(text, start, end) if end - start > LONGEST_SENTENCE else []
+    while len(tokens) > LONGEST_SENTENCE:
+        count = _clause_length(text, tokens)
+        yield tokens[count - 1][1]
+        tokens = tokens[count:]
+    yield end
+
+
+def _clause_length(text: str, tokens: list[Range]) -> int:
+    """How many tokens to take: up to the last, strongest mark that lies outside brackets."""
+    depth = 0
+    places: dict[str, int] = {}
+    for count, (start, end) in enumerate(tokens[:LONGEST_SENTENCE], 1):
+        token = text[start:end]
+        depth = max(0, depth + (token in "([（") - (token in ")]）"))
+        if depth or count < LONGEST_SENTENCE // 6:
+            continue
+        if text[end : end + 1].isspace() or token in "；：，、":  # not the comma of 1,000
+            places[token] = places["space"] = count
+    for marks in (".。", *_CLAUSE_MARKS):
+        if best := max(places.get(mark, 0) for mark in marks):
+            return best
+    return places.get("space", LONGEST_SENTENCE)

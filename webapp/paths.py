@@ -1,0 +1,21 @@
+"""Where Byname keeps its data: never beside the code."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def data_dir() -> Path:
+    if given := os.environ.get("BYNAME_DATA_DIR"):
+        folder = Path(given).expanduser().resolve()
+    elif sys.platform == "darwin":
+        folder = Path.home() / "Library/Application Support/Byname"
+    else:
+        folder = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "byname"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def vector_cache_limits() -> tuple[Path, int]:
+    """The folder for encoder vectors, and its size in bytes."""
+    return data_dir() / "vectors", int(float(os.environ.get("BYNAME_CACHE_GB") or 5) * 2**30)
