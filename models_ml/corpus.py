@@ -41,7 +41,10 @@ class Document:
 
 
 def prepare(
-    record: Record, wide: bool = True, pairs: Sequence[Pair] | None = None, ranges: Sequence[Range] | None = None
+    record: Record,
+    wide: bool = True,
+    pairs: Sequence[Pair] | None = None,
+    ranges: Sequence[Range] | None = None,
 ) -> Document:
     """Mentions come from the rules unless `pairs` is given: the record's own would leak its gold into the input."""
     found = [] if not wide else find_pairs(record.text) if pairs is None else list(pairs)

@@ -46,4 +46,7 @@ class Scorer:
             label: measures(self.correct[label], self.predicted[label], self.gold[label])
             for label in sorted(self.gold | self.predicted)
         }
-        return {**measures(self.correct.total(), self.predicted.total(), self.gold.total()), "labels": by_label}
+        return {
+            **measures(self.correct.total(), self.predicted.total(), self.gold.total()),
+            "labels": by_label,
+        }

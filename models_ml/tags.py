@@ -36,7 +36,10 @@ def parse_tag(text: str, with_role: bool) -> Tag | None:
 
 
 def nern_tags(labels: Sequence[str], roles: Sequence[str]) -> list[Tag]:
-    return [OUTSIDE, *(Tag(position, label, role) for label in labels for role in roles for position in POSITIONS)]
+    return [
+        OUTSIDE,
+        *(Tag(position, label, role) for label in labels for role in roles for position in POSITIONS),
+    ]
 
 
 def may_follow(before: Tag, after: Tag) -> bool:

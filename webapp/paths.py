@@ -1,7 +1,10 @@
 """Where Byname keeps its data: never beside the code."""
 
 import os
+import secrets
 import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -19,3 +22,14 @@ def data_dir() -> Path:
 def vector_cache_limits() -> tuple[Path, int]:
     """The folder for encoder vectors, and its size in bytes."""
     return data_dir() / "vectors", int(float(os.environ.get("BYNAME_CACHE_GB") or 5) * 2**30)
+
+
+def secret_key() -> str:
+    """Made on first use. Linking is atomic, so processes that start together agree on one."""
+    path = data_dir() / "secret-key"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.link(draft.name, path)
+    return path.read_text()

@@ -86,7 +86,7 @@ def _work(data: dict[str, Any], size: int) -> tuple[list[Span] | None, list[Pair
     if data.get("pairs") is not None:
         pairs = list(dict.fromkeys(_pair(pair, size) for pair in _list("pairs", data["pairs"])))
     for span in spans if spans and reviewed is not None else []:
-        if not any(contains(part, (span.start, span.start + 1)) for part in reviewed or []):
+        if span.label and not any(contains(part, (span.start, span.start + 1)) for part in reviewed or []):
             raise BynameError(f"span {span.start}-{span.end} lies outside the reviewed ranges")
     return spans, pairs, reviewed
 

@@ -27,7 +27,9 @@ class CRF(torchcrf.CRF):  # type: ignore[misc]
         """TANER's equation 5, negated: (B,). With `allowed` (B, N, T), every path through it counts as right."""
         if allowed is None:
             return -cast(Tensor, self(emissions, tags, mask, reduction="none"))
-        return self.log_partition(emissions, mask) - self.log_partition(emissions.masked_fill(~allowed, FORBIDDEN), mask)
+        return self.log_partition(emissions, mask) - self.log_partition(
+            emissions.masked_fill(~allowed, FORBIDDEN), mask
+        )
 
     def _compute_normalizer(self, emissions: Tensor, mask: Tensor) -> Tensor:
         # The parent builds a (B, T, T) tensor at each step, which is slow with the many tags of NERN.

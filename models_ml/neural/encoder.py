@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,6 +15,7 @@ from torch import Tensor
 from models_ml.corpus import Document
 from models_ml.errors import BynameError
 from models_ml.neural.cache import VectorCache
+from models_ml.neural.devices import fast_precision
 from models_ml.progress import Progress
 from models_ml.records import Range
 
@@ -47,9 +47,15 @@ def blocks_of(document: Document) -> Iterator[tuple[Block, dict[int, slice]]]:
         while last < len(document.passages) and borders[last + 1] - borders[first] <= BLOCK_TOKENS:
             last += 1
         low, high = borders[first], borders[last]
-        start, end = tokens[max(0, low - CONTEXT_TOKENS)][0], tokens[min(len(tokens), high + CONTEXT_TOKENS) - 1][1]
+        start, end = (
+            tokens[max(0, low - CONTEXT_TOKENS)][0],
+            tokens[min(len(tokens), high + CONTEXT_TOKENS) - 1][1],
+        )
         block = Block(document.text[start:end], tuple((a - start, b - start) for a, b in tokens[low:high]))
-        yield block, {index: slice(borders[index] - low, borders[index + 1] - low) for index in range(first, last)}
+        yield (
+            block,
+            {index: slice(borders[index] - low, borders[index + 1] - low) for index in range(first, last)},
+        )
         first = last
 
 
@@ -62,7 +68,7 @@ class Encoder:
         folder = Path(name).expanduser()
         self.name = str(folder.resolve()) if folder.is_dir() else name
         self.device = device
-        self.dtype = _precision(device)
+        self.dtype = fast_precision(device)
         try:
             self.revision = _digest(folder) if folder.is_dir() else revision or _hub_revision(name)
             source = {"revision": None if folder.is_dir() else self.revision, "trust_remote_code": False}
@@ -154,14 +160,6 @@ def _pool(states: Tensor, offsets: list[Range], block: Block) -> Tensor:
     last = torch.from_numpy(np.searchsorted(pieces[:, 0], tokens[:, 1], side="left")).maximum(first)
     sums = states.cumsum(0)
     return ((sums[last] - sums[first]) / (last - first).clamp_min(1)[:, None, None]).half()
-
-
-def _precision(device: torch.device) -> torch.dtype:
-    """bfloat16 where the hardware does it natively; emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
-    features: Any = getattr(torch.cpu, "get_capabilities", dict)()
-    return torch.bfloat16 if features.get("avx512_bf16") or features.get("amx_bf16") else torch.float32
 
 
 def _hub_revision(name: str) -> str:

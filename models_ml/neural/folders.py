@@ -9,9 +9,10 @@ from safetensors import SafetensorError
 
 from models_ml.errors import BynameError
 from models_ml.neural.cache import VectorCache
+from models_ml.neural.devices import best_device
 from models_ml.neural.encoder import Encoder, load_encoder
 from models_ml.neural.inputs import Vocabulary
-from models_ml.neural.tagger import Tagger, best_device
+from models_ml.neural.tagger import Tagger
 from models_ml.settings import Settings
 
 FORMAT = 1  # raise it when a reader of the previous one would misread the folder, and go on reading that one

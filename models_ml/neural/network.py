@@ -33,8 +33,9 @@ class Embeddings(nn.Module):
         if self.training:  # or the vector for unknown words would never be learned
             words = words.masked_fill(torch.rand(words.shape, device=words.device) < 0.1, UNKNOWN)
         letters = self.characters(batch["characters"][mask]).transpose(1, 2)  # (tokens, 32, characters)
-        spelling = letters.new_zeros(*mask.shape, 64)
-        spelling[mask] = self.convolution(letters).amax(2).tanh()
+        features = self.convolution(letters).amax(2).tanh()
+        spelling = features.new_zeros(*mask.shape, 64)
+        spelling[mask] = features
         return cast(Tensor, self.dropout(torch.cat([self.words(words), spelling], 2)))  # (B, N, size)
 
 

@@ -10,6 +10,7 @@ import torch
 
 from models_ml.corpus import Document, Passage, prepare
 from models_ml.neural.cache import VectorCache
+from models_ml.neural.devices import best_device
 from models_ml.neural.encoder import Block, Encoder, blocks_of
 from models_ml.neural.inputs import Inputs, Vocabulary, batches, collate
 from models_ml.neural.network import Embeddings, FrozenVectors, Network
@@ -22,10 +23,6 @@ from models_ml.settings import Settings
 from models_ml.tags import nern_tags, to_spans, token_range
 
 CHUNK_CHARACTERS = 50_000  # of documents whose vectors are in memory at once while predicting
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @dataclass

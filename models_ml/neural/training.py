@@ -12,9 +12,10 @@ import torch
 from models_ml.corpus import Document, Passage, prepare
 from models_ml.errors import BynameError
 from models_ml.neural.cache import VectorCache
+from models_ml.neural.devices import best_device, fast_precision
 from models_ml.neural.encoder import Encoder, EncoderUnavailable, load_encoder
 from models_ml.neural.inputs import Inputs, Vocabulary, batches, collate, length_of
-from models_ml.neural.tagger import Tagger, best_device
+from models_ml.neural.tagger import Tagger
 from models_ml.progress import Progress, silent
 from models_ml.records import Record
 from models_ml.settings import MODELS, NO_ENCODER, Settings, default_encoder
@@ -115,13 +116,16 @@ def _fit(tagger: Tagger, inputs: Sequence[Inputs], dev: Sequence[Record], progre
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (0.05 * steps + 1), 1 - step / steps)
     )
+    half = tagger.device.type == "cpu" and fast_precision(tagger.device) == torch.bfloat16
     best_f1, best_state = -1.0, None
     for epoch, groups in enumerate(plan):
         network.train()
         for group in groups:
             progress("Training", schedule.last_epoch, steps)
             batch = collate([inputs[index] for index in group], tagger.device)
-            loss = network.crf.loss(network(batch), batch["tags"], batch["mask"], batch.get("allowed"))
+            with torch.autocast("cpu", torch.bfloat16, enabled=half):
+                emissions = network(batch)
+            loss = network.crf.loss(emissions.float(), batch["tags"], batch["mask"], batch.get("allowed"))
             optimizer.zero_grad()
             (loss.sum() * 20 / batch_tokens).backward()  # about the loss of one sentence
             torch.nn.utils.clip_grad_norm_(network.parameters(), GRADIENT_CLIP)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from models_ml.neural.cache import VectorCache
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+T = TypeVar("T")
 EXISTING = click.Path(exists=True, path_type=Path)
 _BAR: dict[str, Any] = {"delay": 1, "leave": False, "mininterval": 0.2 if sys.stderr.isatty() else 10}
 
@@ -30,10 +31,14 @@ def input_file(command: Command) -> Command:
     return click.argument("file", type=EXISTING)(command)
 
 
+def with_bar(records: Iterable[T]) -> Iterable[T]:
+    return tqdm(records, unit=" records", **_BAR)
+
+
 def good_records(file: Path, format: str | None, encoding: str | None) -> Iterator[Record]:
     """Every good record. If there were bad ones, each is named and the command fails once the rest is done."""
     rejected: list[Problem] = []
-    for item in tqdm(read_path(file, format, encoding), unit=" records", **_BAR):
+    for item in with_bar(read_path(file, format, encoding)):
         if isinstance(item, Record):
             yield item
         elif item.kept:

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+ifeq ($(OS),Windows_NT)
+$(error Byname does not run on native Windows; install it under WSL)
+endif
+
+.PHONY: run test lint requirements
+
+run: .venv/installed
+	$(BIN)/byname serve --demo $(ARGS)
+
+test: .venv/installed-dev
+	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# requirements.txt is generated from pyproject.toml.
+requirements: .venv/installed-dev
+	$(BIN)/pip-compile --quiet --strip-extras --no-emit-options --no-annotate --no-header \
+		--upgrade-package torch==2.13.0 --output-file - pyproject.toml | sed 's/+cpu$$//' > requirements.new
+	mv requirements.new requirements.txt
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Byname needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet -r requirements.txt -e '.[dev]'
+	touch $@

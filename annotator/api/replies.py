@@ -1,0 +1,38 @@
+"""What every route has in common: how errors and content types are handled."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rest_framework import views
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from annotator.errors import Conflict
+from models_ml.errors import BynameError
+
+
+def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Conflict):
+        return Response({"detail": str(error), **error.details}, 409)
+    if isinstance(error, BynameError):
+        return Response({"detail": str(error)}, 400)
+    return views.exception_handler(error, context)
+
+
+def validated(serializer: type[BaseSerializer[Any]], data: Any, partial: bool = False) -> dict[str, Any]:
+    bound = serializer(data=data, partial=partial)
+    bound.is_valid(raise_exception=True)
+    return dict(bound.validated_data)
+
+
+class AlwaysFirstRenderer(DefaultContentNegotiation):
+    """Each route has one kind of reply, so a client's Accept header is no reason to refuse it."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type

@@ -1,0 +1,17 @@
+"""Where, and in what precision, the networks run."""
+
+from typing import Any
+
+import torch
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fast_precision(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware does it natively; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    features: Any = getattr(torch.cpu, "get_capabilities", dict)()
+    return torch.bfloat16 if features.get("avx512_bf16") or features.get("amx_bf16") else torch.float32

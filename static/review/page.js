@@ -1,0 +1,115 @@
+// What surrounds the editor: labels, keys, drafts, saving, and telling the person how that goes.
+import { needsLogin } from "./api.js";
+import { details } from "./details.js";
+import { button, byId, element } from "./dom.js";
+import { Editor } from "./editor.js";
+import { editingCommands, listenToKeys } from "./keys.js";
+import { Labels } from "./labels.js";
+import { Outbox } from "./outbox.js";
+import { Store } from "./store.js";
+
+const IDLE_SECONDS = 300; // more than this on one passage is a break, not work
+
+export class Page {
+  editor = null;
+  linking = null;
+
+  // Hooks: `commands` by key, `onSaved(save)`, and `openPassage(id)`.
+  constructor({ commands, onSaved, openPassage }) {
+    this.config = JSON.parse(byId("config").textContent);
+    this.openPassage = openPassage;
+    this.labels = new Labels(this.config.labels, (name) => this.editor?.applyLabel(name));
+    this.drafts = new Store(`${this.config.scope}:draft`);
+    this.outbox = new Outbox(this.config.scope, {
+      onChange: () => this.#showPending(),
+      onTrouble: this.showTrouble,
+      onSaved,
+      onRefused: (save, reason) => this.#keepRefused(save, reason),
+    });
+    const all = { ...editingCommands(() => this.editor), "?": () => byId("keys").showModal(), ...commands };
+    listenToKeys(all, this.labels);
+    for (const control of document.querySelectorAll("[data-key]")) control.addEventListener("click", all[control.dataset.key]);
+    addEventListener("resize", () => this.editor?.draw());
+    this.#showRefused();
+  }
+
+  // Opens an editor on `target`, with the draft that was left in this browser if there is one.
+  edit(target, view) {
+    const draft = this.drafts.get(view.id);
+    this.editor = new Editor(target, view, draft, this);
+    const stale = draft && draft.revision !== view.revision;
+    this.say(draft ? (stale ? "This passage was saved elsewhere. Your draft is shown, and Enter saves it instead. " : "Your draft is shown. ") : "");
+    if (draft) byId("hint").append(button("Discard my draft", () => this.#discard(target, view)));
+    this.editor.draw();
+  }
+
+  #discard(target, view) {
+    this.drafts.remove(view.id);
+    this.#showRefused();
+    this.edit(target, view);
+  }
+
+  edited({ work }) {
+    if (work.edited) this.drafts.set(work.view.id, { revision: work.view.revision, spans: work.spans, pairs: work.pairs });
+    else this.drafts.remove(work.view.id);
+  }
+
+  redrawn(editor) {
+    byId("details").replaceChildren(...details(editor));
+  }
+
+  say(text) {
+    byId("hint").textContent = text;
+  }
+
+  // Queues the open passage's save, and gives its view as it will then be.
+  save(status) {
+    const { work, opened } = this.editor;
+    const { view } = work;
+    const bare = status === "skipped" && !work.edited && view.suggested;
+    const spans = bare ? [] : work.spans.filter((span) => span.label !== null);
+    const body = {
+      revision: view.revision,
+      status,
+      spans: spans.map(({ start, end, label, role, concept }) => ({ start, end, label, role, concept })),
+      pairs: bare ? undefined : work.pairs.map(({ full, abbreviation }) => ({ full, abbreviation })),
+      seconds: Math.min(IDLE_SECONDS, Math.round((performance.now() - opened) / 100) / 10),
+      reviewed_for: this.labels.all.map((label) => label.name),
+    };
+    this.outbox.add({ passage: view.id, document: view.document_id, text: view.text.slice(0, 60), body });
+    this.drafts.remove(view.id);
+    this.#showRefused();
+    const saved = bare ? {} : { spans, pairs: work.pairs, mentions: work.mentions, suggested: false };
+    return { ...view, ...saved, status, revision: view.revision + 1 };
+  }
+
+  showTrouble = (status) => {
+    byId("offline").hidden = status === null || needsLogin(status);
+    byId("logged-out").hidden = !needsLogin(status);
+  };
+
+  #showPending() {
+    const count = this.outbox.store.keys().length;
+    byId("pending").textContent = count ? `Saving ${count}…` : "All saved";
+    byId("pending").classList.toggle("busy", count > 0);
+  }
+
+  #keepRefused({ passage, text, body }, reason) {
+    this.drafts.set(passage, { revision: body.revision, spans: body.spans, pairs: body.pairs ?? [], text, reason });
+    this.#showRefused();
+  }
+
+  #showRefused() {
+    const notices = this.drafts.keys().flatMap((id) => {
+      const { text, reason } = this.drafts.get(id) ?? {};
+      if (!reason) return [];
+      const dismiss = () => {
+        this.drafts.remove(id);
+        this.#showRefused();
+      };
+      const actions = [button("Open my draft", () => this.openPassage(Number(id))), button("Discard it", dismiss)];
+      return element("p", { class: "notice error" }, `“${text}” was not saved. ${reason} `, ...actions);
+    });
+    byId("refused").replaceChildren(...notices);
+  }
+}

@@ -1,0 +1,52 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.servers import PASSWORD, Server
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("server"))
+    server.add_user()
+    with server.start():
+        yield server
+
+
+@pytest.fixture(scope="package")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def log_in(page, server):
+    page.goto(f"{server.url}/accounts/login/")
+    page.get_by_label("Username").fill("ada")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    expect(page.get_by_role("heading", name="Projects")).to_be_visible()
+
+
+@pytest.fixture(scope="package")
+def login(browser, server):
+    page = browser.new_page()
+    log_in(page, server)
+    return page.context.storage_state()
+
+
+@pytest.fixture
+def page(browser, server, login):
+    """Logged in. A script error or a breach of the content security policy fails the test."""
+    faults = []
+    with browser.new_context(base_url=server.url, storage_state=login) as context:
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on(
+            "console",
+            lambda message: "Content Security Policy" in message.text and faults.append(message.text),
+        )
+        yield context.new_page()
+    assert faults == []

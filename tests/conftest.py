@@ -1,0 +1,39 @@
+import string
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A randomly initialised BERT whose pieces are single letters, with a window of 64 of them."""
+    import torch
+    import transformers
+
+    letters = string.ascii_letters + string.digits + string.punctuation
+    pieces = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        "Lima",
+        "left",
+        *letters,
+        *(f"##{c}" for c in letters),
+    ]
+    folder = tmp_path_factory.mktemp("encoder")
+    vocabulary = {piece: index for index, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 32}
+    config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=66, **sizes)
+    model = transformers.BertModel(config)
+    model.embeddings.position_embeddings.weight.data *= 0.1
+    model.save_pretrained(folder)
+    return str(folder)

@@ -1,0 +1,154 @@
+import json
+from dataclasses import replace
+
+import pytest
+import torch
+
+from models_ml.corpus import prepare
+from models_ml.errors import BynameError
+from models_ml.neural import folders, training
+from models_ml.neural.cache import VectorCache
+from models_ml.neural.encoder import Block, Encoder
+from models_ml.neural.inputs import collate
+from models_ml.neural.training import train
+from models_ml.pairs.labels import pass_labels
+from models_ml.progress import silent
+from models_ml.records import Record, Span
+from models_ml.settings import Settings
+from tests.samples import corpus, marked
+
+QUICK = Settings(encoder="none", epochs=12, hidden_size=24, learning_rate=0.01, dropout=0.1)
+
+
+@pytest.fixture(scope="module", params=["embeddings", "encoder"])
+def tagger(request, tiny_encoder):
+    return train(corpus(40), QUICK if request.param == "embeddings" else replace(QUICK, encoder=tiny_encoder))
+
+
+def test_it_learns_labels_and_roles(tagger):
+    assert tagger.evaluate(corpus(10, seed=1))["f1"] > 95
+    (record,) = tagger.tag("The River Trade Office (RTO) opened in Lima.")
+    assert [(span.role, span.full_name) for span in record.spans] == [
+        ("F", None),
+        ("A", "River Trade Office"),
+        ("S", None),
+    ]
+    assert all(0.5 < span.confidence <= 1 for span in record.spans)
+
+
+def test_it_is_less_certain_of_text_unlike_its_training(tagger):
+    known, strange = tagger.predict([prepare(Record(text)) for text in ("We left Lima today.", "Office Zq Harbour of")])
+    assert 0 <= known[0].uncertainty < strange[0].uncertainty <= 1
+
+
+def test_padding_changes_nothing(tagger):
+    inputs = tagger.inputs([prepare(corpus(1)[0])], reviewed_only=False)
+    network = tagger.network.eval()
+
+    def losses(rows):
+        batch = collate(rows, tagger.device)
+        return network.crf.loss(network(batch), torch.zeros_like(batch["mask"], dtype=torch.long), batch["mask"])
+
+    torch.testing.assert_close(losses(inputs), torch.cat([losses([row]) for row in inputs]), atol=1e-3, rtol=1e-4)
+
+
+def test_names_in_a_very_long_sentence_are_found_once_each(tagger):
+    text = "We left Lima today " * 500
+    (record,) = tagger.tag([Record(text, sentences=[(0, len(text))])])
+    assert [span.range for span in record.spans] == [(start + 8, start + 12) for start in range(0, len(text), 19)]
+
+
+def test_a_saved_model_predicts_the_same(tagger, tmp_path):
+    folders.save(tagger, tmp_path)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["model.json", "weights.safetensors"]
+    before, after = (
+        [(s, s.confidence) for r in one.tag(corpus(3, 2)) for s in r.spans] for one in (tagger, folders.load(tmp_path))
+    )
+    assert before == after
+    (tmp_path / "weights.safetensors").write_bytes(b"short")
+    with pytest.raises(BynameError, match="damaged"):
+        folders.load(tmp_path)
+    (tmp_path / "model.json").write_text(json.dumps({"format": folders.FORMAT + 1}))
+    with pytest.raises(BynameError, match="newer"):
+        folders.load(tmp_path)
+
+
+def test_a_token_with_no_pieces_keeps_its_place(tiny_encoder):
+    encoder = Encoder(tiny_encoder, None, torch.device("cpu"))
+    blocks = (
+        Block("We \u200b left Lima", ((0, 2), (3, 4), (5, 9), (10, 14))),
+        Block("We left Lima", ((8, 12),)),
+    )
+    with_gap, without = encoder.encode(blocks)
+    assert len(with_gap) == 4
+    assert not with_gap[1].any()
+    torch.testing.assert_close(with_gap[3], without[0], atol=0.02, rtol=0)
+
+
+def test_cached_vectors_are_not_encoded_again_unless_the_context_differs(tiny_encoder, tmp_path, monkeypatch):
+    encoder, cache = Encoder(tiny_encoder, None, torch.device("cpu")), VectorCache(tmp_path)
+    seen, other = Block("Lima left", ((0, 4),)), Block("Lima came", ((0, 4),))
+    (first,) = encoder.vectors([seen], cache, silent)
+    encoded, encode = [], encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda blocks: encoded.extend(blocks) or encode(blocks))
+    assert torch.equal(encoder.vectors([seen, other], cache, silent)[0], first)
+    assert encoded == [other]
+
+
+def test_mention_vectors_follow_figure_4():
+    first, second = prepare(Record("Harbour Safety Office (HSO) opened. HSO shut.")).passages
+    assert [row.index(1) if any(row) else None for row in first.mention_vectors()] == [
+        4,
+        5,
+        6,
+        None,
+        3,
+        None,
+        None,
+        None,
+    ]
+    assert second.mention_vectors()[0] == [0, 0, 0, 1, 0, 0, 0]
+
+
+def test_no_wide_uses_no_pairs():
+    tagger = train(corpus(5), replace(QUICK, wide=False, epochs=1))
+    assert tagger.network.wide is None
+    assert {tag.role for tag in tagger.tags} == {None, "S"}
+    assert next(tagger.tag(corpus(1))).pairs == []
+
+
+def test_a_full_names_label_fills_gaps_but_overrules_nothing():
+    passages = prepare(Record("Harbour Safety Office (HSO) opened. HSO staff left.")).passages
+    found = [[Span(0, 21, "ORG")], [Span(36, 45, "GROUP")]]
+    assert pass_labels([p.mentions for p in passages], found) == [
+        [*found[0], Span(23, 26, "ORG", "A")],
+        found[1],
+    ]
+
+
+@pytest.mark.parametrize(("unknown", "finds"), [(True, True), (False, False)])
+def test_a_label_added_later_is_not_negative_in_earlier_passages(unknown, finds):
+    text = "[Ana|PER] left Lima today."
+    old = [marked(text, unknown_labels={"LOC": [(0, 20)]} if unknown else {}) for _ in range(60)]
+    tagger = train([*old, *[marked("[Ana|PER] left [Lima|LOC] today.")] * 10], QUICK)
+    assert ("LOC" in [span.label for span in next(tagger.tag("Ana left Lima today.")).spans]) is finds
+
+
+def test_nested_spans_are_counted_and_unreviewed_text_is_not_trained_on():
+    record = Record("Bank of Chile. Not seen.", spans=[Span(0, 13, "ORG"), Span(8, 13, "LOC")], reviewed=[(0, 14)])
+    report = train([record, Record("Never opened.")], replace(QUICK, epochs=1)).report
+    assert (report["passages"], report["nested_spans_left_out"]) == (1, 1)
+
+
+def test_nothing_to_learn_from():
+    with pytest.raises(BynameError, match="no passage has been reviewed"):
+        train([Record("Never opened.")], QUICK)
+
+
+def test_only_a_missing_default_encoder_falls_back_to_embeddings(tmp_path, monkeypatch):
+    with pytest.raises(BynameError, match="could not be loaded"):
+        train(corpus(1), replace(QUICK, encoder=str(tmp_path)))
+    monkeypatch.setattr(training, "default_encoder", lambda *_: str(tmp_path))
+    tagger = train(corpus(1), replace(QUICK, encoder=None, epochs=1))
+    assert tagger.settings.encoder == "none"
+    assert "embeddings alone" in tagger.report["notes"][0]

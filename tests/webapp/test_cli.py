@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.samples import corpus, jsonl
+from tests.servers import Server
+
+
+@pytest.fixture
+def byname(tmp_path):
+    (tmp_path / "train.jsonl").write_bytes(jsonl(*corpus(20)))
+    (tmp_path / "bad.jsonl").write_text('{"text": "One."}\nnot json\n{"text": "Two."}\n')
+    return Server(tmp_path).run
+
+
+def records(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_pairs_reads_a_folder_and_its_output_is_unreviewed(byname, tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/a.txt").write_text("The Harbour Safety Office (HSO) opened. HSO shut.")
+    (tmp_path / "texts/b.txt").write_text("Nothing.")
+    result = byname("pairs", "texts")
+    first, second = records(result)
+    assert [(pair["full"], pair["abbreviation"]) for pair in first["pairs"]] == [([4, 25], [27, 30])]
+    assert ([span["label"] for span in first["spans"]], second["pairs"]) == ([None, None], [])
+    (tmp_path / "out.jsonl").write_text(result.stdout)
+    assert byname("convert", "out.jsonl", "--to", "conll").stdout == ""
+
+
+def test_convert_keeps_good_records_and_then_fails_on_a_bad_one(byname):
+    result = byname("convert", "bad.jsonl", "--to", "jsonl")
+    assert [record["text"] for record in records(result)] == ["One.", "Two."]
+    assert result.returncode == 1
+    assert result.stderr.startswith("byname: bad.jsonl, line 2:")
+
+
+def test_train_tag_and_evaluate(byname):
+    trained = byname(
+        "train", "train.jsonl", "--dev", "train.jsonl", "--out", "model", "--encoder", "none", "--epochs", 15
+    )
+    assert records(trained)[0]["passages"] == 60
+    assert records(byname("evaluate", "model", "train.jsonl"))[0]["f1"] > 90
+    tagged = records(byname("tag", "model", "train.jsonl"))
+    assert [record["id"] for record in tagged] == [record.id for record in corpus(20)]
+    assert tagged[0]["spans"][1]["full_name"].endswith("Office")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["pairs", "missing.txt"],
+        ["convert", "train.jsonl", "--to", "xml"],
+        ["convert", "train.jsonl", "--to", "jsonl", "--encoding", "nonsense"],
+        ["train", "bad.jsonl", "--out", "model"],
+        ["adduser", "no spaces allowed"],
+        ["worker", "--queues", "other"],
+    ],
+)
+def test_a_failure_is_one_line(byname, arguments):
+    result = byname(*arguments)
+    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("code", "output"),
+    [
+        ("import os, webapp.cli; os.name = 'nt'; webapp.cli.main()", "Byname does not run on native Windows"),
+        (
+            "import sys, webapp.wsgi, webapp.urls; sys.exit(f'torch: {\"torch\" in sys.modules}')",
+            "torch: False",
+        ),
+    ],
+)
+def test_what_a_process_refuses_and_loads(code, output):
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.startswith(output)

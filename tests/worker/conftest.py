@@ -1,0 +1,3 @@
+from tests.annotator.conftest import ada, caller
+
+__all__ = ["ada", "caller"]

@@ -1,0 +1,38 @@
+"""The `byname` command. Django and torch are imported only by the commands that need them."""
+
+import os
+import sys
+
+import click
+
+from models_ml.errors import BynameError
+from webapp.commands import files, models, server
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="byname")
+def cli() -> None:
+    """Label named entities and their abbreviations, with a model that learns as you correct it."""
+
+
+for _command in (
+    *(server.serve, server.web, server.worker, server.prepare, server.adduser),
+    *(files.pairs, files.convert),
+    *(models.train, models.tag, models.evaluate),
+):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    if os.name == "nt":
+        sys.exit("Byname does not run on native Windows; install it under WSL.")
+    try:
+        cli(prog_name="byname", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        sys.exit(error.format_message())
+    except click.Abort:
+        sys.exit(130)
+    except click.ClickException as error:
+        sys.exit(f"byname: {' '.join(error.format_message().split())}")
+    except (BynameError, OSError) as error:
+        sys.exit(f"byname: {error}")

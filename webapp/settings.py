@@ -1,0 +1,138 @@
+"""Every setting comes from the environment and has a default that suits a laptop. See docs/settings.md."""
+
+from pathlib import Path
+
+import environ
+
+from webapp.paths import data_dir, secret_key, vector_cache_limits
+
+env = environ.Env()
+DATA_DIR = data_dir()
+VECTOR_CACHE = vector_cache_limits()
+ENCODER = env.str("BYNAME_ENCODER", "")
+
+DEBUG = env.bool("BYNAME_DEBUG", False)
+SECRET_KEY = env.str("BYNAME_SECRET_KEY", "") or secret_key()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BYNAME_ALLOWED_HOSTS", default=[])]
+
+INSTALLED_APPS = [
+    "annotator",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "annotator.middleware.PageMiddleware",
+]
+ROOT_URLCONF = "webapp.urls"
+WSGI_APPLICATION = "webapp.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+_url = env.str("DATABASE_URL", "")
+_database = (
+    env.db_url_config(_url) if _url else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "db.sqlite3"}
+)
+if "sqlite" in _database["ENGINE"]:
+    # A deferred transaction that turns into a write fails at once if another writer is busy; this one waits.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+LOGIN_REDIRECT_URL = "projects"
+LOGOUT_REDIRECT_URL = LOGIN_URL = "login"
+# Browsers share cookies between ports, so Django's usual names would clash with other tools on localhost.
+SESSION_COOKIE_NAME = "byname_session"
+
+MEDIA_ROOT = DATA_DIR / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+STATIC_URL = "/static/"
+_package = Path(__file__).parent
+STATICFILES_DIRS = [_package / "static" if (_package / "static").is_dir() else _package.parent / "static"]
+WHITENOISE_USE_FINDERS = True  # so that nothing has to be collected
+WHITENOISE_MAX_AGE = 0  # revalidate, or an upgrade would run beside stale modules
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotator.api.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.api.replies.AlwaysFirstRenderer",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annotator.api.replies.exception_handler",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Byname",
+    "VERSION": "1",
+    "DESCRIPTION": "Offsets are Unicode code points into the document's text, end exclusive.",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "ENUM_NAME_OVERRIDES": {
+        "RoleEnum": "models_ml.records.ROLES",
+        "StatusEnum": "models_ml.records.STATUSES",
+    },
+}
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
+if CELERY_BROKER_URL.startswith("filesystem:"):
+    CELERY_BROKER_TRANSPORT = "webapp.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "broker"), "polling_interval": 0.1}
+CELERY_WORKER_POOL_START_METHOD = "spawn"  # fork is unsafe with CUDA
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60  # a spawned child imports Django first, perhaps on a busy laptop
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # jobs are cancelled through their rows
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_IMPORTS = ["worker.tasks"]
+SWEEP_SECONDS = env.float("BYNAME_SWEEP_SECONDS", 5)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("BYNAME_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,39 @@
+"""Runs the sweeper beside a worker, for the queues that it serves."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+
+from annotator.services.sweeper import Sweeper
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def sweeping(queues: Sequence[str]) -> Iterator[None]:
+    sweeper = Sweeper(f"{socket.gethostname()}:{os.getpid()}", queues)
+    done = threading.Event()
+
+    def run() -> None:
+        while not done.is_set():
+            try:
+                sweeper.sweep()
+            except Exception as error:  # the database may be restarting; the next sweep tries again
+                logger.warning("Could not look for lost jobs: %s", error)
+                connection.close()
+            done.wait(settings.SWEEP_SECONDS)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join(5)
+        sweeper.leave()
