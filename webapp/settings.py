@@ -62,7 +62,7 @@ _url = env.str("DATABASE_URL", "")
 _database = (
     env.db_url_config(_url) if _url else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "db.sqlite3"}
 )
-if "sqlite" in _database["ENGINE"]:
+if "sqlite" in str(_database["ENGINE"]):
     # A deferred transaction that turns into a write fails at once if another writer is busy; this one waits.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

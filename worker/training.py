@@ -12,6 +12,7 @@ from annotator.services.jobs import Attempt
 from annotator.services.trainings import activate, publish_predictions, store_version
 from models_ml.corpus import prepare
 from models_ml.neural.cache import VectorCache
+from models_ml.neural.devices import spare_a_core
 from models_ml.neural.encoder import Encoder
 from models_ml.neural.folders import to_files
 from models_ml.neural.tagger import Tagger
@@ -30,6 +31,7 @@ def run_training(attempt: Attempt) -> None:
         low, high = STEPS[step]
         attempt.report(step, low + (high - low) * done / max(1, total))
 
+    spare_a_core()
     project = attempt.job.project
     label_ids = dict(project.labels.values_list("name", "pk"))
     missing = labels_missing(project)

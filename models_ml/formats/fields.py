@@ -1,5 +1,6 @@
 """A record to and from its JSON form, with a plain message for each way that the JSON can be wrong."""
 
+import json
 from itertools import pairwise
 from typing import Any
 
@@ -25,8 +26,10 @@ _KEYS = {"id", "text", "spans", "pairs", "meta", "annotations", *_OPTIONAL}
 def from_json(value: object) -> Record:
     data = _object("a record", value, _KEYS)
     text = data.get("text")
+    if "text" not in data:
+        raise BynameError(f'the record has no "text"; its keys are {", ".join(map(repr, data)) or "none"}')
     if not isinstance(text, str):
-        raise BynameError(f'"text" must be a string; the record has {", ".join(map(repr, data)) or "no keys"}')
+        raise BynameError(f'"text" must be a string, not {json.dumps(text):.40}')
     size = len(text)
     record = Record(text, _id(data.get("id")))
     record.spans, record.pairs, record.reviewed = _work(data, size)

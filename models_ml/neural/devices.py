@@ -1,5 +1,6 @@
 """Where, and in what precision, the networks run."""
 
+import os
 from typing import Any
 
 import torch
@@ -7,6 +8,11 @@ import torch
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def spare_a_core() -> None:
+    """For a worker beside the web server. Torch's threads also slow each other badly on a busy machine."""
+    torch.set_num_threads(max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1)))
 
 
 def fast_precision(device: torch.device) -> torch.dtype:

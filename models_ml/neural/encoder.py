@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -71,7 +72,10 @@ class Encoder:
         self.dtype = fast_precision(device)
         try:
             self.revision = _digest(folder) if folder.is_dir() else revision or _hub_revision(name)
-            source = {"revision": None if folder.is_dir() else self.revision, "trust_remote_code": False}
+            source: dict[str, Any] = {
+                "revision": None if folder.is_dir() else self.revision,
+                "trust_remote_code": False,
+            }
             config = transformers.AutoConfig.from_pretrained(self.name, **source)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **source)
             # Middle and upper-middle layers carry more about entities than the last one.

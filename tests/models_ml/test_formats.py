@@ -147,3 +147,11 @@ def test_pubtator():
     )
     assert (problem.line, problem.cause) == (7, "span 1-6 is 'umps.' in the text, not 'Mumps'")
     assert bare.spans is None
+
+
+def test_a_json_array_reads_like_lines_and_a_damaged_one_is_refused_whole():
+    first, bad, last = items('[\n {"text": "a"},\n {"text": null},\n {\n  "text": "b"\n }\n]\n')
+    assert (first, last, last.line) == (Record("a"), Record("b"), 4)
+    assert str(bad) == 'file, line 3: "text" must be a string, not null'
+    with pytest.raises(BynameError, match="line 2: the JSON array is damaged"):
+        items('[{"text": "a"},\n{"text": "b"')

@@ -42,7 +42,7 @@ def good_records(file: Path, format: str | None, encoding: str | None) -> Iterat
         if isinstance(item, Record):
             yield item
         elif item.kept:
-            tqdm.write(str(item), sys.stderr)
+            click.echo(str(item), err=True)
         else:
             rejected.append(item)
     if rejected:

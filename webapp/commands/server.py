@@ -74,13 +74,13 @@ def web(host: str, port: int) -> None:
     os.environ["BYNAME_ALLOWED_HOSTS"] = f"{os.environ.get('BYNAME_ALLOWED_HOSTS', '')},{name}"
     with _django():
         _migrate()
-        import waitress
+        from waitress.server import create_server
 
         from annotator.services.accounts import setup_code
         from webapp.wsgi import application
 
         try:
-            server = waitress.create_server(application, host=host, port=port, threads=8, ident="Byname")
+            server = create_server(application, host=host, port=port, threads=8, ident="Byname")
         except (OSError, ValueError) as error:
             raise BynameError(f"cannot listen on {host}:{port} ({error}); try another --port or --host") from error
         click.echo(f"Byname is running at http://{name}:{port}/", err=True)
