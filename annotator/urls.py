@@ -1,7 +1,7 @@
 from django.contrib.auth import views as auth
 from django.urls import path
 
-from annotator.views import accounts, jobs, projects, review, settings
+from annotator.views import accounts, glossary, jobs, projects, review, settings
 
 urlpatterns = [
     path("", projects.projects, name="projects"),
@@ -12,6 +12,8 @@ urlpatterns = [
     path("accounts/tokens/", accounts.tokens, name="tokens"),
     path("projects/<int:pk>/", projects.home, name="project"),
     path("projects/<int:pk>/review/", review.review, name="review"),
+    path("projects/<int:pk>/glossary/", glossary.glossary, name="glossary"),
+    path("projects/<int:pk>/glossary/<int:entry_id>/", glossary.entry, name="entry"),
     path("projects/<int:pk>/import/", jobs.imports, name="import"),
     path("projects/<int:pk>/train/", jobs.train, name="train"),
     path("projects/<int:pk>/settings/", settings.settings, name="settings"),

@@ -18,6 +18,8 @@ import click
 from abbreviations.schwartz_hearst import extract_abbreviation_definition_pairs
 
 from models_ml.pairs.extract import find_pairs
+from models_ml.pairs.letters import search
+from models_ml.pairs.words import word_of
 from models_ml.records import Pair
 from models_ml.scores import measures
 
@@ -26,7 +28,8 @@ CHINESE_KEY = Path(__file__).parent / "keys/finance-zh.jsonl"
 HOSTILE = {
     "prose": "The net tonnage index (NTI) rose, or so it seems. ",
     "unclosed": "A Big (AB ",
-    "nested": "(",
+    "nested": "(A " * 500 + ")" * 500,
+    "opening": "(",
     "cues": "远帆公司（以下简称“",
     "one word": "A",
 }
@@ -48,24 +51,35 @@ def _lines(path: Path) -> list[Any]:
 
 def pair_sets(folder: Path, part: slice) -> Iterator[tuple[str, PairSet]]:
     rows = _lines(folder / "medline.jsonl.gz")[part]
-    yield "medline", PairSet(
-        [row["text"] for row in rows],
-        [set(map(tuple, row["defined"])) for row in rows],
-        lambda text, pair: (text[slice(*pair.abbreviation)], text[slice(*pair.full)]),
-        lambda short, full: (short, full),
-        [set(map(tuple, row["found_by_ab3p"])) for row in rows],
+    yield (
+        "medline",
+        PairSet(
+            [row["text"] for row in rows],
+            [set(map(tuple, row["defined"])) for row in rows],
+            lambda text, pair: (text[slice(*pair.abbreviation)], text[slice(*pair.full)]),
+            lambda short, full: (short, full),
+            [set(map(tuple, row["found_by_ab3p"])) for row in rows],
+        ),
     )
     rows = json.loads(gzip.decompress((folder / "legal-en.json.gz").read_bytes()))[part]
-    yield "legal-en", PairSet(
-        [row["text"] for row in rows],
-        [{row["text"][start:end] for start, end in row["long-forms"]} for row in rows],
-        lambda text, pair: text[slice(*pair.full)],
-        lambda short, full: full,
+    yield (
+        "legal-en",
+        PairSet(
+            [row["text"] for row in rows],
+            [{row["text"][start:end] for start, end in row["long-forms"]} for row in rows],
+            lambda text, pair: text[slice(*pair.full)],
+            lambda short, full: full,
+        ),
     )
     rows = _lines(folder / "finance-zh.jsonl")[part]
     key = {row["id"]: set(map(tuple, row["pairs"])) for row in _lines(CHINESE_KEY)}
-    yield "finance-zh", PairSet(
-        [row["text"] for row in rows], [key[row["id"]] for row in rows], lambda _, pair: pair.full + pair.abbreviation
+    yield (
+        "finance-zh",
+        PairSet(
+            [row["text"] for row in rows],
+            [key[row["id"]] for row in rows],
+            lambda _, pair: pair.full + pair.abbreviation,
+        ),
     )
 
 
@@ -78,10 +92,16 @@ def timed(find: Callable[[str], Any], texts: list[str]) -> tuple[list[Any], floa
     """The results, and the least CPU time of five passes."""
     seconds = []
     for _ in range(5):
+        for cached in (word_of, search):  # or later passes would know every word already
+            cached.cache_clear()
         started = time.process_time()
         results = [find(text) for text in texts]
         seconds.append(time.process_time() - started)
     return results, round(min(seconds), 3)
+
+
+def strategy_of(pair: Pair) -> str:
+    return (pair.rule or "").rpartition(": ")[2]
 
 
 def show(**values: Any) -> None:
@@ -100,8 +120,8 @@ def main(shared: Path, split: str, errors: bool) -> None:
         answers: list[set[Any]] = []
         for text, pairs, gold in zip(data.texts, found, data.gold, strict=True):
             answers.append({data.answer(text, pair) for pair in pairs})
-            fired.update(pair.rule for pair in pairs)
-            right.update(pair.rule for pair in pairs if data.answer(text, pair) in gold)
+            fired.update(map(strategy_of, pairs))
+            right.update(strategy_of(pair) for pair in pairs if data.answer(text, pair) in gold)
             if errors and answers[-1] != gold:
                 show(data=name, wrong=sorted(answers[-1] - gold), missed=sorted(gold - answers[-1]), text=text)
         show(data=name, system="byname", **score(answers, data.gold), seconds=seconds)
@@ -113,7 +133,7 @@ def main(shared: Path, split: str, errors: bool) -> None:
             show(data=name, system="Ab3P, as published", **score(data.published, data.gold))
     for rule, count in fired.most_common():
         # The rule of succession keeps a rule that seldom fired away from certainty.
-        show(rule=rule, pairs=count, right=right[rule], confidence=round((right[rule] + 1) / (count + 2), 2))
+        show(strategy=rule, pairs=count, right=right[rule], confidence=round((right[rule] + 1) / (count + 2), 2))
     for name, unit in HOSTILE.items() if not errors else ():
         sizes = {f"seconds_{size}": timed(find_pairs, [unit * (size // len(unit))])[1] for size in (10**5, 10**6)}
         show(characters=name, **sizes)

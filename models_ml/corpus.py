@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from models_ml.pairs.extract import find_pairs
-from models_ml.pairs.mentions import Mention, mentions_of, roles_from
+from models_ml.pairs.mentions import Definition, Mention, MentionFinder, definitions_in, roles_from
 from models_ml.passages import by_passage, covered, passages_of, tokens_of
 from models_ml.records import SINGLE, Pair, Range, Record, Span
 from models_ml.tags import positions, token_range
@@ -43,14 +43,16 @@ class Document:
 def prepare(
     record: Record,
     wide: bool = True,
-    pairs: Sequence[Pair] | None = None,
+    definitions: Sequence[Definition] | None = None,
     ranges: Sequence[Range] | None = None,
 ) -> Document:
-    """Mentions come from the rules unless `pairs` is given: the record's own would leak its gold into the input."""
-    found = [] if not wide else find_pairs(record.text) if pairs is None else list(pairs)
+    """Mentions come from the rules unless `definitions` are given: the record's own pairs would leak its gold."""
+    if definitions is None or not wide:
+        definitions = definitions_in(record.text, find_pairs(record.text) if wide else [])
+    found = [definition.pair for definition in definitions if definition.pair]
     if ranges is None:
         ranges = passages_of(record, keep_whole=[half for pair in found for half in (pair.full, pair.abbreviation)])
-    mentions = mentions_of(record.text, found)
+    mentions = [one for one in MentionFinder(definitions).find(record.text) if one.role != SINGLE]
     spans = [span for span in record.spans or [] if span.label]
     spans = roles_from(spans, mentions) if wide else [replace(span, role=SINGLE) for span in spans]
     reviewed = covered(ranges, record.reviewed_ranges())

@@ -25,6 +25,11 @@ def words(kind: str, *languages: str) -> frozenset[str]:
     return frozenset(word for language in languages or LANGUAGES for word in _data(language).get(kind, []))
 
 
+def word_lists(kind: str) -> list[list[str]]:
+    """Each language's list, for a kind whose order matters."""
+    return [_data(language).get(kind, []) for language in LANGUAGES]
+
+
 def guess_language(text: str) -> str:
     """One of `LANGUAGES`; English when nothing speaks for another."""
     sample = text[:_SAMPLE]

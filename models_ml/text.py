@@ -26,6 +26,18 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Range]:
     return [match.span() for match in TOKEN.finditer(text, start, len(text) if end is None else end)]
 
 
+def on_token_borders(text: str, *offsets: int) -> bool:
+    """Whether no offset falls inside a token."""
+    for offset in offsets:
+        pair = text[offset - 1 : offset + 1]
+        if pair.isascii():
+            if pair.isalnum() and 0 < offset < len(text):
+                return False
+        elif any(start < offset < end for start, end in tokenize(text, max(0, offset - 32), offset + 1)):
+            return False
+    return True
+
+
 def split_tokens(tokens: Iterable[Range], borders: Iterable[int]) -> list[Range]:
     """Cut tokens wherever a border falls inside one."""
     cuts = set(borders)

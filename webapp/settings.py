@@ -111,6 +111,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
         "RoleEnum": "models_ml.records.ROLES",
+        "JobStateEnum": "annotator.models.Job.State",
+        "EntryStateEnum": ["found", "confirmed", "rejected"],
         "StatusEnum": "models_ml.records.STATUSES",
     },
 }

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 from annotator.models import ModelVersion, Passage
 from annotator.queries.access import visible_documents
 from annotator.queries.corpus import labels_missing, pages, record_of, with_accepted_work
+from annotator.queries.definitions import known_in
 from annotator.services.jobs import Attempt
 from annotator.services.trainings import activate, publish_predictions, store_version
 from models_ml.corpus import prepare
@@ -73,8 +74,15 @@ def _predict(attempt: Attempt, tagger: Tagger, version: ModelVersion, label_ids:
     missing = labels_missing(project)
     for page in pages(documents, PAGE_CHARACTERS):
         attempt.report("Suggesting", PREDICTING + (100 - PREDICTING) * done / max(total, done + 1))
+        # People's pairs reach only these predictions. Training and scoring saw the rules' alone.
+        known = known_in(project, {stored.document.pk: stored.document.text for stored in page})
         prepared = [
-            prepare(record_of(stored, missing), tagger.settings.wide, ranges=list(stored.passages.values()))
+            prepare(
+                record_of(stored, missing),
+                tagger.settings.wide,
+                known[stored.document.pk].definitions,
+                list(stored.passages.values()),
+            )
             for stored in page
         ]
         predictions = [

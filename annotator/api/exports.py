@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from django.http import Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 
+from annotator.api.replies import download
 from annotator.models import Project
 from annotator.queries.access import project_or_404
 from annotator.queries.corpus import exported_records
@@ -30,10 +29,7 @@ def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
     if kind not in WRITERS:
         raise Http404(f"There is no format called {kind}. Use one of {', '.join(WRITERS)}.")
     media = "application/x-ndjson" if kind == "jsonl" else "text/plain"
-    response = StreamingHttpResponse(_chunks(project, kind), content_type=f"{media}; charset=utf-8")
-    name = f"{slugify(project.name, allow_unicode=True) or 'corpus'}.{kind}"
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response
+    return download(_chunks(project, kind), media, project.name, kind)
 
 
 def _chunks(project: Project, format: str) -> Iterator[str]:

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from rest_framework import views
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
@@ -26,6 +29,13 @@ def validated(serializer: type[BaseSerializer[Any]], data: Any, partial: bool = 
     bound = serializer(data=data, partial=partial)
     bound.is_valid(raise_exception=True)
     return dict(bound.validated_data)
+
+
+def download(chunks: Iterable[str], media: str, name: str, extension: str) -> StreamingHttpResponse:
+    response = StreamingHttpResponse(chunks, content_type=f"{media}; charset=utf-8")
+    file_name = f"{slugify(name, allow_unicode=True) or 'corpus'}.{extension}"
+    response["Content-Disposition"] = content_disposition_header(True, file_name) or ""
+    return response
 
 
 class AlwaysFirstRenderer(DefaultContentNegotiation):

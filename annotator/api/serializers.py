@@ -20,6 +20,10 @@ def whole(**options: Any) -> s.IntegerField:
     return s.IntegerField(min_value=0, max_value=2**31 - 1, **options)
 
 
+def row_id(**options: Any) -> s.IntegerField:
+    return s.IntegerField(min_value=0, max_value=2**63 - 1, **options)
+
+
 def offsets(**options: Any) -> s.ListField:
     return s.ListField(child=whole(), min_length=2, max_length=2, **options)
 
@@ -45,7 +49,7 @@ class ProjectSerializer(s.ModelSerializer[Project]):
 
     class Meta:
         model = Project
-        fields = ["id", "name", "labels", "language", "holdout", "created"]
+        fields = ["id", "name", "labels", "language", "holdout", "generic_entities", "guidelines", "created"]
 
 
 class LabelSerializer(s.ModelSerializer[Label]):
@@ -95,7 +99,7 @@ class TrainingSerializer(Shape):
 
 
 class NextSerializer(Shape):
-    exclude = s.ListField(child=s.IntegerField(min_value=0, max_value=2**63 - 1), required=False, max_length=500)
+    exclude = s.ListField(child=row_id(), required=False, max_length=500)
     fresh = s.BooleanField(default=False, help_text="First give back your leases that are not in `exclude`.")
     skipped = s.BooleanField(default=False, help_text="Go through the passages that you skipped.")
 
@@ -152,8 +156,9 @@ class MentionSerializer(Shape):
     start = s.IntegerField()
     end = s.IntegerField()
     role = s.ChoiceField(ROLES)
-    full = offsets(help_text="Where its full name is defined.")
+    full = offsets(allow_null=True, help_text="Where its full name is defined; null if it comes from the glossary.")
     full_name = s.CharField()
+    entity = s.BooleanField(help_text="False for a generic term, if the project does not label those.")
 
 
 class PassageSerializer(NeighbourSerializer):

@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from annotator.api import exports, jobs, projects, review
+from annotator.api import exports, glossary, jobs, projects, review
 
 app_name = "api"
 urlpatterns = [
@@ -14,6 +14,10 @@ urlpatterns = [
     path("projects/<int:id>/models/", projects.models),
     path("projects/<int:id>/imports/", jobs.imports),
     path("projects/<int:id>/trainings/", jobs.trainings),
+    path("projects/<int:id>/glossary/", glossary.entries),
+    path("projects/<int:id>/glossary/<int:entry_id>/", glossary.entry),
+    path("projects/<int:id>/glossary/imports/", glossary.imports),
+    path("projects/<int:id>/glossary/export/<str:kind>/", glossary.export, name="glossary-export"),
     path("projects/<int:id>/next/", review.next_passage),
     path("projects/<int:id>/export/<str:kind>/", exports.export, name="export"),
     path("passages/<int:id>/", review.passage),

@@ -1,5 +1,6 @@
 from annotator.models.accounts import ApiToken
 from annotator.models.corpus import ChangeSet, Document, FoundPair, Lease, Passage, Suggestion
+from annotator.models.glossary import Entry
 from annotator.models.jobs import Job, ModelVersion, Worker
 from annotator.models.projects import Annotator, Label, LabelSet, Membership, Project
 from annotator.models.revisions import Pair, Revision, Span
@@ -9,6 +10,7 @@ __all__ = [
     "ApiToken",
     "ChangeSet",
     "Document",
+    "Entry",
     "FoundPair",
     "Job",
     "Label",

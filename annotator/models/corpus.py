@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 
+from annotator.models.glossary import Entry, digest_of
 from annotator.models.projects import Annotator, Project
 from models_ml import records
 from models_ml.pairs.mentions import Definition
@@ -73,6 +74,7 @@ class Passage(models.Model):
 
 
 class PairFields(models.Model):
+    entry = models.ForeignKey(Entry, models.RESTRICT, related_name="%(class)ss")
     full_start = models.PositiveIntegerField()
     full_end = models.PositiveIntegerField()
     short_start = models.PositiveIntegerField()
@@ -88,6 +90,7 @@ class PairFields(models.Model):
 
     @staticmethod
     def values_of(definition: Definition) -> dict[str, int | str]:
+        assert definition.pair
         (full_start, full_end), (short_start, short_end) = definition.pair.full, definition.pair.abbreviation
         offsets = {
             "full_start": full_start,
@@ -101,7 +104,9 @@ class PairFields(models.Model):
         return records.Pair((self.full_start, self.full_end), (self.short_start, self.short_end))
 
     def as_definition(self) -> Definition:
-        return Definition(self.as_pair(), self.full_name, self.short_name)
+        """With its entry's name, if a person has merged it into another."""
+        merged = self.entry.digest != digest_of(self.short_name, self.full_name)
+        return Definition(self.as_pair(), self.full_name, self.short_name, self.entry.full_name if merged else None)
 
 
 class FoundPair(PairFields):

@@ -21,6 +21,12 @@ class Project(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(0.9)],
         help_text="This share of newly imported documents is never trained on, so that scores are honest.",
     )
+    generic_entities = models.BooleanField(
+        "generic terms are entities",
+        default=False,
+        help_text="Whether to suggest spans on defined terms such as “the Company”, “Borrower” and 公司.",
+    )
+    guidelines = models.TextField(blank=True, help_text="Shown beside the text during review.")
     active_model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, blank=True, related_name="+")
     is_demo = models.BooleanField(default=False, editable=False)
     created = models.DateTimeField(auto_now_add=True)

@@ -7,7 +7,7 @@ from annotator.models.corpus import ChangeSet, Document, PairFields, Passage
 from annotator.models.projects import Annotator, Label, LabelSet
 from models_ml.records import MAX_NAME, ROLES, STATUSES
 
-SOURCES = ("person", "rule", "model", "propagation", "import")
+SOURCES = ("person", "rule", "model", "propagation", "glossary", "import", "bulk")
 
 
 class Revision(models.Model):
@@ -45,6 +45,7 @@ class Span(models.Model):
     label = models.ForeignKey(Label, models.RESTRICT, related_name="spans")
     role = models.CharField(max_length=1, blank=True, choices=[(role, role) for role in ROLES])
     concept = models.CharField(max_length=MAX_NAME, blank=True)
+    full_name = models.TextField(blank=True)  # only as imported: otherwise the pairs give it
     source = models.CharField(max_length=12, choices=[(source, source) for source in SOURCES])
 
     class Meta:
@@ -57,6 +58,7 @@ class Span(models.Model):
 class Pair(PairFields):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="pairs")
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    label = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="pairs")  # of the span on either half
 
     class Meta:
         ordering = ["short_start", "id"]

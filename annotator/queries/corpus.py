@@ -9,8 +9,9 @@ from django.db.models.functions import Length
 
 from annotator.models import Document, Pair, Passage, Project, Revision, Span
 from annotator.queries.access import visible_documents
+from annotator.queries.definitions import known_in
 from models_ml import records
-from models_ml.pairs.mentions import mentions_of, with_full_names
+from models_ml.pairs.mentions import MentionFinder, with_full_names
 from models_ml.records import ACCEPTED, Layer, Range, Record
 
 PAGE_DOCUMENTS = 500
@@ -74,11 +75,11 @@ def _load(ids: list[int]) -> list[Stored]:
             owners[passage].work[passage].append(works[pk])
     # Every revision's spans, not just the current ones': someone may save between these queries.
     spans = Span.objects.filter(revision__passage__document__in=ids)
-    for pk, start, end, label, role, concept in spans.values_list(
-        "revision", "start", "end", "label__name", "role", "concept"
+    for pk, start, end, label, role, concept, full_name in spans.values_list(
+        "revision", "start", "end", "label__name", "role", "concept", "full_name"
     ):
         if pk in works:
-            works[pk].spans.append(records.Span(start, end, label, role or None, concept or None))
+            works[pk].spans.append(records.Span(start, end, label, role or None, concept or None, full_name or None))
     for pair in Pair.objects.filter(document__in=ids):
         if pair.revision_id in works and (pairs := works[pair.revision_id].pairs) is not None:
             pairs.append(pair.as_pair())
@@ -132,9 +133,10 @@ def _layers(stored: Stored) -> list[Layer]:
 def exported_records(project: Project) -> Iterator[Record]:
     missing = labels_missing(project)
     for page in pages(with_accepted_work(project)):
+        known = known_in(project, {stored.document.pk: stored.document.text for stored in page})
         for stored in page:
             record = record_of(stored, missing)
             record.annotations = _layers(stored)
-            if record.spans and record.pairs:
-                record.spans = with_full_names(record.spans, mentions_of(record.text, record.pairs))
+            if record.spans and (definitions := known[stored.document.pk].definitions):
+                record.spans = with_full_names(record.spans, MentionFinder(definitions).find(record.text))
             yield record

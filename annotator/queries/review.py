@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import Prefetch, Q
 
-from annotator.models import Annotator, Document, Passage, Revision, Span
-from annotator.queries.suggestions import Proposal, proposals
+from annotator.models import Annotator, Document, Passage, Project, Revision, Span
+from annotator.queries.suggestions import Proposal, is_entity, proposals
 from models_ml import records
 from models_ml.formats.fields import pair_json, span_json
-from models_ml.pairs.mentions import plain, with_full_names
+from models_ml.pairs.mentions import with_full_names
 from models_ml.text import tokenize
 
 NEIGHBOURS = 2  # on each side
@@ -41,13 +41,15 @@ def passage_views(passages: Sequence[Passage], annotator: Annotator) -> list[dic
     }
     gold = {revision.passage_id: revision for revision in revisions if revision.gold}
     return [
-        _view(passage, proposal, own.get(passage.pk), gold.get(passage.pk))
+        _view(annotator.project, passage, proposal, own.get(passage.pk), gold.get(passage.pk))
         | {"document": document.record_id, "document_id": document.pk, "file_name": document.file_name}
-        for passage, proposal in zip(passages, proposals(passages, names), strict=True)
+        for passage, proposal in zip(passages, proposals(passages, annotator.project, names), strict=True)
     ]
 
 
-def _view(passage: Passage, proposal: Proposal, own: Revision | None, gold: Revision | None) -> dict[str, Any]:
+def _view(
+    project: Project, passage: Passage, proposal: Proposal, own: Revision | None, gold: Revision | None
+) -> dict[str, Any]:
     spans, pairs = proposal.spans, proposal.pairs
     # A bare skip says nothing about the spans.
     work = own if own and (own.status != records.SKIPPED or own.spans.all()) else gold
@@ -67,8 +69,9 @@ def _view(passage: Passage, proposal: Proposal, own: Revision | None, gold: Revi
                 "start": mention.start,
                 "end": mention.end,
                 "role": mention.role,
-                "full": mention.definition.pair.full,
-                "full_name": plain(mention.definition.full_name),
+                "full": mention.definition.pair and mention.definition.pair.full,
+                "full_name": mention.definition.meaning,
+                "entity": is_entity(mention, project),
             }
             for mention in proposal.mentions
         ],

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db.models import Exists, OuterRef, Subquery
-
-from annotator.models import FoundPair, Pair, Passage, Revision, Span, Suggestion
+from annotator.models import Passage, Project, Suggestion
+from annotator.queries.definitions import Known, known_in
 from models_ml import records
-from models_ml.pairs.mentions import Definition, Mention, find_mentions, with_full_names
-from models_ml.records import Range, contains, overlaps
+from models_ml.pairs.generic import is_generic
+from models_ml.pairs.mentions import Mention, MentionFinder, with_full_names
+from models_ml.passages import by_passage
+from models_ml.records import ABBREVIATION, FULL, contains, overlaps
 
 OVERRULES = 0.9  # the confidence at which the model's label beats one that a person gave elsewhere
 
@@ -22,42 +23,37 @@ class Proposal:
     model_version: int | None = None
 
 
-@dataclass
-class DocumentPairs:
-    """People's pairs in the passages where they looked for pairs, and the rules' in the others."""
-
-    definitions: list[Definition]
-    labels: dict[Range, str | None]  # for each accepted pair's full name; None if it was left untyped
-
-    @classmethod
-    def of(cls, document: int) -> "DocumentPairs":
-        decided = Revision.objects.filter(passage=OuterRef("passage"), gold=True, pairs_reviewed=True)
-        found = FoundPair.objects.filter(~Exists(decided), document=document)
-        on_full_name = Span.objects.filter(
-            revision__gold=True,
-            revision__passage__document=document,
-            revision__passage__start__lte=OuterRef("full_start"),
-            revision__passage__end__gte=OuterRef("full_end"),
-            start=OuterRef("full_start"),
-            end=OuterRef("full_end"),
-        )
-        accepted = Pair.objects.filter(document=document, revision__gold=True).annotate(
-            label=Subquery(on_full_name.values("label__name")[:1])
-        )
-        labels = {(pair.full_start, pair.full_end): pair.label for pair in accepted}
-        return cls([pair.as_definition() for pair in (*accepted, *found)], labels)
-
-
-def proposals(passages: Sequence[Passage], label_names: dict[int, str]) -> list[Proposal]:
-    """For passages of one document."""
-    known = DocumentPairs.of(passages[0].document_id)
+def proposals(passages: Sequence[Passage], project: Project, label_names: dict[int, str]) -> list[Proposal]:
+    """For passages of one document, in order."""
+    document = passages[0].document_id
+    known = known_in(project, {document: " ".join(passage.text for passage in passages)})[document]
+    finder = MentionFinder(known.definitions)
+    defined = [definition.pair for definition in known.definitions if definition.pair]
+    pairs = by_passage([passage.range for passage in passages], defined, lambda pair: pair.abbreviation[0])
     stored = defaultdict(list)
-    for suggestion in Suggestion.objects.filter(passage__in=passages).order_by("source"):  # import before model
+    within = {"passage__start__range": (passages[0].start, passages[-1].start), "passage__document": document}
+    for suggestion in Suggestion.objects.filter(**within).order_by("source", "-pk"):  # the model's come last
         stored[suggestion.passage_id].append(suggestion)
-    return [_proposal(passage, stored[passage.pk], known, label_names) for passage in passages]
+    results = []
+    for passage, own in zip(passages, pairs, strict=True):
+        proposal = _from_stored(stored[passage.pk], label_names)
+        proposal.mentions = finder.find(passage.text, passage.start)
+        taken = {pair.abbreviation for pair in proposal.pairs}
+        own = [pair for pair in own if contains(passage.range, pair.abbreviation) and pair.abbreviation not in taken]
+        proposal.pairs += (_corrected(pair, proposal.mentions) for pair in own)
+        for mention in proposal.mentions:
+            if is_entity(mention, project):
+                _offer(proposal.spans, mention, known, label_names)
+        proposal.spans = with_full_names(sorted(proposal.spans, key=lambda span: span.range), proposal.mentions)
+        results.append(proposal)
+    return results
 
 
-def _proposal(passage: Passage, stored: list[Suggestion], known: DocumentPairs, names: dict[int, str]) -> Proposal:
+def is_entity(mention: Mention, project: Project) -> bool:
+    return project.generic_entities or mention.role != ABBREVIATION or not is_generic(mention.definition.short_name)
+
+
+def _from_stored(stored: list[Suggestion], names: dict[int, str]) -> Proposal:
     proposal = Proposal()
     for suggestion in stored:
         spans = [
@@ -68,16 +64,6 @@ def _proposal(passage: Passage, stored: list[Suggestion], known: DocumentPairs, 
         proposal.spans += _clear_of(proposal.spans, spans)
         proposal.pairs += (records.Pair(tuple(full), tuple(short)) for full, short in suggestion.pairs)
         proposal.model_version = suggestion.model_version_id or proposal.model_version
-    imported = {pair.abbreviation for pair in proposal.pairs}
-    proposal.pairs += (
-        pair
-        for pair in (definition.pair for definition in known.definitions)
-        if contains(passage.range, pair.abbreviation) and pair.abbreviation not in imported
-    )
-    proposal.mentions = find_mentions(passage.text, known.definitions, passage.start)
-    for mention in proposal.mentions:
-        _offer(proposal.spans, mention, known)
-    proposal.spans = with_full_names(sorted(proposal.spans, key=lambda span: span.range), proposal.mentions)
     return proposal
 
 
@@ -85,19 +71,23 @@ def _clear_of(taken: Sequence[records.Span], spans: Iterable[records.Span]) -> l
     return [span for span in spans if not any(overlaps(span.range, other.range) for other in taken)]
 
 
-def _offer(spans: list[records.Span], mention: Mention, known: DocumentPairs) -> None:
-    """Add a span for the mention, with the label that a person gave its full name, unless a better one is there."""
+def _corrected(pair: records.Pair, mentions: Iterable[Mention]) -> records.Pair:
+    """With the borders of the name that the glossary has instead, if the text holds that here."""
+    for mention in mentions:
+        own = mention.definition.corrected and mention.definition.pair == pair and mention.role == FULL
+        if own and overlaps(mention.range, pair.full):
+            return replace(pair, full=mention.range)
+    return pair
+
+
+def _offer(spans: list[records.Span], mention: Mention, known: Known, names: dict[int, str]) -> None:
+    """Add a span for the mention, with the label that a person gave its pair, unless a better one is there."""
     pair = mention.definition.pair
-    if pair.full in known.labels and known.labels[pair.full] is None:
+    if (offer := known.offers.get(mention.definition)) is None:
         return  # a pair, but not an entity
-    label = known.labels.get(pair.full)
-    offered = records.Span(
-        *mention.range,
-        label,
-        mention.role,
-        confidence=pair.confidence,
-        source="propagation" if label else "rule",
-    )
+    label = names.get(offer.label or 0)
+    confidence = pair.confidence if pair and not label else None
+    offered = records.Span(*mention.range, label, mention.role, confidence=confidence, source=offer.source)
     rivals = [span for span in spans if overlaps(span.range, mention.range)]
     if label and all(span.source == "model" and (span.confidence or 0) < OVERRULES for span in rivals):
         spans[:] = [*(span for span in spans if span not in rivals), offered]

@@ -1,6 +1,6 @@
 """Saving one person's work on one passage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -10,6 +10,7 @@ from annotator.errors import Conflict
 from annotator.models import Document, Lease, Pair, Passage, Revision, Span
 from annotator.queries.review import with_content, work_of
 from annotator.queries.suggestions import proposals
+from annotator.services.entries import entries_for, recount_passages
 from annotator.services.gold import refresh_gold
 from annotator.services.projects import annotator_of, label_set_of
 from models_ml import records
@@ -20,8 +21,24 @@ from models_ml.records import Range, check_range, contains
 
 
 def span_row(revision: Revision, span: records.Span, label: int, source: str) -> Span:
-    more = {"role": span.role or "", "concept": span.concept or "", "source": source}
+    more = {"role": span.role or "", "concept": span.concept or "", "full_name": span.full_name or "", "source": source}
     return Span(revision_id=revision.pk, start=span.start, end=span.end, label_id=label, **more)
+
+
+def pair_row(
+    revision: Revision,
+    document: int,
+    definition: Definition,
+    entries: Mapping[Definition, int],
+    spans: Iterable[records.Span],
+    labels: Mapping[str, int],
+) -> Pair:
+    row = Pair(
+        revision_id=revision.pk, document_id=document, entry_id=entries[definition], **Pair.values_of(definition)
+    )
+    typed = {span.range: labels[span.label] for span in spans if span.label}
+    row.label_id = typed.get(row.as_pair().full) or typed.get(row.as_pair().abbreviation)
+    return row
 
 
 @transaction.atomic
@@ -56,7 +73,7 @@ def save_annotation(
     if revision != current:
         raise Conflict("This passage was saved elsewhere since you opened it.", revision=current)
 
-    shown = proposals([passage], {pk: name for name, pk in labels.items()})[0]
+    shown = proposals([passage], project, {pk: name for name, pk in labels.items()})[0]
     earlier = work_of(last)[0] if last else []
     sources = {(span.range, span.label): span.source for span in (*shown.spans, *earlier)}
     seen = set(labels if reviewed_for is None else reviewed_for) | {span.label for span in spans}
@@ -78,12 +95,12 @@ def save_annotation(
         },
     )
     Span.objects.bulk_create(span_row(saved, span, labels[span.label or ""], _source(span, sources)) for span in spans)
-    Pair.objects.bulk_create(
-        Pair(revision=saved, document_id=passage.document_id, **Pair.values_of(one)) for one in definitions
-    )
+    entries = entries_for(project, definitions)
+    Pair.objects.bulk_create(pair_row(saved, passage.document_id, one, entries, spans, labels) for one in definitions)
     if status != records.DRAFT:
         Lease.objects.filter(passage=passage, annotator=annotator).delete()
         refresh_gold(passage)
+        recount_passages([passage.pk])
     return saved
 
 

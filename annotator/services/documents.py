@@ -17,13 +17,14 @@ from annotator.models import (
     Suggestion,
 )
 from annotator.services import queue
-from annotator.services.annotations import span_row
+from annotator.services.annotations import pair_row, span_row
+from annotator.services.entries import entries_for, recount_change
 from annotator.services.gold import Verdict, choose_gold
 from annotator.services.projects import add_label
 from models_ml import records
 from models_ml.errors import Problem
 from models_ml.pairs.extract import find_pairs
-from models_ml.pairs.mentions import definitions_in, mentions_of
+from models_ml.pairs.mentions import Definition, definitions_in, mentions_of
 from models_ml.passages import by_passage, covered, passages_of, tokens_of
 from models_ml.records import ACCEPTED, Layer, Record
 
@@ -36,6 +37,9 @@ class _Part:
     found: list[records.Pair]
     layers: list[Layer]
     unknown_labels: frozenset[str]
+
+    def pair_lists(self) -> list[list[records.Pair]]:
+        return [self.found, *(layer.pairs or [] for layer in self.layers)]
 
 
 Prepared = tuple[Document, list[_Part]]
@@ -60,6 +64,7 @@ class DocumentWriter:
         self.labels = dict(self.project.labels.values_list("name", "pk"))
         self.labels_added: list[str] = []
         self._annotators: dict[str, Annotator] = {}
+        self._entries: dict[Definition, int] = {}
         self._label_sets: dict[frozenset[str], LabelSet] = {}
 
     def prepare(self, batch: Sequence[Record], file: str, report: Callable[[Problem], None]) -> list[Prepared]:
@@ -125,16 +130,19 @@ class DocumentWriter:
             ):
                 self._need_label(label)
         Passage.objects.bulk_create(part.row for _, part in parts)
+        pairs = ((one, pair) for one, part in parts for own in part.pair_lists() for pair in own)
+        self._entries = entries_for(self.project, [definitions_in(one.text, [pair])[0] for one, pair in pairs])
         found = FoundPair.objects.bulk_create(
             FoundPair(
                 document_id=document.pk,
                 passage_id=part.row.pk,
-                rule=one.pair.rule or "",
-                confidence=one.pair.confidence,
+                entry_id=self._entries[one],
+                rule=pair.rule or "",
+                confidence=pair.confidence,
                 **FoundPair.values_of(one),
             )
             for document, part in parts
-            for one in definitions_in(document.text, part.found)
+            for pair, one in zip(part.found, definitions_in(document.text, part.found), strict=True)
         )
         spans = self._write_revisions(parts) if self.accept else self._write_suggestions([part for _, part in parts])
         self.counts.update(documents=len(prepared), passages=len(parts), pairs_found=len(found), spans=spans)
@@ -164,7 +172,7 @@ class DocumentWriter:
                 written.append((document, layer, revision))
         Revision.objects.bulk_create(revision for _, _, revision in written)
         Pair.objects.bulk_create(
-            Pair(revision_id=revision.pk, document_id=document.pk, **Pair.values_of(one))
+            pair_row(revision, document.pk, one, self._entries, layer.spans, self.labels)
             for document, layer, revision in written
             for one in definitions_in(document.text, layer.pairs or [])
         )
@@ -205,6 +213,7 @@ class DocumentWriter:
             label_set.save()
         self.change.complete = True
         self.change.save()
+        recount_change(self.change)
         return self.labels_added
 
 

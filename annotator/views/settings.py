@@ -15,7 +15,7 @@ from annotator.views.forms import errors_shown
 class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Project
-        fields = ["name", "language", "holdout"]
+        fields = ["name", "language", "holdout", "generic_entities", "guidelines"]
 
 
 def settings(request: HttpRequest, pk: int) -> HttpResponse:

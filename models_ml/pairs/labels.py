@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from models_ml.pairs.generic import is_generic
 from models_ml.pairs.mentions import Mention
 from models_ml.records import ABBREVIATION, Span, overlaps
 
@@ -18,6 +19,8 @@ def pass_labels(mentions: Sequence[Sequence[Mention]], spans: Sequence[Sequence[
             Span(mention.start, mention.end, full.label, ABBREVIATION, confidence=full.confidence)
             for mention in own_mentions
             if mention.role == ABBREVIATION
+            and mention.definition.pair
+            and not is_generic(mention.definition.short_name)
             and (full := found.get(mention.definition.pair.full))
             and not any(overlaps(mention.range, span.range) for span in own)
         ]

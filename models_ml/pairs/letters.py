@@ -1,43 +1,169 @@
-"""Table 1's lexical condition: the abbreviation's letters occur, in order, in the full name."""
+"""How a short form is spelt from a name: Table 1's lexical condition, read as letters in order.
 
-from models_ml.languages import words
-from models_ml.records import Range
-from models_ml.text import tokenize
+Every way to spell it has a cost, the sum of the moves below. The cheapest wins, and its loosest move names it.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from models_ml.pairs.words import GREEK_NAMES, OPENERS, ROMAN, Word, fold
+
+# The strategies that take letters in order, from the most reliable down.
+STRATEGIES = ("initials", "word beginnings", "inner letters", "skipped words", "missing letters")
+INITIALS, BEGINNINGS, INNER, SKIPPING, MISSING = range(5)
+
+# Where a letter is taken from. A word's initial is free.
+NEXT_LETTER, INNER_LETTER, WITHOUT_INITIAL, FROM_MINOR_WORD = 0.2, 0.55, 1.5, 0.3
+# Words that give no letter.
+SKIP_MINOR, SKIP_ATTACHED, SKIP_CAPITAL, SKIP_WORD = 0.1, 0.35, 0.6, 0.9
+ACROSS_COMMA, ACROSS_BRACKET = 0.45, 0.8
+# Letters that the name lacks.
+LACK_DIGIT, LACK_SMALL, LACK_CAPITAL = 1.1, 1.4, 1.9
+# Unlikely first words.
+START_PREPOSITION, START_MINOR, START_ATTACHED = 0.9, 3.0, 0.4
+
+_PIECE = re.compile(r"[^\W_]+")
+_PLURAL = re.compile(r"(?<=[A-Z\d])['’]?s$")
+_GREEK_NAME = re.compile("|".join(sorted(GREEK_NAMES)))
 
 
-def is_short_form(short: str) -> bool:
-    return 2 <= len(short) <= 12 and len(short.split()) <= 2 and any(map(str.isupper, short)) and short[0].isalnum()
+class Letters(NamedTuple):
+    """A short form, an item for each of its letters."""
+
+    characters: str
+    values: str  # the same, but with the digit that a Roman numeral also stands for
+    lacks: tuple[float, ...]  # the cost of its not being in the name
 
 
-def _spells(short: str, full: str) -> bool:
-    letters, rest = [c for c in short.lower() if c.isalnum()], iter(full.lower())
-    return len(full) > len(short) and full.lower()[0] == letters[0] and all(c in rest for c in letters)
+class Spelling(NamedTuple):
+    cost: float
+    first: int  # indices of words
+    last: int
+    strategy: str
 
 
-def _is_name(short: str, words_in_name: list[str]) -> bool:
-    edges = {words_in_name[0].lower(), words_in_name[-1].lower()}
-    return short not in words_in_name and not edges & words("function", "en")
+def letters_of(short: str) -> Letters:
+    stem = short.removesuffix("s").replace("-", "")
+    if stem.isascii() and stem.isupper() and stem.isalpha() and not ("-" in short and short[-1] in "IVX"):
+        return Letters(stem.lower(), stem.lower(), (LACK_CAPITAL,) * len(stem))
+    characters, values, lacks = "", "", []
+    for piece in _PIECE.findall(_GREEK_NAME.sub(lambda name: name[0][0], _PLURAL.sub("", short))):
+        if characters and piece.isupper() and piece.lower() in ROMAN and "." not in short:
+            characters, values = characters + piece[0].lower(), values + ROMAN[piece.lower()]
+            lacks.append(LACK_DIGIT)
+        else:
+            plain = piece.lower() if piece.isascii() else "".join(fold(character)[0] for character in piece)
+            characters, values = characters + plain, values + plain
+            lacks += [LACK_CAPITAL if c.isupper() else LACK_DIGIT if c.isdigit() else LACK_SMALL for c in piece]
+    return Letters(characters, values, tuple(lacks))
 
 
-def name_ending(text: str, window: Range, short: str) -> Range | None:
-    """The full name of `short` that ends the window: one word a letter if possible, else the shortest."""
-    tokens = [token for token in tokenize(text, *window) if text[token[0]].isalnum()][-len(short) - 5 :]
-    found = []
-    for first in reversed(range(len(tokens))):
-        name = [text[start:end] for start, end in tokens[first:]]
-        if _is_name(short, name) and _spells(short, text[tokens[first][0] : tokens[-1][1]]):
-            found.append((not _spells(short, "".join(word[0] for word in name) + " "), -tokens[first][0]))
-    return (-min(found)[1], tokens[-1][1]) if found else None
+def spell(
+    letters: Letters, name: Sequence[Word], limit: float, anchored: bool = False, open_end: bool = False
+) -> Spelling | None:
+    """The cheapest spelling within `limit`: to the last word unless `open_end`, from the first if `anchored`."""
+    for start, word in enumerate(name[:1] if anchored else name):
+        if letters.characters[0] in word.initials:
+            found = search(letters, tuple(name[start:]), limit, anchored, open_end)
+            return found and Spelling(found.cost, found.first + start, found.last + start, found.strategy)
+    return None
 
 
-def name_starting(text: str, window: Range, short: str) -> Range | None:
-    """The full name of `short` that starts the window."""
-    tokens = [token for token in tokenize(text, *window) if text[token[0]].isalnum()][: len(short) + 5]
-    while tokens and text[slice(*tokens[0])].lower() in words("function", "en"):
-        tokens.pop(0)
-    found = []
-    for last in range(len(tokens)):
-        name = [text[start:end] for start, end in tokens[: last + 1]]
-        if _is_name(short, name) and _spells(short, text[tokens[0][0] : tokens[last][1]]):
-            found.append((not _spells(short, "".join(word[0] for word in name) + " "), tokens[last][1]))
-    return (tokens[0][0], min(found)[1]) if found else None
+@lru_cache(maxsize=1024)  # a corpus defines the same names again and again
+def search(letters: Letters, name: tuple[Word, ...], limit: float, anchored: bool, open_end: bool) -> Spelling | None:
+    """Letters are placed from the last to the first, and a way is given up once it costs as much as the best yet."""
+    characters, values, lacks = letters
+    best: Spelling | None = None
+    reached: dict[tuple[int, int, int], float] = {}
+    steps: list[tuple[float, float] | None] = [None] * len(name)
+    limit += 1e-6
+
+    def place(count: int, index: int, at: int, cost: float, move: int) -> None:
+        """Place letter number `count`, given that the one after it is character `at` of word `index`."""
+        nonlocal best, limit
+        if count < 0:
+            cost += _starting(name, index)
+            if cost < limit and not at and not (anchored and index):
+                best, limit = Spelling(cost, index, last, STRATEGIES[move]), cost - 1e-6
+            return
+        if reached.get((count, index, at), limit) <= cost:
+            return
+        reached[count, index, at] = cost
+        character, value = characters[count], values[count]
+        total, loosest = cost, move
+        if at:
+            word = name[index]
+            for before in range(at - 1 if count else 0, -1, -1):
+                if word.folded[before] == character and (count or not word.minor):
+                    step, kind = (NEXT_LETTER, BEGINNINGS) if before == at - 1 else (INNER_LETTER, INNER)
+                    if cost + step < limit:
+                        place(count - 1, index, before, cost + step, max(move, kind))
+            total, loosest = cost + _without_initial(word, at), max(move, INNER)
+        for other in range(index - 1, -1, -1):
+            if (known := steps[other]) is None:
+                steps[other] = known = _passing(name, other)
+            if other < last:
+                total += known[0]
+            if total >= limit:
+                break
+            word = name[other]
+            if character in word.initials or value in word.initials:
+                place(count - 1, other, 0, total + FROM_MINOR_WORD if word.minor and count else total, loosest)
+            if count and not word.minor and (before := word.folded.rfind(character, 1, 40)) > 0:
+                # Unless an earlier letter can be the word's initial, that is dear, and seldom worth trying.
+                least = NEXT_LETTER if word.folded[0] in characters[:count] else _without_initial(word, before)
+                while before > 0 and total + least < limit:
+                    place(count - 1, other, before, total, loosest)
+                    before = word.folded.rfind(character, 1, before)
+            if open_end and other == last:
+                break  # the last word must give a letter
+            total += known[1]
+            if known[1] > SKIP_ATTACHED and loosest < SKIPPING:
+                loosest = SKIPPING
+        if count and cost + lacks[count] < min(limit, by_chance):
+            place(count - 1, index, at, cost + lacks[count], MISSING)
+
+    by_chance = 0.6 + 0.45 * len(characters)  # with a letter missing, a dearer spelling is too easily found
+    for last in range(len(name)) if open_end else [len(name) - 1]:
+        if not name[last].minor:
+            place(len(characters) - 1, last + 1, 0, 0.0, INITIALS)
+    return None if best and best.strategy == STRATEGIES[MISSING] and best.cost > by_chance else best
+
+
+def _starting(name: Sequence[Word], first: int) -> float:
+    word = name[first]
+    if word.minor and not (first + 1 < len(name) and name[first + 1].gap == "-"):
+        return START_PREPOSITION if word.folded in OPENERS else START_MINOR
+    return math.inf if _in_aside(word) else START_ATTACHED if word.gap == "-" else 0.0
+
+
+def _passing(name: Sequence[Word], index: int) -> tuple[float, float]:
+    """The costs of crossing the gap after a word, and of skipping the word."""
+    word, after = name[index], name[index + 1].gap if index + 1 < len(name) else " "
+    crossing = 0.0 if after == " " else _crossing(after)
+    if word.minor or _in_aside(word):
+        return crossing, SKIP_MINOR
+    if " " not in after or (word.gap and " " not in word.gap):
+        return crossing, SKIP_MINOR if len(word.text) < 2 or word.text.isdigit() else SKIP_ATTACHED
+    return crossing, SKIP_CAPITAL if word.capital else SKIP_WORD
+
+
+def _in_aside(word: Word) -> bool:
+    """Whether it opens brackets that stand apart, as TNF does in "necrosis factor (TNF) receptor"."""
+    return word.gap[-2:] == " ("
+
+
+def _crossing(gap: str) -> float:
+    if " " not in gap and "\n" not in gap:
+        return 0.0
+    return ACROSS_BRACKET if ")" in gap or "]" in gap else ACROSS_COMMA if "," in gap or '"' in gap else 0.0
+
+
+def _without_initial(word: Word, at: int) -> float:
+    """The cost of a word that gives a letter, but not its first. The P of "mRNP" or the d of "2deoxy" nearly is one."""
+    if len(word.text) == len(word.folded) and (word.text[at].isupper() or word.text[at - 1].isdigit()):
+        return INNER_LETTER
+    return WITHOUT_INITIAL

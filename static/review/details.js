@@ -3,7 +3,7 @@ import { button, element } from "./dom.js";
 import { inside, rangeOf, same } from "./work.js";
 
 const ROLES = { "": "Role: automatic", S: "Single form", F: "Full name", A: "Abbreviation" };
-const SOURCES = { rule: "Rule", model: "Model", propagation: "Labelled elsewhere", import: "Imported" };
+const SOURCES = { rule: "Rule", model: "Model", propagation: "Labelled elsewhere", glossary: "Glossary", import: "Imported", bulk: "Bulk labelling" };
 
 export function details(editor) {
   const { work } = editor;
@@ -12,7 +12,7 @@ export function details(editor) {
 
 function fullName(work, full) {
   if (inside(work.range, full)) return work.text(full);
-  return work.mentions.find((mention) => same(mention.full, full))?.full_name ?? "a name in another passage";
+  return work.mentions.find((mention) => mention.full && same(mention.full, full))?.full_name ?? "a name in another passage";
 }
 
 function spanRow(editor, span) {
@@ -48,6 +48,7 @@ function pairRow(editor, pair) {
     { class: "pair" },
     element("span", { class: "muted" }, "Pair"),
     element("span", { class: "name" }, element("bdi", {}, fullName(work, pair.full)), " ↔ ", element("bdi", {}, work.text(pair.abbreviation))),
+    element("small", { class: "source" }, pair.rule && `${pair.rule} ${Math.round(100 * pair.confidence)}%`),
     button("Not a pair", () => editor.change(() => work.unlink(pair))),
   );
 }

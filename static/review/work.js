@@ -100,14 +100,17 @@ export class Work {
   }
 
   #relatives(range) {
-    const full = this.pairsOf(range)[0]?.full ?? this.mentions.find((one) => same(rangeOf(one), range))?.full;
-    if (!full) return [];
-    const defined = this.pairsOf(full).flatMap((pair) => [
+    const mention = this.mentions.find((one) => same(rangeOf(one), range));
+    const full = this.pairsOf(range)[0]?.full ?? mention?.full;
+    // A mention from the glossary has no place where it is defined.
+    const related = (one) => (full && one.full && same(one.full, full)) || one.full_name === mention?.full_name;
+    const defined = (full ? this.pairsOf(full) : []).flatMap((pair) => [
       { range: pair.full, role: "F", half: true },
       { range: pair.abbreviation, role: "A", half: true },
     ]);
-    const later = this.mentions.filter((one) => same(one.full, full)).map((one) => ({ range: rangeOf(one), role: one.role }));
-    return [...defined, ...later].filter((one) => inside(this.range, one.range));
+    const later = this.mentions.filter(related).map((one) => ({ range: rangeOf(one), role: one.role }));
+    const generic = (one) => this.mentions.some((other) => !other.entity && same(rangeOf(other), one.range));
+    return [...defined, ...later].filter((one) => inside(this.range, one.range) && !generic(one));
   }
 
   move(span, range) {

@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from annotator import urls
 from annotator.api import urls as api_urls
-from annotator.models import ApiToken, Label, Project
+from annotator.models import ApiToken, Entry, Label, Project
 from annotator.services.accounts import add_user, setup_code
 from annotator.services.demo import add_demo
 
@@ -23,6 +23,7 @@ def address(ada):
         "projects": ada.project,
         "jobs": job["id"],
         "passages": ada.next()["id"],
+        "glossary": Entry.objects.get().pk,
         "labels": Label.objects.first().pk,
     }
 

@@ -1,0 +1,114 @@
+"""A project's glossary."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from django.http import Http404, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers as s
+from rest_framework.decorators import api_view, parser_classes
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.replies import download, validated
+from annotator.api.serializers import Shape, row_id, whole
+from annotator.models import Entry
+from annotator.queries.access import project_or_404
+from annotator.queries.glossary import entries_of, entry_json, examples_of
+from annotator.services.glossary import import_glossary, update_entry
+from models_ml.formats.glossary import MAX_FULL_NAME, csv_lines
+
+COLUMNS = ("abbreviation", "full_name", "label", "state", "found", "accepted", "refused")
+
+
+class GlossaryFilterSerializer(Shape):
+    q = s.CharField(required=False, allow_blank=True, help_text="Part of either name, in any letter case.")
+    state = s.ChoiceField(Entry.State.values, required=False, allow_blank=True)
+    label = s.CharField(required=False, allow_blank=True)  # type: ignore[assignment]
+    ambiguous = s.BooleanField(default=False, help_text="Only abbreviations with several meanings.")
+
+
+class GlossaryPageSerializer(GlossaryFilterSerializer):
+    offset = whole(default=0)
+    limit = s.IntegerField(min_value=1, max_value=1000, default=100)
+
+
+class EntrySerializer(Shape):
+    id = s.IntegerField(read_only=True)
+    abbreviation = s.CharField(read_only=True)
+    full_name = s.CharField(required=False, max_length=MAX_FULL_NAME)
+    label = s.CharField(required=False, allow_blank=True, allow_null=True)  # type: ignore[assignment]
+    state = s.ChoiceField(Entry.State.values, required=False)
+    found = s.IntegerField(read_only=True, help_text="Definitions that the rules found.")
+    accepted = s.IntegerField(read_only=True)
+    refused = s.IntegerField(read_only=True)
+    examples = s.ListField(child=s.DictField(), read_only=True, required=False)
+    merge_into = row_id(write_only=True, required=False, help_text="An entry with the same abbreviation.")
+    separate = s.BooleanField(write_only=True, default=False, help_text="Undo this entry's merge.")
+
+    def validate_label(self, label: str | None) -> str:
+        return label or ""
+
+
+class GlossaryImportSerializer(Shape):
+    file = s.FileField(allow_empty_file=True)
+    encoding = s.CharField(required=False, allow_blank=True, max_length=40)
+
+
+@extend_schema(operation_id="glossary_list", parameters=[GlossaryPageSerializer], responses=EntrySerializer(many=True))
+@api_view(["GET"])
+def entries(request: Request, id: int) -> Response:
+    project = project_or_404(request, id)
+    filters = validated(GlossaryPageSerializer, request.query_params)
+    offset, limit = filters.pop("offset"), filters.pop("limit")
+    page = entries_of(project, **filters)[offset : offset + limit]
+    return Response([entry_json(one) | {"examples": []} for one in page])
+
+
+@extend_schema(request=EntrySerializer, responses=EntrySerializer)
+@api_view(["GET", "PATCH"])
+def entry(request: Request, id: int, entry_id: int) -> Response:
+    """One entry, with examples. After a correction or a merge, the reply is the entry that now stands for it."""
+    found = get_object_or_404(project_or_404(request, id).entries, pk=entry_id)
+    if request.method == "PATCH":
+        found = update_entry(entry=found, **validated(EntrySerializer, request.data))
+    found = found.merged_into or found
+    return Response(entry_json(found) | {"examples": list(examples_of(found))})
+
+
+@extend_schema(request=GlossaryImportSerializer, responses=dict)
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+def imports(request: Request, id: int) -> Response:
+    """A CSV file of abbreviations or terms. Its names are suggested wherever they occur."""
+    project = project_or_404(request, id)
+    options = validated(GlossaryImportSerializer, request.data)
+    file = options.pop("file")
+    return Response(import_glossary(project=project, name=file.name, stream=file.file, **options))
+
+
+@extend_schema(
+    parameters=[OpenApiParameter("kind", str, "path", enum=["csv", "json"]), GlossaryFilterSerializer],
+    responses={(200, "text/csv"): str, (200, "application/json"): EntrySerializer(many=True)},
+)
+@api_view(["GET"])
+def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
+    project = project_or_404(request, id)
+    rows = map(entry_json, entries_of(project, **validated(GlossaryFilterSerializer, request.query_params)).iterator())
+    if kind == "csv":
+        table = chain([COLUMNS], ([row[column] for column in COLUMNS] for row in rows))
+        return download(csv_lines(table), "text/csv", f"{project.name} glossary", kind)
+    if kind == "json":
+        return download(_array(rows), "application/json", f"{project.name} glossary", kind)
+    raise Http404(f"There is no format called {kind}. Use csv or json.")
+
+
+def _array(rows: Iterator[dict[str, Any]]) -> Iterator[str]:
+    yield "["
+    for index, row in enumerate(rows):
+        yield f"{',' if index else ''}\n{json.dumps(row, ensure_ascii=False)}"
+    yield "\n]\n"

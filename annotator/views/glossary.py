@@ -1,0 +1,60 @@
+"""The glossary page, and the row that opens to show and change one entry."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotator.api.glossary import EntrySerializer, GlossaryFilterSerializer
+from annotator.models import Entry, Project
+from annotator.queries.access import project_or_404
+from annotator.queries.glossary import entries_of, examples_of
+from annotator.services.glossary import import_glossary, update_entry
+from annotator.views.forms import checked, errors_shown
+
+PAGE = 50
+
+
+def glossary(request: HttpRequest, pk: int) -> HttpResponse:
+    project = project_or_404(request, pk)
+    if request.method == "POST":
+        _import(request, project)
+        return redirect("glossary", pk)
+    entries = project.entries.none()
+    with errors_shown(request):
+        entries = entries_of(project, **checked(GlossaryFilterSerializer, request.GET))
+    page = Paginator(entries, PAGE).get_page(request.GET.get("page"))
+    context = {"project": project, "page": page, "states": Entry.State.choices, "labels": project.labels.all()}
+    return render(request, "annotator/glossary.html", context)
+
+
+def _import(request: HttpRequest, project: Project) -> None:
+    file = request.FILES.get("file")
+    if file is None or file.file is None:
+        messages.error(request, "Choose a file.")
+        return
+    with errors_shown(request):
+        report = import_glossary(project=project, name=file.name or "", stream=file.file)
+        messages.success(request, f"Entries imported: {report['entries']:,}. Rows rejected: {report['rejected']:,}.")
+        for problem in report["problems"][:5]:
+            messages.warning(request, "{file}, line {line}: {cause}".format(**problem))
+
+
+def entry(request: HttpRequest, pk: int, entry_id: int) -> HttpResponse:
+    project = project_or_404(request, pk)
+    found = get_object_or_404(project.entries, pk=entry_id)
+    if request.method == "POST":
+        with errors_shown(request):
+            found = update_entry(entry=found, **checked(EntrySerializer, request.POST.dict()))
+        if "HX-Request" in request.headers:
+            return render(request, "annotator/_entry.html", {"project": project, "entry": found})
+    if request.method == "POST" or found.merged_into_id:
+        return redirect("entry", pk, found.merged_into_id or found.pk)
+    others = project.entries.exclude(state="").exclude(pk=found.pk).filter(short_word=found.short_word)
+    context = {
+        "project": project,
+        "entry": found,
+        "examples": list(examples_of(found, 10)),
+        "others": others.filter(abbreviation=found.abbreviation).exclude(abbreviation=""),
+    }
+    return render(request, "annotator/entry.html", context)

@@ -1,0 +1,104 @@
+"""A glossary or a list of terms as a table: CSV with commas, semicolons or tabs."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from models_ml.errors import Problem
+from models_ml.formats.source import Source
+from models_ml.pairs.mentions import plain
+from models_ml.records import MAX_NAME
+from models_ml.text import UNSTORABLE
+
+MAX_ROWS, MAX_FULL_NAME = 200_000, 1000
+_HEADINGS = {
+    "abbreviation": ("abbreviation", "abbr", "abbrev", "acronym", "short", "shortform", "shortname", "简称", "缩写"),
+    "full_name": ("fullname", "full", "fullform", "longform", "expansion", "meaning", "name", "term", "全称", "术语"),
+    "label": ("label", "type", "category", "class", "entitytype", "类型", "标签"),
+    "state": ("state", "status"),
+}
+_COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings}
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+class Term(NamedTuple):
+    full_name: str
+    abbreviation: str = ""
+    label: str = ""
+    state: str = ""
+
+
+def read_terms(source: Source, labels: Collection[str] = ()) -> Iterator[Term | Problem]:
+    """`labels` help to tell the columns of a table with no header."""
+    rows = _rows(source)
+    for index, (_, cells) in enumerate(rows[:10]):
+        headings = (re.sub(r"[\W_]", "", cell.lower()) for cell in cells)
+        columns = [_COLUMNS.get(heading) or _COLUMNS.get(heading.removesuffix("s")) for heading in headings]
+        if "full_name" in columns and (len(set(columns) - {None}) > 1 or not any(cells[1:]) or not index):
+            rows = rows[index + 1 :]
+            break
+    else:
+        columns = _guess_columns(source, [cells for _, cells in rows], labels)
+    for number, cells in rows:
+        given = {column: cell for column, cell in reversed(list(zip(columns, cells, strict=False))) if column}
+        term = Term(**{"full_name": "", **given})
+        if any(cells[len(columns) :]):
+            yield source.problem(number, f"{len(cells)} cells for {len(columns)} columns; a name needs quotation marks")
+        elif not term.full_name:
+            yield source.problem(number, "the full name is empty")
+        elif len(term.full_name) > MAX_FULL_NAME or max(len(term.abbreviation), len(term.label)) > MAX_NAME:
+            yield source.problem(number, "a name is too long")
+        else:
+            yield term._replace(state=term.state.lower())
+
+
+def _rows(source: Source) -> list[tuple[int, list[str]]]:
+    lines = []
+    for number, line in source.lines():
+        if number > MAX_ROWS:
+            raise source.unreadable(number, f"a glossary may have at most {MAX_ROWS:,} lines; split the file")
+        lines.append(UNSTORABLE.sub("\ufffd", line))
+    # The separator is the one that most lines have. In a plain list of names, a comma is part of a name.
+    sample = [line for line in lines[:200] if line.strip() and not line.lower().startswith("sep=")]
+    counts = {mark: sum(mark in line for line in sample) for mark in "\t;,|"}
+    separator = max(counts, key=lambda mark: counts[mark] if 2 * counts[mark] > len(sample) else 0)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [_text(plain(cell)) for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise source.unreadable(reader.line_num, f"this is not a table: {error}") from None
+    return [(number, cells) for number, cells in rows if any(cells) and not cells[0].lower().startswith("sep=")]
+
+
+def _guess_columns(source: Source, rows: Sequence[list[str]], labels: Collection[str]) -> list[str | None]:
+    width = max((max(index for index, cell in enumerate(cells, 1) if cell) for cells in rows), default=1)
+    known = {label.casefold() for label in labels}
+    table = [[*cells, *[""] * width][:width] for cells in rows]
+    values = [{cells[index].casefold() for cells in table} - {""} for index in range(width)]
+    columns: list[str | None] = ["label" if width > 1 and own <= known else None for own in values]
+    left = [index for index in range(width) if not columns[index]]
+    left.sort(key=lambda index: sum(len(cells[index]) for cells in table))
+    # Of two columns whose cells mostly start alike, the shorter has the abbreviations.
+    if len(left) == 2 and 2 * sum(row[left[0]][:1].lower() == row[left[1]][:1].lower() for row in table) > len(table):
+        columns[left.pop(0)] = "abbreviation"
+    if len(left) != 1:
+        raise source.unreadable(None, "the columns are unclear; add a header row such as abbreviation,full_name,label")
+    columns[left[0]] = "full_name"
+    return columns
+
+
+def _text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """A cell that a spreadsheet would run as a formula gets an apostrophe, which `read_terms` takes off."""
+    yield "\ufeff"  # or Excel takes the file for Windows-1252
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line).writerow(
+            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
+        )
+        yield line.getvalue()
