@@ -20,6 +20,7 @@ class Passage:
     mentions: list[Mention]
     gold: list[Span] | None  # None is unreviewed
     unknown_labels: frozenset[str] = frozenset()
+    columns: list[list[str]] | None = None  # for each token, such as its part of speech
 
     def mention_vectors(self) -> list[list[float]]:
         """TANER's M: seven values for each token."""
@@ -38,6 +39,22 @@ class Document:
     text: str
     passages: list[Passage]
     pairs: list[Pair] = field(default_factory=list)
+
+    def words(self, passage: Passage) -> list[str]:
+        return [self.text[start:end] for start, end in passage.tokens]
+
+
+# A passage by its document's place in a list, and its own place in that document.
+Place = tuple[int, int]
+
+
+def places_in(documents: Sequence[Document], reviewed_only: bool = False) -> list[Place]:
+    return [
+        (at, index)
+        for at, document in enumerate(documents)
+        for index, passage in enumerate(document.passages)
+        if passage.gold is not None or not reviewed_only
+    ]
 
 
 def prepare(
@@ -69,4 +86,8 @@ def prepare(
         )
         for index, part in enumerate(ranges)
     ]
+    if record.tokens and record.columns:
+        columns = dict(zip(record.tokens, record.columns, strict=True))
+        for passage in passages:
+            passage.columns = [columns.get(token, []) for token in passage.tokens]
     return Document(record.text, passages, found)

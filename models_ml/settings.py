@@ -1,13 +1,15 @@
 """What a training run can be told. Stored with each model; needs no torch."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from models_ml.languages import guess_language
 
-MODELS = ("taner",)
+MODELS = ("taner", "kawr")
+HEADS = ("crf", "softmax")
 NO_ENCODER = "none"
+STARTER_GRAPH = "starter"
 
 
 @dataclass(frozen=True)
@@ -15,16 +17,28 @@ class Settings:
     model: str = "taner"
     encoder: str | None = None  # a hub name, a folder or "none"; None chooses by language and device
     language: str | None = None
-    wide: bool = True
+    wide: bool = True  # make use of pairs
     seed: int = 0
-    epochs: int | None = None  # None chooses by the amount of data
-    hidden_size: int = 200  # of each direction of the LSTM
+    epochs: int | None = None  # None chooses by the amount of data, here and below
+    hidden_size: int | None = None  # of each direction of the LSTM
+    embeddings: bool | None = None  # train word and character embeddings beside the encoder
     dropout: float = 0.4
-    learning_rate: float = 2e-3
+    learning_rate: float = 3e-3
+    finetune: bool = False
+    layers: Sequence[int] | None = None  # of the encoder
+    head: str = "crf"  # BiLSTM-CRF, or one linear layer and a softmax
+    meanings: bool = True  # beyond TANER: tell a pair's mentions its full name and that name's label
+    # KAWR's parts:
+    entity: bool = True
+    geru: bool = True  # False takes the mean of a token's candidates
+    relation: bool = True
+    layer_heads: bool = False  # a head of relation attention for each layer of the encoder
+    pretrain: bool = True  # GERU, on a file's further columns
+    matches: bool = True  # beyond KAWR: say which candidates match a whole name, and where the token is in it
 
 
 def default_encoder(language: str | None, texts: Iterable[str], on_gpu: bool) -> str:
     language = language or Counter(map(guess_language, texts)).most_common(1)[0][0]
     if language == "en":
-        return "google-bert/bert-base-cased" if on_gpu else "distilbert/distilbert-base-cased"
+        return "FacebookAI/roberta-base" if on_gpu else "distilbert/distilroberta-base"
     return "google-bert/bert-base-chinese" if language == "zh" else "google-bert/bert-base-multilingual-cased"

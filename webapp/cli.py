@@ -18,7 +18,7 @@ def cli() -> None:
 for _command in (
     *(server.serve, server.web, server.worker, server.prepare, server.adduser),
     *(files.pairs, files.convert),
-    *(models.train, models.tag, models.evaluate),
+    *(models.train, models.tag, models.evaluate, models.simulate),
 ):
     cli.add_command(_command)
 

@@ -1,17 +1,22 @@
 """A file to be read: its bytes as lines of text."""
 
+import bz2
 import codecs
 import gzip
+import hashlib
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from typing import IO, cast
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, Any, cast
 
 import chardet
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats.limits import MAX_LINE
 
 _SAMPLE_BYTES = 1 << 20
 
@@ -33,7 +38,7 @@ def check_encoding(name: str) -> str:
 @dataclass
 class Source:
     name: str
-    stream: IO[bytes]  # seekable
+    content: IO[bytes] | Path  # a stream is seekable, and the caller's to close
     encoding: str | None = None
 
     def problem(self, line: int | None, cause: str, kept: bool = False) -> Problem:
@@ -42,37 +47,77 @@ class Source:
     def unreadable(self, line: int | None, cause: str) -> UnreadableFile:
         return UnreadableFile(self.problem(line, cause))
 
-    def _bytes(self) -> IO[bytes]:
-        self.stream.seek(0)
-        packed = self.stream.read(2) == b"\x1f\x8b"
-        self.stream.seek(0)
-        return cast(IO[bytes], gzip.GzipFile(fileobj=self.stream, mode="rb")) if packed else self.stream
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are stored, from the start."""
+        if isinstance(self.content, Path):
+            with self.content.open("rb") as stream:
+                yield stream
+        else:
+            self.content.seek(0)
+            yield self.content
+
+    def digest(self) -> str:
+        with self.open() as stream:
+            return hashlib.file_digest(cast(Any, stream), "sha256").hexdigest()
+
+    @contextmanager
+    def plain(self) -> Iterator[IO[bytes]]:
+        """The bytes, out of their gzip or bzip2 if they are in one."""
+        with self.open() as stream:
+            start = stream.read(10)
+            stream.seek(0)
+            opener: Any = gzip.open if start[:2] == b"\x1f\x8b" else bz2.open if start[4:] == b"1AY&SY" else None
+            try:
+                yield opener(stream) if opener else stream
+            except (EOFError, zlib.error, OSError) as error:
+                if not opener or getattr(error, "errno", None):
+                    raise
+                raise self.unreadable(None, f"the {opener.__module__} file is damaged or cut short") from None
 
     @cached_property
     def _codec(self) -> str:
         if self.encoding:
             return check_encoding(self.encoding)
-        found = chardet.detect(self._bytes().read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES)
+        with self.plain() as stream:
+            found = chardet.detect(stream.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES)
         if found["encoding"] is None:
             raise self.unreadable(None, f"this is not text ({found['mime_type']}); save it as plain text first")
         return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines from the start, with their own line ends and without a byte order mark."""
-        number = 0
-        try:
-            codec = self._codec
-            reader = io.TextIOWrapper(self._bytes(), codec, newline="")
+        number, codec = 0, self._codec
+        with self.plain() as stream:
+            reader = io.TextIOWrapper(stream, codec, newline="")
             try:
-                for number, line in enumerate(reader, 1):
+                for number, line in enumerate(iter(partial(reader.readline, MAX_LINE), ""), 1):
+                    if len(line) == MAX_LINE:
+                        raise self.unreadable(number, f"a line may have at most {MAX_LINE:,} characters")
                     yield number, line.removeprefix("\ufeff") if number == 1 else line
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    number += error.object[: error.start].decode(error.encoding, "ignore").count("\n")
+                cause = f"not valid {codec}; name the right encoding with the encoding option"
+                raise self.unreadable(number + 1, cause) from None
             finally:
                 if not reader.closed:
-                    reader.detach()  # the stream is the caller's to close
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                number += error.object[: error.start].decode(error.encoding, "ignore").count("\n")
-            cause = f"not valid {self._codec}; name the right encoding with the encoding option"
-            raise self.unreadable(number + 1, cause) from None
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise self.unreadable(None, "the gzip file is damaged or cut short") from None
+                    reader.detach()
+
+    def as_utf8(self) -> IO[bytes]:
+        """For a parser that takes nothing else."""
+        return io.BufferedReader(_Recoded(line.rstrip("\r\n").encode() + b"\n" for _, line in self.lines()))
+
+
+class _Recoded(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._rest = chunks, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or next(self._chunks, b"")
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size

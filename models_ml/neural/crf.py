@@ -1,6 +1,7 @@
 """pytorch-crf with legal transitions only, batched decoding, marginals and partly known tags."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import cast
 
 import torch
@@ -16,9 +17,16 @@ FORBIDDEN = -1e4
 class CRF(torchcrf.CRF):  # type: ignore[misc]
     """Shapes: B passages, N tokens, T tags. Masks are boolean and have no holes."""
 
-    def __init__(self, tags: Sequence[Tag]) -> None:
+    def __init__(self, tags: Sequence[Tag], learned: bool = True) -> None:
         super().__init__(len(tags), batch_first=True)
+        # Viterbi skips illegal moves. A tag inside a span follows one of two; any other follows any that ends a span.
+        self.inside = [index for index, tag in enumerate(tags) if not may_follow(OUTSIDE, tag)]
+        self.opening = [index for index, tag in enumerate(tags) if may_follow(OUTSIDE, tag)]
+        self.closing = [index for index, tag in enumerate(tags) if may_follow(tag, OUTSIDE)]
+        self.sources = [[index for index, tag in enumerate(tags) if may_follow(tag, tags[to])] for to in self.inside]
         with torch.no_grad():
+            for parameter in () if learned else self.parameters():
+                parameter.zero_().requires_grad_(False)
             self.transitions[~torch.tensor([[may_follow(a, b) for b in tags] for a in tags])] = FORBIDDEN
             self.start_transitions[~torch.tensor([may_follow(OUTSIDE, tag) for tag in tags])] = FORBIDDEN
             self.end_transitions[~torch.tensor([may_follow(tag, OUTSIDE) for tag in tags])] = FORBIDDEN
@@ -41,28 +49,40 @@ class CRF(torchcrf.CRF):  # type: ignore[misc]
         _, scales = _scan(factors, self.transitions.double().exp(), mask)
         return ((scales.log() + shift) * mask).sum(1).to(emissions.dtype)
 
-    def _factors(self, emissions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def _factors(self, emissions: Tensor, mask: Tensor, temperature: float = 1.0) -> tuple[Tensor, Tensor]:
         """exp(scores - shift), (B, N, T), with start and end transitions folded in, and the shift, (B, N)."""
         steps = torch.arange(mask.shape[1], device=mask.device)
         first, last = (steps == 0)[None, :, None], (steps == mask.sum(1, keepdim=True) - 1)[..., None]
         scores = emissions.double() + first * self.start_transitions.double() + last * self.end_transitions.double()
+        scores = scores if temperature == 1 else scores / temperature
         shift = scores.detach().amax(2)
         return (scores - shift[..., None]).exp(), shift
 
+    @torch.no_grad()
     def best_paths(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """Viterbi, backtracking the whole batch at once: (B, N), arbitrary where masked."""
-        best = [self.start_transitions + emissions[:, 0]]  # each (B, T)
-        for step in range(1, mask.shape[1]):
-            moved = (best[-1][:, :, None] + self.transitions).amax(1) + emissions[:, step]
-            best.append(torch.where(mask[:, step, None], moved, best[-1]))
-        path = [(best[-1] + self.end_transitions).argmax(1)]
+        """Viterbi, with the passages innermost and the whole batch backtracked at once: (B, N), arbitrary if masked."""
+        inside, opening, closing, sources = (
+            torch.tensor(ids, device=mask.device) for ids in (self.inside, self.opening, self.closing, self.sources)
+        )
+        between = self.transitions[closing[:, None], opening, None]  # (closing, opening, 1)
+        within = self.transitions[sources.T, inside, None]  # (2, inside, 1)
+        best = emissions.permute(1, 2, 0).clone(memory_format=torch.contiguous_format)  # (N, T, B)
+        best[0] += self.start_transitions[:, None]
+        for before, now in pairwise(best):
+            now.index_add_(0, opening, (before.index_select(0, closing)[:, None] + between).amax(0))
+            now.index_add_(0, inside, torch.maximum(*(before[sources.T] + within)))
+        ends = mask.sum(1) - 1
+        path = [(best[ends, :, torch.arange(len(ends), device=ends.device)] + self.end_transitions).argmax(1)]
+        into = self.transitions.T.contiguous()
         for step in range(mask.shape[1] - 1, 0, -1):
-            before = (best[step - 1] + self.transitions.T[path[-1]]).argmax(1)
+            before = (into[path[-1]] + best[step - 1].T).argmax(1)
             path.append(torch.where(mask[:, step], before, path[-1]))
         return torch.stack(path[::-1], 1)
 
-    def posterior(self, emissions: Tensor, mask: Tensor) -> "Posterior":
-        return Posterior(self._factors(emissions, mask)[0], self.transitions.double().exp(), mask)
+    def posterior(self, emissions: Tensor, mask: Tensor, temperature: float = 1.0) -> "Posterior":
+        """A temperature above 1 makes it less sure, and leaves the best path as it is."""
+        moves = (self.transitions.double() / temperature).exp()
+        return Posterior(self._factors(emissions, mask, temperature)[0], moves, mask)
 
 
 def _scan(factors: Tensor, moves: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:

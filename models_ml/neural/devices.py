@@ -21,3 +21,10 @@ def fast_precision(device: torch.device) -> torch.dtype:
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
     features: Any = getattr(torch.cpu, "get_capabilities", dict)()
     return torch.bfloat16 if features.get("avx512_bf16") or features.get("amx_bf16") else torch.float32
+
+
+def frozen_precision(device: torch.device) -> torch.dtype:
+    """For an encoder that is not trained: 8-bit integers on x86 processors that lack bfloat16."""
+    fast = fast_precision(device)
+    x86 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    return torch.int8 if x86 and fast == torch.float32 and hasattr(torch.ops.onednn, "qlinear_pointwise") else fast

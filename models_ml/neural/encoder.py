@@ -1,11 +1,9 @@
-"""A frozen pretrained encoder that gives each token a vector, in the context of its document."""
+"""A pretrained encoder that gives each token a vector."""
 
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -13,55 +11,32 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models_ml.corpus import Document
 from models_ml.errors import BynameError
+from models_ml.neural.blocks import Block
 from models_ml.neural.cache import VectorCache
-from models_ml.neural.devices import fast_precision
+from models_ml.neural.devices import frozen_precision
+from models_ml.neural.int8 import SAMPLE, quantize
 from models_ml.progress import Progress
-from models_ml.records import Range
 
-BLOCK_TOKENS = 160  # neighbouring passages are encoded together up to this size
-CONTEXT_TOKENS = 16  # seen on each side of a block
-BATCH_PIECES = 4096
-_GROUP = 64  # blocks that are sorted by length and encoded between two progress reports
+# Pieces in one pass. A processor is quickest while a layer's activations fit its cache.
+BATCH_PIECES = {"cpu": 384, "cuda": 8192}
+_GROUP = 32  # blocks that are encoded between two progress reports
 
 
 class EncoderUnavailable(BynameError):
     pass
 
 
-@dataclass(frozen=True)
-class Block:
-    """Text to encode, and the tokens in it that need vectors."""
-
-    text: str
-    tokens: tuple[Range, ...]
-
-
-def blocks_of(document: Document) -> Iterator[tuple[Block, dict[int, slice]]]:
-    """Each block, with the rows of its vectors that belong to each of its passages."""
-    tokens = [token for passage in document.passages for token in passage.tokens]
-    borders = [0, *accumulate(len(passage.tokens) for passage in document.passages)]
-    first = 0
-    while first < len(document.passages):
-        last = first + 1
-        while last < len(document.passages) and borders[last + 1] - borders[first] <= BLOCK_TOKENS:
-            last += 1
-        low, high = borders[first], borders[last]
-        start, end = (
-            tokens[max(0, low - CONTEXT_TOKENS)][0],
-            tokens[min(len(tokens), high + CONTEXT_TOKENS) - 1][1],
-        )
-        block = Block(document.text[start:end], tuple((a - start, b - start) for a, b in tokens[low:high]))
-        yield (
-            block,
-            {index: slice(borders[index] - low, borders[index + 1] - low) for index in range(first, last)},
-        )
-        first = last
-
-
 class Encoder:
-    def __init__(self, name: str, revision: str | None, device: torch.device) -> None:
+    def __init__(
+        self,
+        name: str,
+        revision: str | None,
+        device: torch.device,
+        layers: Sequence[int] | None = None,
+        precision: torch.dtype | None = None,
+    ) -> None:
+        """Layers count from 1, and -1 is the last. Those above the highest one named are never loaded."""
         import transformers  # slow, and not needed by a model without an encoder
 
         transformers.logging.set_verbosity_error()
@@ -69,7 +44,7 @@ class Encoder:
         folder = Path(name).expanduser()
         self.name = str(folder.resolve()) if folder.is_dir() else name
         self.device = device
-        self.dtype = fast_precision(device)
+        self.precision = precision or frozen_precision(device)
         try:
             self.revision = _digest(folder) if folder.is_dir() else revision or _hub_revision(name)
             source: dict[str, Any] = {
@@ -80,9 +55,10 @@ class Encoder:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **source)
             # Middle and upper-middle layers carry more about entities than the last one.
             depth = config.num_hidden_layers
-            self.layers = sorted({max(1, depth // 2), max(1, depth * 5 // 6)})
+            self.layers = sorted({max(1, n % (depth + 1)) for n in layers or (depth // 2, depth * 5 // 6)})
             config.num_hidden_layers = self.layers[-1]
-            model = transformers.AutoModel.from_pretrained(self.name, config=config, dtype=self.dtype, **source)
+            dtype = self.precision if self.precision.is_floating_point else torch.float32
+            model = transformers.AutoModel.from_pretrained(self.name, config=config, dtype=dtype, **source)
         except Exception as error:  # the hub client, the file system and transformers each have their own
             reason = str(error).strip().partition("\n")[0]
             raise EncoderUnavailable(f"the encoder {name} could not be loaded: {reason}") from error
@@ -91,6 +67,8 @@ class Encoder:
         self.model = model.to(device).eval()
         self.width: int = config.hidden_size
         self.window = min(512, self.tokenizer.model_max_length, config.max_position_embeddings - 2)
+        if self.precision == torch.int8:
+            quantize(self.model, lambda: self.encode([Block(SAMPLE, ((0, 1),))]))
 
     def vectors(self, blocks: Sequence[Block], cache: VectorCache, progress: Progress) -> list[Tensor]:
         """For each block, (tokens, layers, width) in half precision."""
@@ -108,7 +86,7 @@ class Encoder:
         return [found[key] for key in keys]
 
     def _key(self, block: Block) -> str:
-        parts = [self.revision, self.layers, str(self.dtype), self.window, block.text, block.tokens]
+        parts = [self.revision, self.layers, str(self.precision), self.window, block.text, block.tokens]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     @cached_property
@@ -118,23 +96,36 @@ class Encoder:
         special = framed["special_tokens_mask"]
         return framed["input_ids"][: special.index(0)], framed["input_ids"][len(special) - special[::-1].index(0) :]
 
+    def pieces(self, blocks: Sequence[Block]) -> list[tuple[list[int], Tensor]]:
+        """Each block's piece ids, and the range of them that each token has: (tokens, 2)."""
+        texts = [block.text for block in blocks]
+        cut = self.tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True)
+        results = []
+        for block, ids, offsets in zip(blocks, cut["input_ids"], cut["offset_mapping"], strict=True):
+            pieces, tokens = np.array(offsets, dtype=np.int64).reshape(-1, 2), np.array(block.tokens)
+            first = np.searchsorted(pieces[:, 1], tokens[:, 0], side="right")
+            last = np.maximum(first, np.searchsorted(pieces[:, 0], tokens[:, 1], side="left"))
+            results.append((ids, torch.from_numpy(np.stack([first, last], 1))))
+        return results
+
     @torch.no_grad()
     def encode(self, blocks: Sequence[Block]) -> list[Tensor]:
+        return [vectors.half().cpu() for vectors in self.read(self.pieces(blocks))]
+
+    def read(self, texts: Sequence[tuple[list[int], Tensor]]) -> list[Tensor]:
         """Each token's vector is the mean of its pieces', or zero if the tokenizer drops it."""
-        texts = [block.text for block in blocks]
-        pieces = self.tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True)
         size = self.window - sum(map(len, self._frame))
-        windows = [(row, *parts) for row, ids in enumerate(pieces["input_ids"]) for parts in _windows(len(ids), size)]
+        windows = [(row, *parts) for row, (ids, _) in enumerate(texts) for parts in _windows(len(ids), size)]
         windows.sort(key=lambda window: window[1].start - window[1].stop)
         # Row 0 stays zero, so that a running sum gives the sum over any range of pieces.
-        states = [torch.zeros(len(ids) + 1, len(self.layers), self.width) for ids in pieces["input_ids"]]
+        states = [torch.zeros(len(ids) + 1, len(self.layers), self.width, device=self.device) for ids, _ in texts]
         while windows:
-            count = max(1, BATCH_PIECES // (windows[0][1].stop - windows[0][1].start))
+            count = max(1, BATCH_PIECES[self.device.type] // (windows[0][1].stop - windows[0][1].start))
             batch, windows = windows[:count], windows[count:]
-            hidden = self._run([pieces["input_ids"][row][seen] for row, seen, _ in batch])
+            hidden = self._run([texts[row][0][seen] for row, seen, _ in batch])
             for (row, seen, kept), state in zip(batch, hidden, strict=True):
                 states[row][kept.start + 1 : kept.stop + 1] = state[kept.start - seen.start : kept.stop - seen.start]
-        return [_pool(*parts) for parts in zip(states, pieces["offset_mapping"], blocks, strict=True)]
+        return [_pool(state, ranges.to(self.device)) for state, (_, ranges) in zip(states, texts, strict=True)]
 
     def _run(self, rows: list[list[int]]) -> Tensor:
         """(rows, pieces, layers, width), without the leading special pieces."""
@@ -144,7 +135,13 @@ class Encoder:
         ids = torch.nn.utils.rnn.pad_sequence(framed, batch_first=True, padding_value=pad)
         mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in framed])[:, None]
         output = self.model(ids.to(self.device), attention_mask=mask.long().to(self.device), output_hidden_states=True)
-        return torch.stack([output.hidden_states[layer] for layer in self.layers], 2)[:, len(before) :].cpu()
+        return torch.stack([output.hidden_states[layer] for layer in self.layers], 2)[:, len(before) :]
+
+    def save(self, folder: Path) -> None:
+        """As a folder that needs no hub, at full precision."""
+        whole = Encoder(self.name, self.revision, torch.device("cpu"), self.layers, torch.float32)
+        whole.model.save_pretrained(folder)
+        whole.tokenizer.save_pretrained(folder)
 
 
 def _windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
@@ -158,12 +155,10 @@ def _windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
         done = kept
 
 
-def _pool(states: Tensor, offsets: list[Range], block: Block) -> Tensor:
-    pieces, tokens = np.array(offsets, dtype=np.int64).reshape(-1, 2), np.array(block.tokens)
-    first = torch.from_numpy(np.searchsorted(pieces[:, 1], tokens[:, 0], side="right"))
-    last = torch.from_numpy(np.searchsorted(pieces[:, 0], tokens[:, 1], side="left")).maximum(first)
+def _pool(states: Tensor, ranges: Tensor) -> Tensor:
+    first, last = ranges.T
     sums = states.cumsum(0)
-    return ((sums[last] - sums[first]) / (last - first).clamp_min(1)[:, None, None]).half()
+    return (sums[last] - sums[first]) / (last - first).clamp_min(1)[:, None, None]
 
 
 def _hub_revision(name: str) -> str:
@@ -183,7 +178,18 @@ def _digest(folder: Path) -> str:
     return digest.hexdigest()
 
 
+_loaded: list[Encoder] = []
+
+
+def frozen_encoder(name: str, revision: str | None, device: torch.device, layers: Sequence[int] | None) -> Encoder:
+    """The last one stays loaded between jobs, whether they name its revision and layers or leave them open."""
+    for encoder in _loaded:
+        if (encoder.name, encoder.revision, encoder.layers) == (name, revision, list(layers or ())):
+            return encoder
+    _loaded[:] = [_load(name, revision, device, tuple(layers or ()))]
+    return _loaded[0]
+
+
 @lru_cache(maxsize=1)
-def load_encoder(name: str, revision: str | None, device: torch.device) -> Encoder:
-    """The last encoder stays loaded between jobs."""
-    return Encoder(name, revision, device)
+def _load(name: str, revision: str | None, device: torch.device, layers: tuple[int, ...]) -> Encoder:
+    return Encoder(name, revision, device, layers)

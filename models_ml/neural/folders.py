@@ -1,64 +1,107 @@
-"""A model as a folder of JSON and safetensors: nothing in it is executed."""
+"""A model as a folder of JSON, safetensors and arrays, or that folder in a zip. Nothing in it is executed."""
 
 import json
+import shutil
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
+import torch
 from safetensors import SafetensorError
 
 from models_ml.errors import BynameError
+from models_ml.folders import unpack
+from models_ml.graphs.store import Graph
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.devices import best_device
-from models_ml.neural.encoder import Encoder, load_encoder
+from models_ml.neural.encoder import Encoder, frozen_encoder
 from models_ml.neural.inputs import Vocabulary
+from models_ml.neural.reading import Reader
 from models_ml.neural.tagger import Tagger
-from models_ml.settings import Settings
+from models_ml.settings import NO_ENCODER, Settings
 
 FORMAT = 1  # raise it when a reader of the previous one would misread the folder, and go on reading that one
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+GRAPH, ENCODER = "graph", "encoder"  # folders inside
 
 
 def to_files(tagger: Tagger) -> dict[str, bytes]:
-    """The folder's files, in the order to write them: it is a model once the last is there."""
+    """The model's own files, in the order to write them: it is a model once the last is there."""
     reader = tagger.reader
     description = {
         "format": FORMAT,
         "settings": asdict(tagger.settings),
         "labels": tagger.labels,
         "report": tagger.report,
-        **({"encoder_revision": reader.revision} if isinstance(reader, Encoder) else {"vocabulary": asdict(reader)}),
+        "temperature": tagger.temperature,
+        "encoder_revision": reader.encoder and reader.encoder.revision,
+        "vocabulary": reader.vocabulary and asdict(reader.vocabulary),
+        "known": sorted(tagger.known),
     }
-    weights = {name: tensor.cpu().clone() for name, tensor in tagger.network.state_dict().items()}
+    weights = {name: tensor.cpu().contiguous().clone() for name, tensor in tagger.network.state_dict().items()}
     return {WEIGHTS: safetensors.torch.save(weights), DESCRIPTION: json.dumps(description).encode()}
 
 
-def save(tagger: Tagger, folder: str | Path) -> None:
-    path = Path(folder)
+def save(tagger: Tagger, folder: str | Path, with_encoder: bool = False) -> None:
+    """With its graph. With its encoder too, it loads where there is no network."""
+    path, reader = Path(folder), tagger.reader
     path.mkdir(parents=True, exist_ok=True)
-    files = to_files(tagger)
-    for name, content in files.items():
-        (path / f".{name}").write_bytes(content)
-    for name in files:
-        (path / f".{name}").replace(path / name)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=path) as name:
+        draft = Path(name)
+        if reader.graph:
+            shutil.copytree(reader.graph.folder, draft / GRAPH)
+        if reader.encoder and with_encoder:
+            reader.encoder.save(draft / ENCODER)
+        for file, content in (files := to_files(tagger)).items():
+            (draft / file).write_bytes(content)
+        for part in (GRAPH, ENCODER, *files):
+            if (path / part).is_dir() and (path / DESCRIPTION).exists():  # of the model that was here
+                shutil.rmtree(path / part)
+            if (draft / part).exists():
+                (draft / part).replace(path / part)
 
 
-def load(folder: str | Path, cache: VectorCache | None = None) -> Tagger:
-    path = Path(folder)
+def load(source: str | Path, cache: VectorCache | None = None) -> Tagger:
+    """From a model's folder, or from the zip that the models page gives."""
+    path = Path(source)
+    if path.is_file():
+        temporary = tempfile.TemporaryDirectory(prefix="byname-")
+        with path.open("rb") as stream:
+            unpack(stream, Path(temporary.name) / path.name)
+        tagger = load(Path(temporary.name) / path.name, cache)
+        vars(tagger)["_unpacked"] = temporary  # the graph is read from there for as long as the tagger lives
+        return tagger
     if not (path / DESCRIPTION).is_file():
         raise BynameError(f"{path} is not a model folder: it has no {DESCRIPTION}")
+    files = {name: (path / name).read_bytes() for name in (DESCRIPTION, WEIGHTS) if (path / name).is_file()}
+    graph = Graph(path / GRAPH) if (path / GRAPH).is_dir() else None
+    return from_files(str(path), files, cache, graph, path / ENCODER if (path / ENCODER).is_dir() else None)
+
+
+def from_files(
+    name: str, files: dict[str, bytes], cache: VectorCache | None, graph: Graph | None, encoder: Path | None = None
+) -> Tagger:
     try:
-        description = json.loads((path / DESCRIPTION).read_bytes())
+        description = json.loads(files[DESCRIPTION])
         if description["format"] > FORMAT:
-            raise BynameError(f"{path} was written by a newer Byname (format {description['format']}); upgrade")
+            raise BynameError(f"{name} was written by a newer Byname (format {description['format']}); upgrade")
         settings = Settings(**description["settings"])
-        reader = (
-            Vocabulary(**description["vocabulary"])
-            if "vocabulary" in description
-            else load_encoder(settings.encoder, description["encoder_revision"], best_device())
-        )
-        tagger = Tagger(settings, description["labels"], reader, cache or VectorCache(), description["report"])
-        tagger.network.load_state_dict(safetensors.torch.load((path / WEIGHTS).read_bytes()))
-    except (KeyError, TypeError, ValueError, RuntimeError, OSError, SafetensorError) as error:
-        raise BynameError(f"the model in {path} is damaged: {error!r:.200}") from error
+        vocabulary = description["vocabulary"] and Vocabulary(**description["vocabulary"])
+        reader = Reader(settings, _encoder(settings, description, encoder), vocabulary, graph, cache)
+        known = frozenset(description["known"])
+        tagger = Tagger(reader, description["labels"], description["report"], known, description["temperature"])
+        tagger.network.load_state_dict(safetensors.torch.load(files[WEIGHTS]))
+    except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+        raise BynameError(f"the model in {name} is damaged: {error!r:.200}") from error
     return tagger
+
+
+def _encoder(settings: Settings, description: dict[str, Any], included: Path | None) -> Encoder | None:
+    if settings.encoder in (None, NO_ENCODER):
+        return None
+    name, revision = (str(included), None) if included else (str(settings.encoder), description["encoder_revision"])
+    if settings.finetune:
+        return Encoder(name, revision, best_device(), settings.layers, torch.float32)
+    return frozen_encoder(name, revision, best_device(), settings.layers)

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 PADDING, UNKNOWN = 0, 1
+NAME = "name_"  # starts the keys of the inputs for the full names that a passage abbreviates
 WORD_CHARACTERS = 20  # a longer word keeps its two ends
 _DIGIT = regex.compile(r"\d")
 
@@ -48,7 +49,8 @@ class Vocabulary:
         return torch.tensor([row + [PADDING] * (WORD_CHARACTERS - len(row)) for row in rows], dtype=torch.int32)
 
 
-# One passage: each tensor's first dimension is its tokens. A batch puts the passages before that, and adds "mask".
+# One passage: each tensor's first dimension is its tokens, or its pieces, or the tokens of the names that it
+# abbreviates. A batch puts the passages before that, pads with zeros, and adds "mask".
 Inputs = dict[str, Tensor]
 
 
@@ -57,7 +59,11 @@ def length_of(inputs: Inputs) -> int:
 
 
 def collate(passages: Sequence[Inputs], device: torch.device) -> Inputs:
-    batch = {key: pad_sequence([inputs[key] for inputs in passages], batch_first=True) for key in passages[0]}
+    batch = {}
+    for key, sample in {key: tensor for inputs in passages for key, tensor in inputs.items()}.items():
+        sizes = (0 if key.startswith(NAME) else length_of(row) for row in passages)
+        rows = [row[key] if key in row else sample.new_zeros(size, *sample.shape[1:]) for row, size in zip(passages, sizes, strict=True)]
+        batch[key] = pad_sequence(rows, batch_first=True)
     lengths = torch.tensor([length_of(inputs) for inputs in passages])
     batch["mask"] = torch.arange(int(lengths.max())) < lengths[:, None]
     return {key: tensor.to(device) for key, tensor in batch.items()}

@@ -1,4 +1,4 @@
-"""TANER (Han et al. 2019): a deep part, a wide part and a CRF. Shapes: B passages, N tokens, T tags."""
+"""TANER (Han et al. 2019), with KAWR's parts if there is a graph. Shapes: B passages, N tokens, T tags."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -8,53 +8,15 @@ from torch import Tensor, nn
 
 from models_ml.corpus import MENTION_SLOTS
 from models_ml.neural.crf import CRF
-from models_ml.neural.inputs import PADDING, UNKNOWN, Inputs, Vocabulary
+from models_ml.neural.inputs import NAME, Inputs
+from models_ml.neural.knowledge import Knowledge, mirrored
+from models_ml.neural.tokens import Tokens
 from models_ml.settings import Settings
 from models_ml.tags import Tag
 
 WIDE_SIZE = 32
-
-
-class Embeddings(nn.Module):
-    """Trainable word embeddings, joined with a convolution over each word's characters."""
-
-    size = 100 + 64
-
-    def __init__(self, vocabulary: Vocabulary, dropout: float) -> None:
-        super().__init__()
-        self.words = nn.Embedding(len(vocabulary.words) + 2, 100, PADDING)
-        self.characters = nn.Embedding(len(vocabulary.characters) + 2, 32, PADDING)
-        self.convolution = nn.Conv1d(32, 64, 3, padding=1)
-        self.dropout = nn.Dropout(dropout)
-        nn.init.normal_(self.words.weight, std=0.1)
-
-    def forward(self, batch: Inputs) -> Tensor:
-        words, mask = batch["words"], batch["mask"]
-        if self.training:  # or the vector for unknown words would never be learned
-            words = words.masked_fill(torch.rand(words.shape, device=words.device) < 0.1, UNKNOWN)
-        letters = self.characters(batch["characters"][mask]).transpose(1, 2)  # (tokens, 32, characters)
-        features = self.convolution(letters).amax(2).tanh()
-        spelling = features.new_zeros(*mask.shape, 64)
-        spelling[mask] = features
-        return cast(Tensor, self.dropout(torch.cat([self.words(words), spelling], 2)))  # (B, N, size)
-
-
-class FrozenVectors(nn.Module):
-    """A projection of the encoder's layers, which keeps the LSTM small."""
-
-    size = 256
-
-    def __init__(self, layers: int, width: int, dropout: float) -> None:
-        super().__init__()
-        self.projection = nn.Linear(layers * width, self.size)
-        self.dropout = nn.Dropout(dropout)
-
-    def forward(self, batch: Inputs) -> Tensor:
-        vectors = batch["vectors"].float()  # (B, N, layers, width)
-        vectors = nn.functional.layer_norm(vectors, vectors.shape[-1:]).flatten(2)
-        if self.training:  # one mask for a whole passage: far fewer random numbers than one a token
-            vectors = vectors * self.dropout(torch.ones_like(vectors[:, :1]))
-        return cast(Tensor, self.dropout(self.projection(vectors)))  # (B, N, size)
+# What a full name's label is to the network: one of these two, or 2 and up for the labels.
+UNKNOWN_LABEL, NO_LABEL = 0, 1
 
 
 class BiLSTM(nn.Module):
@@ -66,10 +28,8 @@ class BiLSTM(nn.Module):
         self.back = nn.LSTM(inputs, hidden, batch_first=True)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
-        steps = torch.arange(mask.shape[1], device=mask.device)
-        rows = torch.arange(mask.shape[0], device=mask.device)[:, None]
-        mirror = torch.where(mask, mask.sum(1, keepdim=True) - 1 - steps, steps)  # padding stays at the end
-        return torch.cat([self.ahead(tokens)[0], self.back(tokens[rows, mirror])[0][rows, mirror]], 2)
+        back = mirrored(self.back(mirrored(tokens, mask))[0], mask)
+        return torch.cat([self.ahead(tokens)[0], back], 2)
 
 
 class TagScores(nn.Module):
@@ -92,19 +52,66 @@ class TagScores(nn.Module):
         return cast(Tensor, self.linear(hidden) @ self.parts)
 
 
-class Network(nn.Module):
-    def __init__(self, settings: Settings, tags: Sequence[Tag], tokens: Embeddings | FrozenVectors) -> None:
+class Meanings(nn.Module):
+    """Not in the paper: what a mention's full name is, and which label that has where it is defined."""
+
+    def __init__(self, size: int, labels: int) -> None:
         super().__init__()
+        self.name = nn.Linear(2 * size, size, bias=False)
+        self.label = nn.Embedding(labels + 2, size + WIDE_SIZE, UNKNOWN_LABEL)
+
+    def forward(self, names: Tensor | None, batch: Inputs) -> tuple[Tensor, Tensor]:
+        """What to add to the deep part's input (B, N, size), and to the wide part (B, N, WIDE_SIZE)."""
+        labels = batch["meaning_labels"]
+        if self.training:  # the first of two passes does not know them
+            labels = labels * (torch.rand(len(labels), 1, device=labels.device) > 0.4)
+        deep, wide = self.label(labels).split([self.name.out_features, WIDE_SIZE], 2)
+        if names is not None:
+            rows = torch.arange(len(names), device=names.device)[:, None]
+            first, last = batch["meaning_ranges"].unbind(2)  # of `names`; empty for other tokens
+            sums = nn.functional.pad(names.cumsum(1), (0, 0, 1, 0))
+            mean = (sums[rows, last] - sums[rows, first]) / (last - first).clamp_min(1)[..., None]
+            head = names[rows, last - 1] * (last > first)[..., None]  # a name's last word says most
+            deep = deep + self.name(torch.cat([mean, head], 2))
+        return deep, wide
+
+
+class Network(nn.Module):
+    def __init__(self, settings: Settings, tags: Sequence[Tag], tokens: Tokens, relations: Tensor | None) -> None:
+        super().__init__()
+        assert settings.hidden_size
         self.tokens = tokens
-        self.lstm = BiLSTM(tokens.size, settings.hidden_size)
+        labels = len({tag.label for tag in tags}) - 1
+        self.meanings = Meanings(tokens.size, labels) if settings.wide and settings.meanings else None
+        layers = tokens.encoder and (len(tokens.encoder.layers), tokens.encoder.width)
+        self.knowledge = None if relations is None else Knowledge(settings, relations, tokens.size, layers)
+        size = tokens.size + (self.knowledge.size if self.knowledge else 0)
+        self.lstm = BiLSTM(size, settings.hidden_size) if settings.head == "crf" else None
         self.wide = nn.Linear(len(MENTION_SLOTS), WIDE_SIZE) if settings.wide else None
-        self.dropout = nn.Dropout(settings.dropout)
-        self.scores = TagScores(2 * settings.hidden_size + WIDE_SIZE * settings.wide, tags)
-        self.crf = CRF(tags)
+        self.dropout = nn.Dropout(settings.dropout if self.lstm else 0)
+        self.scores = TagScores((2 * settings.hidden_size if self.lstm else size) + WIDE_SIZE * settings.wide, tags)
+        # The softmax head learns no transitions, but is decoded to legal tags like the other.
+        self.crf = CRF(tags, learned=self.lstm is not None)
 
     def forward(self, batch: Inputs) -> Tensor:
         """The CRF's emissions, H_in: (B, N, T)."""
-        parts = [self.lstm(self.tokens(batch), batch["mask"])]  # H_deep: (B, N, 2 * hidden)
-        if self.wide is not None:
-            parts.append(self.wide(batch["mentions"]))  # equation 1, H_wide: (B, N, WIDE_SIZE)
-        return cast(Tensor, self.scores(self.dropout(torch.cat(parts, 2))))  # equation 2
+        deep, layers = self.tokens(batch)
+        wide = [] if self.wide is None else [self.wide(batch["mentions"])]  # equation 1, H_wide: (B, N, WIDE_SIZE)
+        if self.meanings is not None and "meaning_labels" in batch:
+            names = {key.removeprefix(NAME): value for key, value in batch.items() if key.startswith(NAME)}
+            for_deep, for_wide = self.meanings(self.tokens(names)[0] if names else None, batch)
+            deep, wide = deep + for_deep, [wide[0] + for_wide]
+        if self.knowledge is not None:
+            deep = self.knowledge(deep, layers, batch)
+        if self.lstm is not None:
+            deep = self.lstm(deep, batch["mask"])  # H_deep: (B, N, 2 * hidden)
+        return cast(Tensor, self.scores(self.dropout(torch.cat([deep, *wide], 2))))  # equation 2
+
+    def loss(self, emissions: Tensor, batch: Inputs) -> Tensor:
+        """For each passage: (B,)."""
+        allowed = batch.get("allowed")
+        if self.lstm is not None:
+            return self.crf.loss(emissions, batch["tags"], batch["mask"], allowed)
+        right = nn.functional.one_hot(batch["tags"], emissions.shape[2]).bool()
+        chances = emissions.log_softmax(2).masked_fill(~(right if allowed is None else right | allowed), -torch.inf)
+        return -(chances.logsumexp(2) * batch["mask"]).sum(1)

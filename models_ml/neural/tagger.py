@@ -1,58 +1,56 @@
 """A trained model: finds spans, and says how sure it is."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import tee
 from typing import Any
 
 import torch
 
-from models_ml.corpus import Document, Passage, prepare
-from models_ml.neural.cache import VectorCache
+from models_ml.corpus import Document, Passage, Place, places_in, prepare
+from models_ml.neural.decoding import Decoder
 from models_ml.neural.devices import best_device
-from models_ml.neural.encoder import Block, Encoder, blocks_of
-from models_ml.neural.inputs import Inputs, Vocabulary, batches, collate
-from models_ml.neural.network import Embeddings, FrozenVectors, Network
-from models_ml.pairs.labels import pass_labels
+from models_ml.neural.inputs import Inputs, batches
+from models_ml.neural.network import Network
+from models_ml.neural.reading import Reader, tell_labels
+from models_ml.neural.tokens import Tokens
+from models_ml.pairs.labels import full_name_spans, pass_labels
 from models_ml.pairs.mentions import with_full_names
-from models_ml.progress import Progress, silent
-from models_ml.records import ROLES, SINGLE, Record, Span
+from models_ml.predictions import Prediction
+from models_ml.records import ROLES, SINGLE, Range, Record, Span
 from models_ml.scores import Scorer
 from models_ml.settings import Settings
-from models_ml.tags import nern_tags, to_spans, token_range
+from models_ml.tags import OUTSIDE, nern_tags, to_nern
 
-CHUNK_CHARACTERS = 50_000  # of documents whose vectors are in memory at once while predicting
-
-
-@dataclass
-class Prediction:
-    spans: list[Span]
-    uncertainty: float  # 1 - P(best path): least confidence (Culotta and McCallum 2005)
+CHUNK_CHARACTERS = 200_000  # of documents that are tagged together
+CHUNK_PASSAGES = 2000  # whose vectors are in memory at once
+BATCH_TOKENS = 2048
+# The CRF is surer than it is right. This gave the lowest calibration error on dev splits: see docs/benchmarks.md.
+TEMPERATURE = 1.25
 
 
 @dataclass
 class Tagger:
-    settings: Settings
+    reader: Reader
     labels: list[str]
-    reader: Encoder | Vocabulary  # what turns tokens into the deep part's input
-    cache: VectorCache = field(default_factory=VectorCache)
     report: dict[str, Any] = field(default_factory=dict)
+    known: frozenset[str] = frozenset()  # the names that it saw in training, as `scores.name_digest` gives them
+    temperature: float = TEMPERATURE
 
     def __post_init__(self) -> None:
-        self.roles = ROLES if self.settings.wide else (SINGLE,)
-        self.tags = nern_tags(self.labels, self.roles)
-        self.tag_ids = {tag: index for index, tag in enumerate(self.tags)}
+        reader, settings = self.reader, self.settings
+        self.tags = nern_tags(self.labels, ROLES if settings.wide else (SINGLE,))
         self.device = best_device()
-        tokens = (
-            Embeddings(self.reader, self.settings.dropout)
-            if isinstance(self.reader, Vocabulary)
-            else FrozenVectors(len(self.reader.layers), self.reader.width, self.settings.dropout)
-        )
-        self.network = Network(self.settings, self.tags, tokens).to(self.device)
-        # For each role, each tag's twin with that role: (roles, T).
-        twins = [[self.tag_ids.get(tag._replace(role=role), 0) for tag in self.tags] for role in self.roles]
-        self._twins = torch.tensor(twins, device=self.device)
+        projected = (settings.hidden_size or 0) * 4 // 3
+        tokens = Tokens(reader.encoder, reader.vocabulary, projected, settings.dropout, settings.finetune)
+        relations = None if reader.graph is None else torch.tensor(reader.graph.relations)
+        self.network = Network(settings, self.tags, tokens, relations).to(self.device)
+        self._decoder = Decoder(self.tags, self.labels, self.device)
+
+    @property
+    def settings(self) -> Settings:
+        return self.reader.settings
 
     def tag(self, records: Iterable[Record | str]) -> Iterator[Record]:
         """Each record or text with the model's spans and the rules' pairs in place of its own."""
@@ -61,77 +59,86 @@ class Tagger:
             # Given spans must not decide where sentences end: `evaluate` would be flattered.
             bare = (Record(record.text, tokens=record.tokens, sentences=record.sentences) for record in chunk)
             documents = [prepare(record, self.settings.wide) for record in bare]
-            for record, document, predictions in zip(chunk, documents, self.predict(documents), strict=True):
+            predictions = iter(self.predict(documents))
+            for record, document in zip(chunk, documents, strict=True):
                 mentions = [mention for passage in document.passages for mention in passage.mentions]
-                spans = with_full_names((span for found in predictions for span in found.spans), mentions)
+                spans = with_full_names([span for _ in document.passages for span in next(predictions).spans], mentions)
                 blank = replace(record, reviewed=None, unknown_labels={}, annotations=[])
                 yield replace(blank, spans=spans, pairs=document.pairs)
 
     def evaluate(self, records: Iterable[Record]) -> dict[str, Any]:
-        """Precision, recall and F1 on the records' reviewed text, overall and by label."""
-        scorer = Scorer()
+        """Precision, recall and F1 on the records' reviewed text: overall, by label, and on names not trained on."""
+        scorer = Scorer(self.known)
         gold, same = tee(record for record in records if record.spans is not None)
         for record, tagged in zip(gold, self.tag(same), strict=True):
             scorer.add(record, tagged.spans or [])
         return scorer.report()
 
-    def predict(self, documents: Sequence[Document]) -> list[list[Prediction]]:
-        """For each document, a prediction for each passage."""
-        inputs = self.inputs(documents, reviewed_only=False)
-        decoded = iter(self.decode([passage for document in documents for passage in document.passages], inputs))
-        results = [[next(decoded) for _ in document.passages] for document in documents]
-        for document, predictions in zip(documents, results, strict=True):
-            passed = pass_labels([p.mentions for p in document.passages], [found.spans for found in predictions])
-            for found, spans in zip(predictions, passed, strict=True):
-                found.spans = spans
+    def predict(
+        self, documents: Sequence[Document], places: Sequence[Place] | None = None, blind: bool = False, passes: int = 0
+    ) -> list[Prediction]:
+        """For each place, or every passage. People's labels on full names inform the rest of their documents.
+
+        With `blind` they do not, and each prediction says how far it doubts the gold. `passes` with dropout measure
+        disagreement.
+        """
+        places = places_in(documents) if places is None else places
+        spans: dict[int, dict[int, Sequence[Span]]] = defaultdict(dict)
+        for at in set() if blind else {at for at, _ in places if documents[at].pairs}:
+            spans[at] = {index: one.gold for index, one in enumerate(documents[at].passages) if one.gold is not None}
+        results: list[Prediction] = []
+        for start in range(0, len(places), CHUNK_PASSAGES):
+            chunk = places[start : start + CHUNK_PASSAGES]
+            passages, rows = [documents[at].passages[index] for at, index in chunk], self.reader.read(documents, chunk)
+            if blind:
+                self.add_targets(passages, rows)
+            found = self._decode(passages, rows, passes)
+            for (at, index), prediction in zip(chunk, found, strict=True):
+                spans[at].setdefault(index, prediction.spans)
+            # A second pass, now that each full name has a label.
+            names = {at: names_in(documents[at], spans[at]) for at in {at for at, _ in chunk}}
+            again = [n for n, (at, _) in enumerate(chunk) if tell_labels(passages[n], rows[n], names[at], self.labels)]
+            second = self._decode([passages[n] for n in again], [rows[n] for n in again], passes)
+            for n, prediction in zip(again, second, strict=True):
+                found[n] = prediction
+            for (at, _), passage, prediction in zip(chunk, passages, found, strict=True):
+                if passage.mentions:
+                    prediction.spans = pass_labels(passage.mentions, prediction.spans, names[at])
+            results += found
         return results
 
-    def inputs(self, documents: Sequence[Document], reviewed_only: bool, progress: Progress = silent) -> list[Inputs]:
-        """The network's input for each passage of the documents, in order."""
-        rows: list[Inputs] = []
-        blocks: list[Block] = []
-        places: list[tuple[int, slice]] = []  # of each row's vectors
-        for document in documents:
-            for block, parts in blocks_of(document):
-                wanted = [at for at in parts if not reviewed_only or document.passages[at].gold is not None]
-                rows += (self._row(document, document.passages[at]) for at in wanted)
-                places += ((len(blocks), parts[at]) for at in wanted)
-                blocks += [block] if wanted else []
-        if isinstance(self.reader, Encoder):
-            vectors = self.reader.vectors(blocks, self.cache, progress)
-            for row, (index, part) in zip(rows, places, strict=True):
-                row["vectors"] = vectors[index][part]
-        return rows
-
-    def _row(self, document: Document, passage: Passage) -> Inputs:
-        row = {"mentions": torch.tensor(passage.mention_vectors())}
-        if isinstance(self.reader, Vocabulary):
-            words = [document.text[start:end] for start, end in passage.tokens]
-            row |= {"words": self.reader.word_ids(words), "characters": self.reader.character_ids(words)}
-        return row
-
-    @torch.no_grad()
-    def decode(self, passages: Sequence[Passage], inputs: Sequence[Inputs]) -> list[Prediction]:
+    @torch.inference_mode()
+    def _decode(self, passages: Sequence[Passage], rows: Sequence[Inputs], passes: int) -> list[Prediction]:
         self.network.eval()
         results: dict[int, Prediction] = {}
-        for group in batches(inputs, 4096):
-            batch = collate([inputs[index] for index in group], self.device)
-            emissions = self.network(batch)
-            paths = self.network.crf.best_paths(emissions, batch["mask"])
-            posterior = self.network.crf.posterior(emissions, batch["mask"])
-            # A span is right whatever its role, so its confidence is the sum over the path's twins.
-            runs = [posterior.runs(path) for path in (paths, *self._twins[:, paths])]
-            opening, closing = (torch.stack(side, 2).cpu().numpy() for side in zip(*runs, strict=True))
-            for row, (index, path) in enumerate(zip(group, paths.tolist(), strict=True)):
-                tokens = passages[index].tokens
-                spans = []
-                for span in to_spans(tokens, [self.tags[tag] for tag in path[: len(tokens)]]):
-                    first, last = token_range(tokens, span.range)
-                    confidence = sum(map(math.exp, opening[row, first, 1:] + closing[row, last - 1, 1:]))
-                    spans.append(replace(span, confidence=round(min(1.0, confidence), 4)))
-                whole = opening[row, 0, 0] + closing[row, len(tokens) - 1, 0]
-                results[index] = Prediction(spans, max(0.0, -math.expm1(whole)))
+        for group in batches(rows, BATCH_TOKENS):
+            batch = self.reader.batch([rows[index] for index in group], self.device)
+            found = self._decoder.decode(self.network, batch, [passages[index] for index in group], self.temperature)
+            results.update(zip(group, found, strict=True))
+            shares = self._decoder.disagreement(self.network, batch, passes) if passes else []
+            for prediction, share in zip(found, shares, strict=False):
+                prediction.disagreement = share
         return [results[index] for index in range(len(passages))]
+
+    def add_targets(self, passages: Sequence[Passage], rows: Sequence[Inputs]) -> int:
+        """Put each passage's tags into its inputs, and count the spans that flat tags cannot hold."""
+        ids = {tag: index for index, tag in enumerate(self.tags)}
+        partial = any(passage.unknown_labels.intersection(self.labels) for passage in passages)
+        total = 0
+        for passage, row in zip(passages, rows, strict=True):
+            tags, left_out = to_nern(passage.tokens, passage.gold or [])
+            total += left_out
+            row["tags"] = torch.tensor([ids.get(tag, ids[OUTSIDE]) for tag in tags])
+            if partial:  # a token outside every span may still belong to a label that nobody looked for
+                unknown = torch.tensor([tag.label in passage.unknown_labels for tag in self.tags])
+                given = torch.nn.functional.one_hot(row["tags"], len(self.tags)).bool()
+                row["allowed"] = given | ((row["tags"] == ids[OUTSIDE])[:, None] & unknown)
+        return total
+
+
+def names_in(document: Document, spans: Mapping[int, Sequence[Span]]) -> dict[Range, Span | None]:
+    ranges = [passage.range for passage in document.passages] if document.pairs else []
+    return full_name_spans(document.pairs, ranges, spans)
 
 
 def chunked(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -1,27 +1,29 @@
 """Train a tagger on reviewed passages."""
 
-import copy
-import math
-import random
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import torch
 
-from models_ml.corpus import Document, Passage, prepare
+from models_ml.corpus import Document, places_in, prepare
 from models_ml.errors import BynameError
+from models_ml.graphs.store import Graph
 from models_ml.neural.cache import VectorCache
-from models_ml.neural.devices import best_device, fast_precision
-from models_ml.neural.encoder import Encoder, EncoderUnavailable, load_encoder
-from models_ml.neural.inputs import Inputs, Vocabulary, batches, collate, length_of
-from models_ml.neural.tagger import Tagger
+from models_ml.neural.devices import best_device
+from models_ml.neural.encoder import Encoder, EncoderUnavailable, frozen_encoder
+from models_ml.neural.fitting import fit
+from models_ml.neural.inputs import Vocabulary
+from models_ml.neural.pretraining import pretrain
+from models_ml.neural.reading import Reader, tell_labels
+from models_ml.neural.tagger import Tagger, names_in
 from models_ml.progress import Progress, silent
 from models_ml.records import Record
-from models_ml.settings import MODELS, NO_ENCODER, Settings, default_encoder
-from models_ml.tags import OUTSIDE, to_nern
+from models_ml.scores import name_digest
+from models_ml.settings import HEADS, MODELS, NO_ENCODER, Settings, default_encoder
 
-GRADIENT_CLIP = 5.0  # as in the paper
+LARGE = 60_000  # tokens from which a larger head, and embeddings beside the encoder, pay for their time
 
 
 def train(
@@ -29,34 +31,66 @@ def train(
     settings: Settings | None = None,
     *,
     dev: Sequence[Record] = (),
+    graph: Graph | None = None,
     cache: VectorCache | None = None,
     progress: Progress = silent,
 ) -> Tagger:
-    """With `dev`, the epoch that scores best on it is kept; otherwise the last."""
-    started = time.monotonic()
+    """With `dev`, the epoch that scores best on it is kept; otherwise the last. `kawr` needs a graph."""
     settings = settings or Settings()
-    if settings.model not in MODELS:
-        raise BynameError(f"unknown model {settings.model!r}; use {', '.join(MODELS)}")
     documents = [prepare(record, settings.wide) for record in records if record.spans is not None]
-    passages = [passage for document in documents for passage in document.passages if passage.gold is not None]
-    labels = sorted({span.label for passage in passages for span in passage.gold or [] if span.label})
-    if not labels:
+    return train_on(documents, settings, dev=dev, graph=graph, cache=cache, progress=progress)
+
+
+def train_on(
+    documents: Sequence[Document],
+    settings: Settings,
+    *,
+    dev: Sequence[Record] = (),
+    graph: Graph | None = None,
+    cache: VectorCache | None = None,
+    progress: Progress = silent,
+    previous: Tagger | None = None,
+) -> Tagger:
+    """A `previous` model of the same shape gives the first weights, if there is much data and little is new."""
+    started = time.monotonic()
+    if settings.model not in MODELS or settings.head not in HEADS:
+        raise BynameError(f"the model must be {' or '.join(MODELS)}, and its head {' or '.join(HEADS)}")
+    if settings.model == "kawr" and graph is None:
+        raise BynameError("kawr needs a knowledge graph")
+    places = places_in(documents, reviewed_only=True)
+    passages = [documents[at].passages[index] for at, index in places]
+    named = [(documents[at].text, span) for at, index in places for span in documents[at].passages[index].gold or []]
+    if not (labels := sorted({span.label for _, span in named if span.label})):
         missing = "no reviewed passage has a labelled span" if passages else "no passage has been reviewed"
         raise BynameError(f"there is nothing to learn from: {missing}")
 
     progress("Loading the encoder", 0, 1)
-    reader, notes = _reader(settings, documents)
+    encoder, notes = _encoder(settings, documents)
+    tokens = sum(len(passage.tokens) for passage in passages)
+    settings = _settled(settings, encoder, tokens)
+    warm = previous if previous and _continues(previous, settings, labels, tokens) else None
+    words = (word for at, index in places for word in documents[at].words(documents[at].passages[index]))
+    vocabulary = warm.reader.vocabulary if warm else Vocabulary.of(words) if settings.embeddings else None
     torch.manual_seed(settings.seed)
-    settings = replace(settings, encoder=reader.name if isinstance(reader, Encoder) else NO_ENCODER)
-    tagger = Tagger(settings, labels, reader, cache or VectorCache())
-    inputs = tagger.inputs(documents, reviewed_only=True, progress=progress)
-    left_out = _add_targets(tagger, passages, inputs)
-    epochs = _fit(tagger, inputs, dev, progress)
+    tagger = Tagger(Reader(settings, encoder, vocabulary, graph if settings.model == "kawr" else None, cache), labels)
+    tagger.known = frozenset(name_digest(text[span.start : span.end]) for text, span in named)
+    rows = tagger.reader.read(documents, places, progress)
+    left_out = tagger.add_targets(passages, rows)
+    golds = ({n: one.gold for n, one in enumerate(own.passages) if one.gold is not None} for own in documents)
+    names = list(map(names_in, documents, golds))
+    for (at, _), passage, row in zip(places, passages, rows, strict=True):
+        tell_labels(passage, row, names[at], labels)
+    if warm:
+        tagger.network.load_state_dict(warm.network.state_dict())
+    pretrained = 0 if warm or not settings.pretrain else pretrain(tagger, passages, rows, progress)
     tagger.report = {
         "passages": len(passages),
-        "tokens": sum(map(length_of, inputs)),
+        "tokens": tokens,
+        "spans": Counter(span.label for _, span in named),
         "nested_spans_left_out": left_out,
-        "epochs": epochs,
+        "epochs": fit(tagger, rows, dev, progress, warm=bool(warm)),
+        "cold_tokens": warm.report["cold_tokens"] if warm else tokens,
+        **({"pretraining_tasks": pretrained} if pretrained else {}),
         "device": tagger.device.type,
         "seconds": round(time.monotonic() - started, 1),
         "notes": notes,
@@ -64,77 +98,37 @@ def train(
     return tagger
 
 
-def _reader(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder | Vocabulary, list[str]]:
-    notes = []
-    if (settings.encoder or "").lower() != NO_ENCODER:
-        device = best_device()
-        texts = (document.text for document in documents[:200])
-        name = settings.encoder or default_encoder(settings.language, texts, device.type == "cuda")
-        try:
-            return load_encoder(name, None, device), []
-        except EncoderUnavailable as error:
-            if settings.encoder:  # the user asked for this one
-                raise
-            notes.append(f"Trained on word and character embeddings alone, because {error}")
-    words = (
-        document.text[start:end]
-        for document in documents
-        for passage in document.passages
-        if passage.gold is not None
-        for start, end in passage.tokens
+def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder | None, list[str]]:
+    if (settings.encoder or "").lower() == NO_ENCODER:
+        if settings.finetune:
+            raise BynameError("there is no encoder to fine-tune")
+        return None, []
+    device = best_device()
+    texts = (document.text for document in documents[:200])
+    name = settings.encoder or default_encoder(settings.language, texts, device.type == "cuda")
+    try:
+        if settings.finetune:
+            return Encoder(name, None, device, settings.layers or [-1], torch.float32), []
+        return frozen_encoder(name, None, device, settings.layers), []
+    except EncoderUnavailable as error:
+        if settings.encoder or settings.finetune:  # the user asked for it
+            raise
+        return None, [f"Trained on word and character embeddings alone, because {error}"]
+
+
+def _settled(settings: Settings, encoder: Encoder | None, tokens: int) -> Settings:
+    """With nothing left open, so that a stored model does not depend on today's defaults."""
+    large = tokens >= LARGE and not settings.finetune
+    return replace(
+        settings,
+        encoder=encoder.name if encoder else NO_ENCODER,
+        layers=encoder and encoder.layers,
+        embeddings=not encoder or (large if settings.embeddings is None else settings.embeddings),
+        hidden_size=settings.hidden_size or (144 if large else 96),
     )
-    return Vocabulary.of(words), notes
 
 
-def _add_targets(tagger: Tagger, passages: Sequence[Passage], inputs: Sequence[Inputs]) -> int:
-    """Put each passage's tags into its inputs, and count the spans that flat tags cannot hold."""
-    partial = any(passage.unknown_labels.intersection(tagger.labels) for passage in passages)
-    total = 0
-    for passage, row in zip(passages, inputs, strict=True):
-        tags, left_out = to_nern(passage.tokens, passage.gold or [])
-        total += left_out
-        row["tags"] = torch.tensor([tagger.tag_ids[tag] for tag in tags])
-        if partial:  # a token outside every span may still belong to a label that nobody looked for
-            unknown = torch.tensor([tag.label in passage.unknown_labels for tag in tagger.tags])
-            outside = row["tags"] == tagger.tag_ids[OUTSIDE]
-            given = torch.nn.functional.one_hot(row["tags"], len(tagger.tags)).bool()
-            row["allowed"] = given | (outside[:, None] & unknown)
-    return total
-
-
-def _fit(tagger: Tagger, inputs: Sequence[Inputs], dev: Sequence[Record], progress: Progress) -> int:
-    settings, network = tagger.settings, tagger.network
-    tokens = sum(map(length_of, inputs))
-    # A small corpus needs small batches and many epochs to get enough updates.
-    batch_tokens = min(768, max(128, tokens // 40))
-    usual = 10 if isinstance(tagger.reader, Encoder) else 25
-    epochs = settings.epochs or min(80, max(usual, math.ceil(50 * usual * batch_tokens / tokens)))
-    shuffle = random.Random(settings.seed)
-    plan = [batches(inputs, batch_tokens, shuffle) for _ in range(epochs)]
-    steps = sum(map(len, plan))
-    optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (0.05 * steps + 1), 1 - step / steps)
-    )
-    half = tagger.device.type == "cpu" and fast_precision(tagger.device) == torch.bfloat16
-    best_f1, best_state = -1.0, None
-    for epoch, groups in enumerate(plan):
-        network.train()
-        for group in groups:
-            progress("Training", schedule.last_epoch, steps)
-            batch = collate([inputs[index] for index in group], tagger.device)
-            with torch.autocast("cpu", torch.bfloat16, enabled=half):
-                emissions = network(batch)
-            loss = network.crf.loss(emissions.float(), batch["tags"], batch["mask"], batch.get("allowed"))
-            optimizer.zero_grad()
-            (loss.sum() * 20 / batch_tokens).backward()  # about the loss of one sentence
-            torch.nn.utils.clip_grad_norm_(network.parameters(), GRADIENT_CLIP)
-            optimizer.step()
-            schedule.step()
-        # The learning rate falls to zero, so only the late epochs can be the best.
-        if dev and epoch >= epochs - 4 and (f1 := tagger.evaluate(dev)["f1"]) >= best_f1:
-            best_f1, best_state = f1, copy.deepcopy(network.state_dict())
-    if best_state is not None:
-        network.load_state_dict(best_state)
-    progress("Training", steps, steps)
-    return epochs
+def _continues(previous: Tagger, settings: Settings, labels: list[str], tokens: int) -> bool:
+    """Weights that grew on little data hold a model back, so it starts afresh each time the data grows by half."""
+    same = previous.settings == settings and previous.labels == labels and settings.model == "taner"
+    return same and not settings.finetune and LARGE // 3 <= previous.report["cold_tokens"] > tokens / 1.5

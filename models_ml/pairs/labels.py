@@ -1,28 +1,40 @@
-"""After decoding: offer a full name's label to the mentions of its abbreviation."""
+"""What a full name's label says about the other mentions of its pair."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 
 from models_ml.pairs.generic import is_generic
 from models_ml.pairs.mentions import Mention
-from models_ml.records import ABBREVIATION, Span, overlaps
+from models_ml.records import ABBREVIATION, Pair, Range, Span, overlaps
 
 
-def pass_labels(mentions: Sequence[Sequence[Mention]], spans: Sequence[Sequence[Span]]) -> list[list[Span]]:
-    """Each passage's spans, with one more on each abbreviation where the model found nothing.
+def full_name_spans(
+    pairs: Iterable[Pair], passages: Sequence[Range], spans: Mapping[int, Sequence[Span]]
+) -> dict[Range, Span | None]:
+    """For each full name whose passage has known spans, the span that covers most of it, if there is one."""
+    found: dict[Range, Span | None] = {}
+    for pair in pairs:
+        start, end = pair.full
+        if (own := spans.get(bisect_right(passages, start, key=lambda part: part[0]) - 1)) is not None:
+            shared = {span: min(end, span.end) - max(start, span.start) for span in own}
+            best = max(shared, key=shared.__getitem__, default=None)
+            found[pair.full] = best if best and 2 * shared[best] > end - start else None
+    return found
+
+
+def pass_labels(mentions: Sequence[Mention], spans: Sequence[Span], names: Mapping[Range, Span | None]) -> list[Span]:
+    """A passage's spans, with one more on each abbreviation where the model found nothing.
 
     A span that the model did find stands, since a later mention often has another class than its full name.
     """
-    found = {span.range: span for own in spans for span in own}
-    results = []
-    for own_mentions, own in zip(mentions, spans, strict=True):
-        added = [
-            Span(mention.start, mention.end, full.label, ABBREVIATION, confidence=full.confidence)
-            for mention in own_mentions
-            if mention.role == ABBREVIATION
-            and mention.definition.pair
-            and not is_generic(mention.definition.short_name)
-            and (full := found.get(mention.definition.pair.full))
-            and not any(overlaps(mention.range, span.range) for span in own)
-        ]
-        results.append(sorted([*own, *added], key=lambda span: span.range))
-    return results
+    added = [
+        Span(*mention.range, full.label, ABBREVIATION, confidence=min(0.5, full.confidence or 1))
+        for mention in mentions
+        if mention.role == ABBREVIATION
+        and (pair := mention.definition.pair)
+        and not is_generic(mention.definition.short_name)
+        and (full := names.get(pair.full))
+        and full.range == pair.full
+        and not any(overlaps(mention.range, span.range) for span in spans)
+    ]
+    return sorted([*spans, *added], key=lambda span: span.range)

@@ -2,47 +2,68 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from models_ml.active.chart import Mark, curve_svg
+from models_ml.active.strategies import DEFAULT_STRATEGY, STRATEGIES
 from models_ml.errors import BynameError
 from models_ml.formats import jsonl
 from models_ml.formats.files import read_records
-from models_ml.settings import MODELS, Settings
-from webapp.commands.common import (
-    EXISTING,
-    good_records,
-    input_file,
-    progress_bars,
-    vector_cache,
-    with_bar,
-    write_out,
+from models_ml.settings import HEADS, MODELS, STARTER_GRAPH, Settings
+from webapp.commands.common import EXISTING, good_records, input_file, progress_bars, vector_cache, with_bar, write_out
+from webapp.paths import data_dir
+
+if TYPE_CHECKING:
+    from models_ml.graphs.store import Graph
+
+_PARTS = ("meanings", "entity", "geru", "relation", "pretrain", "matches")
+_OPTIONS = (
+    click.option("--model", type=click.Choice(MODELS), help="By default kawr with --graph, and taner without."),
+    click.option("--encoder", help="A hub name, a folder, or none. By default it is chosen from the text."),
+    click.option("--finetune", is_flag=True, help="Train the encoder too. This wants a GPU."),
+    click.option("--graph", help="A graph's file, folder or zip. By default kawr takes the starter graph of places."),
+    click.option("--language", help="A code such as en or zh, to choose the encoder and the graph's names by."),
+    click.option("--no-wide", is_flag=True, help="Make no use of pairs."),
+    click.option("--without", multiple=True, type=click.Choice(_PARTS), help="Leave out a part of the network."),
+    click.option("--head", type=click.Choice(HEADS), default=HEADS[0]),
+    click.option("--layer-heads", is_flag=True, help="A head of relation attention for each encoder layer."),
+    click.option("--epochs", type=click.IntRange(1), help="By default, chosen from the amount of data."),
+    click.option("--seed", type=click.IntRange(0, 2**32), default=0),
 )
+
+
+def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def settings_and_graph(
+    model: str | None, graph: str | None, no_wide: bool, without: tuple[str, ...], **more: Any
+) -> tuple[Settings, "Graph | None"]:
+    settings = Settings(model or ("kawr" if graph else "taner"), wide=not no_wide, **more | dict.fromkeys(without, False))
+    if settings.model != "kawr":
+        if graph:
+            raise BynameError("only kawr uses a graph: give --model kawr, or leave out --graph")
+        return settings, None
+    from models_ml.neural.graphs import load_graph
+
+    with progress_bars() as progress:
+        return settings, load_graph(graph or STARTER_GRAPH, data_dir() / "graphs", settings.language, progress)
 
 
 @click.command()
 @input_file
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The model folder.")
 @click.option("--dev", type=EXISTING, help="Keep the epoch that scores best on this file.")
-@click.option("--model", type=click.Choice(MODELS), default=MODELS[0])
-@click.option("--encoder", help="A hub name, a folder, or none. By default it is chosen from the text.")
-@click.option("--language", help="A code such as en or zh, to choose the encoder by.")
-@click.option("--no-wide", is_flag=True, help="Make no use of pairs.")
-@click.option("--epochs", type=click.IntRange(1), help="By default, chosen from the amount of data.")
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0)
+@click.option("--with-encoder", is_flag=True, help="Put the encoder into the folder, for a machine with no network.")
+@model_options
 def train(
-    file: Path,
-    format: str | None,
-    encoding: str | None,
-    out: Path,
-    dev: Path | None,
-    model: str,
-    encoder: str | None,
-    language: str | None,
-    no_wide: bool,
-    epochs: int | None,
-    seed: int,
+    file: Path, format: str | None, encoding: str | None, out: Path, dev: Path | None, with_encoder: bool, **options: Any
 ) -> None:
     """Train on the reviewed text in FILE, and print a report."""
     records = list(read_records(file, format, encoding))
@@ -50,15 +71,47 @@ def train(
     out.mkdir(parents=True, exist_ok=True)  # fail now rather than after the training
     from models_ml.neural import folders, training
 
-    settings = Settings(model, encoder, language, wide=not no_wide, seed=seed, epochs=epochs)
+    settings, graph = settings_and_graph(**options)
     with progress_bars() as progress:
-        tagger = training.train(records, settings, dev=held_out, cache=vector_cache(), progress=progress)
+        tagger = training.train(records, settings, dev=held_out, graph=graph, cache=vector_cache(), progress=progress)
     if held_out:
         tagger.report["dev"] = tagger.evaluate(held_out)
-    folders.save(tagger, out)
+    folders.save(tagger, out, with_encoder)
     for note in tagger.report["notes"]:
         click.echo(note, err=True)
-    click.echo(json.dumps({"encoder": tagger.settings.encoder, **tagger.report}))
+    click.echo(json.dumps({"encoder": tagger.settings.encoder, **tagger.report, "graph": graph and graph.report}))
+
+
+@click.command()
+@input_file
+@click.option("--test", required=True, type=EXISTING, help="Each round's model is scored on this file.")
+@click.option("--budget", required=True, type=click.IntRange(1), help="Tokens, counting all of each labelled passage.")
+@click.option("--strategy", type=click.Choice(STRATEGIES, case_sensitive=False), default=DEFAULT_STRATEGY)
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw the curve into this SVG file.")
+@model_options
+def simulate(
+    file: Path,
+    format: str | None,
+    encoding: str | None,
+    test: Path,
+    budget: int,
+    strategy: str,
+    plot: Path | None,
+    **options: Any,
+) -> None:
+    """Replay the loop on the gold labels in FILE, and print a JSON line for each round."""
+    pool, scored = (list(read_records(path, format, encoding)) for path in (file, test))
+    from models_ml.neural.simulation import Simulation
+
+    settings, graph = settings_and_graph(**options)
+    marks = []
+    for report in Simulation(pool, scored, settings, strategy).run(budget, vector_cache(), graph):
+        click.echo(json.dumps(report))
+        marks.append(Mark(report["tokens"], report["f1"]))
+        if plot:
+            plot.write_text(curve_svg(marks, "labelled tokens"))
+    if not marks:
+        raise BynameError(f"no passage fits a budget of {budget} tokens")
 
 
 @click.command()

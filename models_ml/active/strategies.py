@@ -1,0 +1,124 @@
+"""Which passages to ask about first. Each strategy scores a pool from 0 to 1, and says why in a few words."""
+
+import heapq
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from models_ml.predictions import Prediction
+
+DEFAULT_STRATEGY = "balanced"
+DROPOUT_PASSES = {"bald": 8}
+PASSAGE_COST = 8  # in tokens: what turning to another passage costs a reader
+WORD_DISCOUNT = 0.25  # what is left to learn about a word once a passage with it has been chosen
+PATTERN_DISCOUNT = 0.8  # the same, for passages of one shape, such as rows of a table
+_NOTABLE = 0.02
+
+
+@dataclass
+class Pool:
+    words: Sequence[Sequence[str]]  # of each passage
+    predictions: Sequence[Prediction]
+    label_counts: Mapping[str, int]  # spans labelled so far, in the order of the model's labels
+    seed: int = 0
+
+
+class Choice(NamedTuple):
+    score: float
+    reason: str
+
+
+def at_random(pool: Pool) -> list[Choice]:
+    chance = random.Random(pool.seed).random
+    return [Choice(chance(), "Picked at random") for _ in pool.predictions]
+
+
+def least_confidence(pool: Pool) -> list[Choice]:
+    """Culotta and McCallum 2005: one minus the probability of the best path."""
+    return _by(pool, lambda found: found.uncertainty)
+
+
+def mnlp(pool: Pool) -> list[Choice]:
+    """Shen et al. 2018, maximum normalised log-probability: the same for each token."""
+    return _by(pool, lambda found: -math.expm1(found.log_probability / len(found.doubts)))
+
+
+def token_entropy(pool: Pool) -> list[Choice]:
+    """Settles and Craven 2008: the mean entropy of the tokens' tags."""
+    return _by(pool, lambda found: -math.expm1(-found.entropy / len(found.doubts)))
+
+
+def bald(pool: Pool) -> list[Choice]:
+    """Gal et al. 2017, as Shen et al. 2018 apply it: how often passes with dropout disagree. Doubt breaks ties."""
+    return _by(pool, lambda found: found.disagreement + found.uncertainty / 10)
+
+
+def _by(pool: Pool, score: Callable[[Prediction], float]) -> list[Choice]:
+    return [Choice(score(found), _doubt(words, found)) for words, found in zip(pool.words, pool.predictions, strict=True)]
+
+
+def _doubt(words: Sequence[str], found: Prediction) -> str:
+    doubt, word = max(zip(found.doubts, words, strict=True))
+    return f"The model is unsure about “{word:.40}”" if doubt > 0.1 else "The model is fairly sure of this one"
+
+
+def balanced(pool: Pool) -> list[Choice]:
+    """Expected mistakes for the cost of reading, counting each doubtful word once.
+
+    It is greedy submodular selection (Wei et al. 2015): a chosen passage lowers the worth of others with the same
+    doubtful words or the same shape, so near-duplicates sink. Common words and rare labels weigh more.
+    """
+    doubts = [_doubtful(words, found) for words, found in zip(pool.words, pool.predictions, strict=True)]
+    spread = Counter(word for own in doubts for word in own)
+    worth = {word: count**0.15 for word, count in spread.items()}
+    shapes = ["".join("0" if word[0].isdigit() else "A" if word[0].isupper() else "a" for word in own) for own in pool.words]
+    novelty: dict[str, float] = defaultdict(lambda: 1.0)
+    rarities = [_rarity(found, pool.label_counts) for found in pool.predictions]
+
+    def gain(index: int) -> float:
+        mistakes = sum(doubt * worth[word] for word, doubt in doubts[index].items())
+        mistakes += pool.predictions[index].uncertainty / 100  # orders those with no notable doubt
+        return mistakes * rarities[index][0] * novelty[shapes[index]] / (len(pool.words[index]) + PASSAGE_COST)
+
+    choices = {}
+    waiting = [(-gain(index), index) for index in range(len(doubts))]
+    heapq.heapify(waiting)
+    while waiting:  # a gain can only fall, so one that still leads after a fresh look is the best
+        index = heapq.heappop(waiting)[1]
+        if (now := gain(index)) < (-waiting[0][0] if waiting else 0):
+            heapq.heappush(waiting, (-now, index))
+            continue
+        reason = rarities[index][1] or _doubt(pool.words[index], pool.predictions[index])
+        choices[index] = Choice(-math.expm1(-2 * PASSAGE_COST * now), reason)
+        novelty[shapes[index]] *= PATTERN_DISCOUNT
+        for word, doubt in doubts[index].items():
+            worth[word] *= WORD_DISCOUNT ** min(1, 4 * doubt)
+    return [choices[index] for index in range(len(doubts))]
+
+
+def _doubtful(words: Sequence[str], found: Prediction) -> dict[str, float]:
+    notable = sorted((doubt, word) for doubt, word in zip(found.doubts, words, strict=True) if doubt > _NOTABLE)
+    return {word.lower(): doubt for doubt, word in notable}
+
+
+def _rarity(found: Prediction, counts: Mapping[str, int]) -> tuple[float, str]:
+    """Above 1 if the passage seems to hold labels with few examples; and the reason, if that is the main one."""
+    mean = sum(counts.values()) / len(counts)
+    weights = [((mean + 1) / (count + 1)) ** 0.25 for count in counts.values()]
+    weighted = [weight * mass for weight, mass in zip(weights, found.label_mass, strict=True)]
+    rare = (label for label, weight, mass in zip(counts, weights, found.label_mass, strict=True) if weight > 1.3 and mass > 0.5)
+    reason = next((f"It may hold a {label:.40}, of which there are few" for label in rare), "")
+    return (sum(weighted) + 0.5) / (sum(found.label_mass) + 0.5), reason
+
+
+STRATEGIES: dict[str, Callable[[Pool], list[Choice]]] = {
+    "balanced": balanced,
+    "random": at_random,
+    "least-confidence": least_confidence,
+    "mnlp": mnlp,
+    "entropy": token_entropy,
+    "bald": bald,
+}

@@ -1,0 +1,99 @@
+"""The optimiser's loop."""
+
+import copy
+import math
+import random
+from collections.abc import Sequence
+
+import torch
+
+from models_ml.neural.devices import fast_precision
+from models_ml.neural.inputs import Inputs, batches, length_of
+from models_ml.neural.tagger import Tagger
+from models_ml.progress import Progress
+from models_ml.records import Record
+
+GRADIENT_CLIP = 5.0  # as in TANER
+ENCODER_RATE = 4e-5
+PATIENCE = 2  # epochs of fine-tuning without a better dev score
+WARM_SHARE = 0.3  # of the usual epochs, after a warm start
+
+
+def batch_size(tokens: int) -> int:
+    """In tokens. A small corpus needs small batches to get enough updates."""
+    return min(768, max(128, tokens // 32))
+
+
+def fit(tagger: Tagger, rows: Sequence[Inputs], dev: Sequence[Record], progress: Progress, warm: bool) -> int:
+    """Gives the number of epochs run."""
+    settings, network = tagger.settings, tagger.network
+    tokens = sum(map(length_of, rows))
+    size = min(384, batch_size(tokens)) if settings.finetune else batch_size(tokens)
+    usual = 3 if settings.finetune else 8 if tagger.reader.encoder else 20
+    epochs = settings.epochs or min(5 * usual, max(usual, math.ceil(40 * usual * size / tokens)))
+    epochs = math.ceil(epochs * WARM_SHARE) if warm else epochs
+    shuffle = random.Random(settings.seed)
+    plan = [batches(rows, size, shuffle) for _ in range(epochs)]
+    steps = sum(map(len, plan))
+    stepper = Stepper(tagger, steps)
+    best_f1, best_epoch, best_state = -1.0, 0, None
+    for epoch, groups in enumerate(plan, 1):
+        network.train()
+        for group in groups:
+            progress("Training", stepper.schedule.last_epoch, steps)
+            stepper.step([rows[index] for index in group], 20 / size)  # about the loss of one sentence
+        # With a frozen encoder the score rises as the learning rate falls, so only late epochs can be the best.
+        if dev and (settings.finetune or epoch > epochs - 3):
+            if (f1 := tagger.evaluate(dev)["f1"]) >= best_f1:
+                best_f1, best_epoch, best_state = f1, epoch, copy.deepcopy(network.state_dict())
+            elif epoch - best_epoch >= PATIENCE:
+                break
+    if best_state is not None:
+        network.load_state_dict(best_state)
+    progress("Training", steps, steps)
+    return epoch
+
+
+class Stepper:
+    """One update at a time: warm-up then linear decay, mixed precision, and smaller passes when memory runs out."""
+
+    def __init__(self, tagger: Tagger, steps: int) -> None:
+        self.tagger, device = tagger, tagger.device
+        named = [item for item in tagger.network.named_parameters() if item[1].requires_grad]
+        head = {"params": [value for name, value in named if not name.startswith("tokens.tuned.")]}
+        tuned = {"params": [value for name, value in named if name.startswith("tokens.tuned.")], "lr": ENCODER_RATE}
+        rate = tagger.settings.learning_rate / (3 if tagger.settings.finetune else 1)
+        self.optimizer = torch.optim.AdamW([head, tuned], rate, weight_decay=0.01, fused=True)
+        self.schedule = torch.optim.lr_scheduler.LambdaLR(
+            self.optimizer, lambda step: min((step + 1) / (0.06 * steps + 1), 1 - step / steps)
+        )
+        self.precision = fast_precision(device)
+        if device.type == "cuda" and self.precision == torch.float32:
+            self.precision = torch.float16
+        self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
+        self.parts = 1  # passes that a batch is split into
+
+    def step(self, rows: Sequence[Inputs], weight: float) -> None:
+        while not self._gradients(rows, weight):
+            self.parts *= 2
+            torch.cuda.empty_cache()
+        self.scaler.unscale_(self.optimizer)
+        torch.nn.utils.clip_grad_norm_(self.tagger.network.parameters(), GRADIENT_CLIP, foreach=True)
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+        self.schedule.step()
+
+    def _gradients(self, rows: Sequence[Inputs], weight: float) -> bool:
+        network, device = self.tagger.network, self.tagger.device
+        self.optimizer.zero_grad()
+        try:
+            for part in range(min(self.parts, len(rows))):
+                batch = self.tagger.reader.batch(rows[part :: self.parts], device)
+                with torch.autocast(device.type, self.precision, enabled=self.precision != torch.float32):
+                    emissions = network(batch)
+                self.scaler.scale(network.loss(emissions.float(), batch).sum() * weight).backward()
+        except torch.OutOfMemoryError:
+            if self.parts >= len(rows):
+                raise
+            return False
+        return True

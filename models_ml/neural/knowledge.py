@@ -1,0 +1,131 @@
+"""KAWR (He et al. 2020). Shapes: B passages, N tokens, K candidates, D the size of an entity's vector."""
+
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from models_ml.graphs.retrieval import MATCH_SIZE
+from models_ml.neural.inputs import Inputs
+from models_ml.settings import Settings
+
+VALUE_SIZE, MATCHES_SIZE = 32, 64
+
+
+def mirrored(values: Tensor, mask: Tensor) -> Tensor:
+    """Each passage back to front, with its padding still at the end."""
+    steps = torch.arange(mask.shape[1], device=mask.device)
+    rows = torch.arange(mask.shape[0], device=mask.device)[:, None]
+    return values[rows, torch.where(mask, mask.sum(1, keepdim=True) - 1 - steps, steps)]
+
+
+def mean_of(entities: Tensor, chosen: Tensor) -> Tensor:
+    """(B, N, D) from (B, N, K, D) and a mask (B, N, K); zero where none is chosen."""
+    weights = chosen / chosen.sum(2, keepdim=True).clamp_min(1)
+    return (weights[:, :, None].to(entities.dtype) @ entities)[:, :, 0]
+
+
+class GERU(nn.Module):
+    """Equations 2 to 13. Dimension 0 of each weight is the direction, so that one loop runs both."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+
+        def weight(rows: int, columns: int) -> nn.Parameter:
+            return nn.Parameter(torch.randn(2, rows, columns) / (2 * rows) ** 0.5)
+
+        # W_r, W_u and W_q, each split into the part for m_i and the part for the hidden state.
+        self.from_input, self.bias = weight(inputs, 3 * size), nn.Parameter(torch.zeros(2, 1, 3 * size))
+        self.gates_from_state, self.query_from_state = weight(size, 2 * size), weight(size, size)
+        self.queries, self.keys = weight(size, size // 2), weight(size, size // 2)  # W^Q and W^K
+        # Always a candidate: a set may be empty, and most words that occur in some name are not names.
+        self.nothing = nn.Parameter(torch.zeros(size))
+
+    def forward(self, inputs: Tensor, entities: Tensor, present: Tensor, mask: Tensor) -> Tensor:
+        """w_entity (B, N, D), from m (B, N, inputs), E (B, N, K, D) and which of E are there (B, N, K)."""
+        size = len(self.nothing)
+        inputs, entities, present = (torch.stack([one, mirrored(one, mask)]) for one in (inputs, entities, present))
+        given = inputs @ self.from_input[:, None] + self.bias[:, None]  # (2, B, N, 3 * D)
+        absent = torch.zeros_like(present, dtype=given.dtype).masked_fill(~present, -torch.inf)
+        compare = self.queries @ self.keys.mT  # (q W^Q)(E W^K)^T is (q compare) E^T
+        state = given.new_zeros(2, len(mask), size)
+        outputs = []
+        for own, candidates, penalty in zip(given.unbind(2), entities.unbind(2), absent.unbind(2), strict=True):
+            for_gates, for_query = own.split([2 * size, size], 2)
+            reset, update = for_gates.baddbmm(state, self.gates_from_state).sigmoid().chunk(2, 2)  # equations 4, 7
+            query = for_query.baddbmm(reset * state, self.query_from_state).tanh() @ compare  # equation 2
+            scores = (candidates * query[:, :, None]).sum(3) + penalty  # equation 5: (2, B, K)
+            weights = torch.cat([scores, query @ self.nothing[:, None]], 2).softmax(2)
+            found = (weights[..., :-1, None] * candidates).sum(2) + weights[..., -1:] * self.nothing  # equation 3
+            state = update * state + (1 - update) * found  # equation 6
+            outputs.append(found)
+        ahead, back = torch.stack(outputs, 2)
+        return (ahead + mirrored(back, mask)) / 2  # equation 13
+
+
+class RelationAttention(nn.Module):
+    """Equations 15 to 20, with H heads."""
+
+    relations: Tensor
+
+    def __init__(self, relations: Tensor, heads: int, inputs: int) -> None:
+        super().__init__()
+        self.register_buffer("relations", relations / len(relations) ** 0.5, persistent=False)  # R: (n, D)
+        self.importance = nn.Parameter(torch.zeros(heads, len(relations)))  # W_R
+        self.values = nn.Parameter(torch.randn(heads, inputs, VALUE_SIZE) / inputs**0.5)  # W^Vr
+
+    def forward(self, entities: Tensor, language: Tensor, mask: Tensor) -> Tensor:
+        """w_relation (B, N, H * VALUE_SIZE), from X^E (B, N, D) and X^L (B, N, H, inputs)."""
+        # Equations 16 to 18 are linear: Rel(q, k) = q R^T W_R - k R^T W_R. The softmax cancels the term in q,
+        # so every token of a passage attends alike.
+        scores = -entities @ (self.importance @ self.relations).T  # (B, N, H)
+        weights = scores.masked_fill(~mask[..., None], -torch.inf).softmax(1)  # equation 15
+        context = torch.einsum("bhi,hiv->bhv", torch.einsum("bnh,bnhi->bhi", weights, language), self.values)
+        return context.flatten(1)[:, None].expand(-1, mask.shape[1], -1)  # equation 20
+
+
+class Matches(nn.Module):
+    """Not in the paper: what the entities with exactly this name are, what the others are, and where it begins."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.kinds = nn.Linear(3 * size, MATCHES_SIZE)
+        self.places = nn.Linear(MATCH_SIZE - 1, MATCHES_SIZE)
+
+    def forward(self, entities: Tensor, present: Tensor, matches: Tensor) -> Tensor:
+        whole = torch.arange(present.shape[2], device=present.device) < matches[..., :1]  # (B, N, K)
+        kinds = [entities[:, :, 0] * whole[..., :1], mean_of(entities, whole), mean_of(entities, present & ~whole)]
+        kept = nn.functional.dropout(torch.cat(kinds, 2), 0.2, self.training)
+        return cast(Tensor, nn.functional.gelu(self.kinds(kept) + self.places(matches[..., 1:])))
+
+
+class Knowledge(nn.Module):
+    def __init__(self, settings: Settings, relations: Tensor, language: int, layers: tuple[int, int] | None) -> None:
+        """`layers` is the number and width of the encoder's."""
+        super().__init__()
+        self.settings, size = settings, relations.shape[1]
+        heads, inputs = layers if layers and settings.layer_heads else (1, language)
+        self.geru = GERU(language, size) if settings.geru and (settings.entity or settings.relation) else None
+        self.attention = RelationAttention(relations, heads, inputs) if settings.relation else None
+        self.matches = Matches(size) if settings.matches else None
+        self.size = size * settings.entity + heads * VALUE_SIZE * settings.relation + MATCHES_SIZE * settings.matches
+
+    def entity_vectors(self, language: Tensor, batch: Inputs) -> Tensor:
+        """w_entity: (B, N, D)."""
+        entities, present = batch["entities"], batch["candidates"] > 0
+        if self.geru is None:
+            return mean_of(entities, present)
+        return cast(Tensor, self.geru(language, entities, present, batch["mask"]))
+
+    def forward(self, language: Tensor, layers: Tensor | None, batch: Inputs) -> Tensor:
+        """Equation 21, w_KAWR: (B, N, language + size)."""
+        entity, parts = self.entity_vectors(language, batch), []
+        if self.attention is not None:
+            values = layers if layers is not None and self.settings.layer_heads else language[:, :, None]
+            parts.append(self.attention(entity, values, batch["mask"]))
+        if self.settings.entity:
+            parts.append(entity)
+        if self.matches is not None:
+            parts.append(self.matches(batch["entities"], batch["candidates"] > 0, batch["matches"]))
+        dropout = self.settings.dropout / 2
+        return torch.cat([language, *(nn.functional.dropout(part, dropout, self.training) for part in parts)], 2)

@@ -1,0 +1,65 @@
+"""What the loop asks of a model beyond spans: a ranking, a held-out score, and a second opinion."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from models_ml.active.intervals import f1_interval
+from models_ml.active.mistakes import Mistake, likely_mistakes
+from models_ml.active.strategies import DROPOUT_PASSES, STRATEGIES, Choice, Pool
+from models_ml.corpus import Document, Place, places_in
+from models_ml.errors import BynameError
+from models_ml.neural.tagger import Tagger
+from models_ml.predictions import Prediction
+from models_ml.scores import Scorer
+
+FOLDS = 4
+
+
+def predict_for(strategy: str, tagger: Tagger, documents: Sequence[Document], places: Sequence[Place]) -> list[Prediction]:
+    return tagger.predict(documents, places, passes=DROPOUT_PASSES.get(strategy, 0))
+
+
+def rank(strategy: str, tagger: Tagger, words: Sequence[Sequence[str]], found: Sequence[Prediction]) -> list[Choice]:
+    counts = {label: tagger.report["spans"][label] for label in tagger.labels}
+    return STRATEGIES[strategy](Pool(words, found, counts, tagger.settings.seed + tagger.report["passages"]))
+
+
+def held_out_scores(tagger: Tagger, documents: Sequence[Document]) -> tuple[dict[str, Any], list[list[int]]]:
+    """On the reviewed passages, with no help from any gold label; and the counts for each group of neighbours."""
+    scorer, places = Scorer(tagger.known), places_in(documents, reviewed_only=True)
+    groups: dict[Hashable, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for (at, index), found in zip(places, tagger.predict(documents, places, blind=True), strict=True):
+        passage = documents[at].passages[index]
+        guessed = [span for span in found.spans if span.label not in passage.unknown_labels]
+        for column, count in enumerate(scorer.compare(documents[at].text, passage.gold or [], guessed)):
+            groups[at, index // 10][column] += count
+    counts = list(groups.values())
+    return scorer.report() | {"interval": f1_interval(counts), "passages": len(places)}, counts
+
+
+def keeping_gold(documents: Sequence[Document], kept: Callable[[Place], bool]) -> list[Document]:
+    """Copies in which every other passage counts as unreviewed."""
+    return [
+        replace(one, passages=[own if kept((at, n)) else replace(own, gold=None) for n, own in enumerate(one.passages)])
+        for at, one in enumerate(documents)
+    ]
+
+
+def find_mistakes(documents: Sequence[Document], train: Callable[[Sequence[Document], int], Tagger]) -> list[Mistake]:
+    """`train` is given each fold's training documents and the fold's number."""
+    places = places_in(documents, reviewed_only=True)
+    if sum(bool(documents[at].passages[index].gold) for at, index in places) < 5 * FOLDS:
+        raise BynameError(f"looking for mistakes needs at least {5 * FOLDS} accepted passages with spans")
+    seen: Counter[bool] = Counter()
+    folds = {}
+    for at, index in places:  # each fold gets its share of the passages that have spans
+        seen[has_spans := bool(documents[at].passages[index].gold)] += 1
+        folds[at, index] = seen[has_spans] % FOLDS
+    found: dict[Place, Prediction] = {}
+    for fold in range(FOLDS):
+        own = dict.fromkeys(place for place in places if folds[place] == fold)
+        tagger = train(keeping_gold(documents, (folds.keys() - own).__contains__), fold)
+        found.update(zip(own, tagger.predict(documents, list(own), blind=True), strict=True))
+    return likely_mistakes(documents, places, [found[place] for place in places])

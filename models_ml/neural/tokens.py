@@ -1,0 +1,69 @@
+"""The deep part's input: a vector for each token. Shapes: B passages, N tokens, L layers of the encoder."""
+
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from models_ml.neural.encoder import Encoder
+from models_ml.neural.inputs import PADDING, UNKNOWN, Inputs, Vocabulary
+
+WORD_SIZE, SPELLING_SIZE = 100, 64
+
+
+def dropped(values: Tensor, share: float, training: bool) -> Tensor:
+    """Dropout with one mask for a whole passage: far fewer random numbers than one a token."""
+    return values * nn.functional.dropout(torch.ones_like(values[:, :1]), share) if training else values
+
+
+class Embeddings(nn.Module):
+    """Trainable word embeddings, joined with a convolution over each word's characters."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.words = nn.Embedding(len(vocabulary.words) + 2, WORD_SIZE, PADDING)
+        self.characters = nn.Embedding(len(vocabulary.characters) + 2, 32, PADDING)
+        self.convolution = nn.Conv1d(32, SPELLING_SIZE, 3, padding=1)
+        nn.init.normal_(self.words.weight, std=0.1)
+
+    def forward(self, batch: Inputs) -> Tensor:
+        words = batch["words"]
+        real = words != PADDING
+        if self.training:  # or the vector for unknown words would never be learned
+            words = words.masked_fill(torch.rand(words.shape, device=words.device) < 0.1, UNKNOWN)
+        letters = self.characters(batch["characters"][real]).transpose(1, 2)  # (tokens, 32, characters)
+        features = self.convolution(letters).max(2).values.tanh()
+        spelling = features.new_zeros(*real.shape, SPELLING_SIZE)
+        spelling[real] = features
+        return torch.cat([self.words(words), spelling], 2)
+
+
+class Tokens(nn.Module):
+    """An encoder's layers, projected to keep the LSTM small; embeddings; or both."""
+
+    def __init__(
+        self, encoder: Encoder | None, vocabulary: Vocabulary | None, projected: int, dropout: float, finetune: bool
+    ) -> None:
+        super().__init__()
+        self.encoder, self.dropout = encoder, dropout
+        self.tuned = encoder.model if encoder and finetune else None  # as a submodule it is trained and saved
+        self.projection = nn.Linear(len(encoder.layers) * encoder.width, projected) if encoder else None
+        self.embeddings = Embeddings(vocabulary) if vocabulary else None
+        self.size = projected * bool(encoder) + (WORD_SIZE + SPELLING_SIZE) * bool(vocabulary)
+
+    def forward(self, batch: Inputs) -> tuple[Tensor, Tensor | None]:
+        """w_language (B, N, size), and the encoder's layers (B, N, L, width)."""
+        parts, layers = [], None
+        if self.projection is not None:
+            layers = batch["vectors"].float() if self.tuned is None else self._read(batch)
+            layers = nn.functional.layer_norm(layers, layers.shape[-1:])
+            share = self.dropout if self.tuned is None else 0.0
+            parts.append(self.projection(dropped(layers.flatten(2), share, self.training)))
+        if self.embeddings is not None:
+            parts.append(self.embeddings(batch))
+        return nn.functional.dropout(torch.cat(parts, 2), self.dropout, self.training), layers
+
+    def _read(self, batch: Inputs) -> Tensor:
+        # Piece ids come raised by one, so that padding can be told from piece 0.
+        ids = [(row[row > 0] - 1).tolist() for row in batch["pieces"]]
+        return torch.stack(cast(Encoder, self.encoder).read(list(zip(ids, batch["piece_ranges"], strict=True))))
