@@ -1,7 +1,11 @@
+import logging
+import time
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django_htmx.http import HttpResponseClientRefresh
+from prometheus_client import Histogram
 
 # Styles may be inline, for label colours. Scripts may not, and nothing comes from another origin.
 POLICY = (
@@ -10,14 +14,24 @@ POLICY = (
 )
 
 
+SECONDS = Histogram("byname_request_seconds", "Time to answer, in this web process.", ["route", "status"])
+logger = logging.getLogger("byname.requests")
+
+
 class PageMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
+        # The sign-on button is a form whose answer sends the browser to the provider.
+        self.policy = POLICY.replace("form-action 'self'; ", "") if settings.SIGN_ON else POLICY
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
+        started = time.perf_counter()
         response = self.get_response(request)
+        # The route and not the address, which may hold a search, a document's id or a secret.
+        route, seconds = request.resolver_match.route if request.resolver_match else "", time.perf_counter() - started
+        SECONDS.labels(route, response.status_code).observe(seconds)
+        logger.info("%s /%s %s %.0f ms", request.method, route, response.status_code, 1000 * seconds)
         if response.status_code == 302 and "HX-Request" in request.headers and not request.user.is_authenticated:
             response = HttpResponseClientRefresh()  # or htmx would put the login page inside a panel
-        response.headers.setdefault("Content-Security-Policy", POLICY)
-        response.headers.setdefault("X-Frame-Options", "DENY")
+        response.headers.setdefault("Content-Security-Policy", self.policy)
         return response

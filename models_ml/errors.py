@@ -15,6 +15,7 @@ class Problem:
     line: int | None
     cause: str
     kept: bool = False
+    record: str = ""  # as it stood in the file, where the reader can tell
 
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}, line {self.line}"

@@ -63,6 +63,7 @@ class Record:
     sentences: list[Range] | None = None
     columns: list[list[str]] | None = None  # further CoNLL columns, a list for each token
     annotations: list[Layer] = field(default_factory=list)
+    suggestions: list[Span] | None = None  # a model's guesses, which nobody has reviewed
     line: int | None = field(default=None, compare=False)
 
     def reviewed_ranges(self) -> list[Range]:

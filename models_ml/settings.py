@@ -19,8 +19,8 @@ class Settings:
     language: str | None = None
     wide: bool = True  # make use of pairs
     seed: int = 0
+    hidden_size: int = 96  # of each direction of the LSTM
     epochs: int | None = None  # None chooses by the amount of data, here and below
-    hidden_size: int | None = None  # of each direction of the LSTM
     embeddings: bool | None = None  # train word and character embeddings beside the encoder
     dropout: float = 0.4
     learning_rate: float = 3e-3

@@ -6,7 +6,7 @@ import sys
 import click
 
 from models_ml.errors import BynameError
-from webapp.commands import files, models, server
+from webapp.commands import files, models, server, upkeep
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -16,7 +16,8 @@ def cli() -> None:
 
 
 for _command in (
-    *(server.serve, server.web, server.worker, server.prepare, server.adduser),
+    *(server.serve, server.web, server.worker, server.prepare),
+    *(upkeep.adduser, upkeep.resetlink, upkeep.backup, upkeep.restore, upkeep.doctor),
     *(files.pairs, files.convert),
     *(models.train, models.tag, models.evaluate, models.simulate),
 ):

@@ -1,6 +1,8 @@
 """Every setting comes from the environment and has a default that suits a laptop. See docs/settings.md."""
 
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -14,6 +16,13 @@ ENCODER = env.str("BYNAME_ENCODER", "")
 DEBUG = env.bool("BYNAME_DEBUG", False)
 SECRET_KEY = env.str("BYNAME_SECRET_KEY", "") or secret_key()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BYNAME_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = urlsplit(env.str("BYNAME_URL", ""))  # behind a reverse proxy
+if PUBLIC_URL.hostname:
+    ALLOWED_HOSTS.append(PUBLIC_URL.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"]
+if PUBLIC_URL.scheme == "https":
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 31_536_000, True, True
 
 INSTALLED_APPS = [
     "annotator",
@@ -39,6 +48,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "annotator.middleware.PageMiddleware",
 ]
@@ -67,19 +77,56 @@ if "sqlite" in str(_database["ENGINE"]):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-8000",
     }
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 
 AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+AUTHENTICATION_BACKENDS = ["annotator.backends.ThrottledBackend"]
 LOGIN_REDIRECT_URL = "projects"
 LOGOUT_REDIRECT_URL = LOGIN_URL = "login"
 # Browsers share cookies between ports, so Django's usual names would clash with other tools on localhost.
 SESSION_COOKIE_NAME = "byname_session"
 
+# With no mail server, a link to reset a password is printed where the server runs.
+vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "consolemail://"))
+DEFAULT_FROM_EMAIL = env.str("BYNAME_EMAIL_FROM", "byname@localhost")
+
+SIGN_ON = env.str("BYNAME_OIDC_NAME", "single sign-on") if env.str("BYNAME_OIDC_ISSUER", "") else ""
+if SIGN_ON:
+    INSTALLED_APPS += [
+        "allauth",
+        "allauth.account",
+        "allauth.socialaccount",
+        "allauth.socialaccount.providers.openid_connect",
+    ]
+    MIDDLEWARE.append("allauth.account.middleware.AccountMiddleware")
+    SOCIALACCOUNT_ONLY, ACCOUNT_EMAIL_VERIFICATION = (
+        True,
+        "none",
+    )  # passwords stay ours, and nobody can sign up with one
+    _provider = {
+        "provider_id": "sso",
+        "name": SIGN_ON,
+        "client_id": env.str("BYNAME_OIDC_CLIENT_ID"),
+        "secret": env.str("BYNAME_OIDC_SECRET"),
+        "settings": {"server_url": env.str("BYNAME_OIDC_ISSUER"), "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+
 MEDIA_ROOT = DATA_DIR / "files"
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if (_storage := urlsplit(env.str("BYNAME_STORAGE", ""))).scheme == "s3":  # boto3 reads the AWS_* variables itself
+    _bucket = {"bucket_name": _storage.netloc, "location": _storage.path.strip("/"), "max_memory_size": 1 << 20}
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _bucket}
+elif _storage.path:
+    MEDIA_ROOT = Path(_storage.path)
+DATA_UPLOAD_MAX_MEMORY_SIZE = 50 << 20  # of pasted text or JSON; files go to disk
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 STATIC_URL = "/static/"
 _package = Path(__file__).parent
@@ -109,12 +156,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
-    "ENUM_NAME_OVERRIDES": {
-        "RoleEnum": "models_ml.records.ROLES",
-        "JobStateEnum": "annotator.models.Job.State",
-        "EntryStateEnum": ["found", "confirmed", "rejected"],
-        "StatusEnum": "models_ml.records.STATUSES",
-    },
+    "POSTPROCESSING_HOOKS": ["annotator.api.replies.add_error_replies"],
 }
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
@@ -133,8 +175,12 @@ SWEEP_SECONDS = env.float("BYNAME_SWEEP_SECONDS", 5)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "webapp.logs.Formatter", "as_json": env.str("BYNAME_LOG_FORMAT", "") == "json"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": env.str("BYNAME_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        "celery.app.trace": {"level": "WARNING"},
+    },
 }

@@ -5,8 +5,9 @@ import os
 import socket
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import psutil
 from django.conf import settings
 from django.db import connection
 
@@ -15,17 +16,25 @@ from annotator.services.sweeper import Sweeper
 logger = logging.getLogger(__name__)
 
 
+def _megabytes() -> int:
+    total = 0
+    for process in (own := psutil.Process(), *own.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total >> 20
+
+
 @contextmanager
-def sweeping(queues: Sequence[str]) -> Iterator[None]:
-    sweeper = Sweeper(f"{socket.gethostname()}:{os.getpid()}", queues)
+def sweeping(queues: Sequence[str], device: str) -> Iterator[None]:
+    sweeper = Sweeper(f"{socket.gethostname()}:{os.getpid()}", queues, device)
     done = threading.Event()
 
     def run() -> None:
         while not done.is_set():
             try:
-                sweeper.sweep()
+                sweeper.sweep(_megabytes())
             except Exception as error:  # the database may be restarting; the next sweep tries again
-                logger.warning("Could not look for lost jobs: %s", error)
+                logger.warning("Could not look for lost jobs: %s", type(error).__name__)
                 connection.close()
             done.wait(settings.SWEEP_SECONDS)
 

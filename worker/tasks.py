@@ -1,32 +1,38 @@
 """The one Celery task: claim a job, run it, and record how it ended."""
 
+import errno
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from celery import shared_task
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.utils.module_loading import import_string
 
-from annotator.models import Job
-from annotator.services.imports import clear_up, run_import
-from annotator.services.jobs import TASK, Attempt, Superseded
+from annotator.models import Job, Project
+from annotator.services.jobs import TASK, Attempt, Superseded, send
+from annotator.services.removal import clear_up
+from annotator.services.trainings import train_if_due
 from models_ml.errors import BynameError
 
 logger = logging.getLogger(__name__)
 
-
-def _run_training(attempt: Attempt) -> None:
-    from worker.training import run_training  # torch is large: a worker loads it when it first trains
-
-    run_training(attempt)
-
-
-RUNNERS: dict[str, Callable[[Attempt], None]] = {
-    Job.Kind.IMPORT: run_import,
-    Job.Kind.TRAINING: _run_training,
+# By name, because torch is large: a worker loads it only when it first needs it.
+RUNNERS: dict[str, str] = {
+    Job.Kind.IMPORT: "annotator.services.imports.run_import",
+    Job.Kind.EXPORT: "annotator.services.exports.run_export",
+    Job.Kind.SNAPSHOT: "annotator.services.snapshots.run_snapshot",
+    Job.Kind.CLEANUP: "worker.tasks.run_cleanup",
+    Job.Kind.TRAINING: "worker.training.run_training",
+    Job.Kind.MISTAKES: "worker.training.run_mistake_search",
+    Job.Kind.SCORING: "worker.scoring.run_scoring",
+    Job.Kind.PREDICTION: "worker.versions.run_prediction",
+    Job.Kind.ARCHIVE: "worker.versions.run_archive",
+    Job.Kind.GRAPH: "worker.graphs.run_graph",
 }
+_DISK_FULL = "The disk is full. Free some space, and start the job again."
 
 
 @shared_task(name=TASK)
@@ -34,17 +40,40 @@ def run_job(pk: int) -> None:
     attempt = Attempt.claim(pk)
     if attempt is None:
         return
+    logger.info("Job %s started: %s, attempt %s", pk, attempt.job.kind, attempt.job.attempt)
     try:
         with _heartbeat(attempt):
-            RUNNERS[attempt.job.kind](attempt)
+            import_string(RUNNERS[attempt.job.kind])(attempt)
     except Superseded:
         pass
     except BynameError as error:
         attempt.fail(str(error))
     except Exception as error:
         logger.exception("Job %s failed", pk)
-        attempt.fail(f"{type(error).__name__}: {error!s:.300}. The worker's log has the details.")
+        if (
+            getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+            or "disk is full" in str(error)
+            or "No space left" in str(error)
+        ):
+            attempt.fail(_DISK_FULL)
+        elif isinstance(error, OperationalError | InterfaceError):
+            connection.close()
+            return  # the database is away; a sweeper will find the job silent and run it again
+        else:
+            attempt.fail(f"{type(error).__name__}: {error!s:.300}. The worker's log has the details.")
+    if project := Project.objects.filter(pk=attempt.job.project_id).first():
+        clear_up(project)
+        if attempt.job.kind in Job.RANKING and (
+            waiting := project.jobs.filter(kind__in=Job.RANKING, state=Job.State.QUEUED).last()
+        ):
+            send(waiting)
+        if attempt.job.kind in (Job.Kind.IMPORT, Job.Kind.TRAINING):
+            train_if_due(project)
+
+
+def run_cleanup(attempt: Attempt) -> None:
     clear_up(attempt.job.project)
+    attempt.finish({})
 
 
 @contextmanager
@@ -58,7 +87,7 @@ def _heartbeat(attempt: Attempt) -> Iterator[None]:
                 attempt.beat()
             except Superseded:
                 break
-            except DatabaseError:
+            except (DatabaseError, InterfaceError):
                 connection.close()
         connection.close()
 

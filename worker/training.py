@@ -1,95 +1,146 @@
-"""A training job: learn from the gold labels, score on held-out documents, and suggest for the rest."""
+"""Jobs that learn from the gold labels: a new model version, or a search for mistakes in those labels."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
-from django.conf import settings
-from django.db.models import Exists, OuterRef
-
-from annotator.models import ModelVersion, Passage
-from annotator.queries.access import visible_documents
-from annotator.queries.corpus import labels_missing, pages, record_of, with_accepted_work
-from annotator.queries.definitions import known_in
+from annotator.models import Mistake, ModelVersion, Project, Snapshot
+from annotator.queries.corpus import labels_missing, pages, record_of, with_passages
+from annotator.queries.graphs import local_graph
+from annotator.queries.snapshots import snapshot_records
+from annotator.services.activity import log
 from annotator.services.jobs import Attempt
-from annotator.services.trainings import activate, publish_predictions, store_version
-from models_ml.corpus import prepare
-from models_ml.neural.cache import VectorCache
+from annotator.services.versions import prune_automatic, publish, replace_mistakes, store_version
+from models_ml.active.intervals import clearly_worse
+from models_ml.active.rounds import LARGEST_SAMPLE, sample_size
+from models_ml.corpus import Document, Place, prepare
+from models_ml.errors import BynameError
 from models_ml.neural.devices import spare_a_core
-from models_ml.neural.encoder import Encoder
 from models_ml.neural.folders import to_files
+from models_ml.neural.learning import FOLDS, find_mistakes, held_out_scores, keeping_gold
 from models_ml.neural.tagger import Tagger
-from models_ml.neural.training import train
-from models_ml.records import Record
+from models_ml.neural.training import train_on
 from models_ml.settings import Settings
+from worker.graphs import graph_from
+from worker.progress import progress_of
+from worker.scoring import score
+from worker.versions import tagger_of, vector_cache
 
-# Each step's stretch of the progress bar.
-STEPS = {"Loading the encoder": (0, 5), "Encoding": (5, 25), "Training": (25, 70), "Scoring": (70, 75)}
-PREDICTING = 75
-PAGE_CHARACTERS = 30_000  # encoded between two reports, so that a cancelled job stops soon
+MOST_MISTAKES = 500
+
+
+@dataclass
+class Labelled:
+    documents: list[Document] = field(default_factory=list)
+    held_out: set[Place] = field(default_factory=set)
+    revisions: dict[Place, int] = field(default_factory=dict)  # the gold ones; not known of a snapshot
+
+    @classmethod
+    def of(cls, project: Project, wide: bool) -> "Labelled":
+        self, missing = cls(), labels_missing(project)
+        for stored in (stored for page in pages(with_passages(project, accepted=True)) for stored in page):
+            for index, part in enumerate(stored.parts):
+                if part.gold:
+                    self.revisions[len(self.documents), index] = part.gold.id
+                    self.held_out.update([(len(self.documents), index)] * part.held_out)
+            self.documents.append(
+                prepare(record_of(stored, missing), wide, ranges=[part.range for part in stored.parts])
+            )
+        return self
+
+    @classmethod
+    def frozen(cls, snapshot: Snapshot, wide: bool) -> "Labelled":
+        self = cls()
+        for at, record in enumerate(snapshot_records(snapshot)):
+            apart = snapshot.held_out.get(str(record.id), [])
+            self.held_out.update(
+                (at, index) for index, part in enumerate(record.sentences or []) if list(part) in apart
+            )
+            self.documents.append(prepare(record, wide, ranges=record.sentences))
+        return self
 
 
 def run_training(attempt: Attempt) -> None:
-    def progress(step: str, done: int, total: int) -> None:
-        low, high = STEPS[step]
-        attempt.report(step, low + (high - low) * done / max(1, total))
-
     spare_a_core()
-    project = attempt.job.project
-    label_ids = dict(project.labels.values_list("name", "pk"))
-    missing = labels_missing(project)
-    learn: list[Record] = []
-    held_out: list[Record] = []
-    revision_ids: list[int] = []
-    for page in pages(with_accepted_work(project)):
-        for stored in page:
-            (held_out if stored.document.held_out else learn).append(record_of(stored, missing))
-            revision_ids += [] if stored.document.held_out else [work.id for work in stored.gold().values()]
-
-    cache = VectorCache(*settings.VECTOR_CACHE)
-    tagger = train(learn, Settings(**attempt.job.options), cache=cache, progress=progress)
+    project, options, progress = attempt.job.project, dict(attempt.job.options), progress_of(attempt)
+    automatic, snapshot = (
+        options.pop("automatic", False),
+        project.snapshots.filter(pk=options.pop("snapshot", None)).first(),
+    )
+    settings, active = Settings(**options), project.active_model
+    data = Labelled.frozen(snapshot, settings.wide) if snapshot else Labelled.of(project, settings.wide)
+    ids = (
+        snapshot.revision_ids
+        if snapshot
+        else [pk for place, pk in data.revisions.items() if place not in data.held_out]
+    )
+    if automatic and active and active.revision_ids == ids:
+        attempt.finish({"skipped": "Nothing has changed since the active model was trained."})
+        return
+    graph = (project.graph or graph_from(attempt)) if settings.model == "kawr" else None
+    previous = None
+    with suppress(BynameError):  # a damaged model is the best reason for a new one
+        previous = tagger_of(active) if automatic and active else None
+    tagger = train_on(
+        keeping_gold(data.documents, lambda place: place not in data.held_out),
+        settings,
+        graph=graph and local_graph(graph),
+        cache=vector_cache(),
+        progress=progress,
+        previous=previous,
+    )
     progress("Scoring", 0, 1)
+    scores = _compare(tagger, previous, data)
     version = store_version(
         attempt=attempt,
         files=to_files(tagger),
         settings=asdict(tagger.settings),
-        encoder_revision=tagger.reader.revision if isinstance(tagger.reader, Encoder) else "",
+        encoder_revision=tagger.reader.encoder.revision if tagger.reader.encoder else "",
         report=tagger.report,
-        scores=tagger.evaluate(held_out) if held_out else None,
-        revision_ids=revision_ids,
+        scores=scores,
+        revision_ids=ids,
+        snapshot=snapshot,
+        graph=graph,
+        pinned=not automatic,
     )
-    predicted = _predict(attempt, tagger, version, label_ids)
-    report = {
-        "model_version": version.number,
-        **tagger.report,
-        "scores": version.scores,
-        "predicted": predicted,
-    }
-    activate(attempt=attempt, version=version, report=report)
+    _conclude(attempt, tagger, version, sample_size(tagger.report["passages"]) if automatic else LARGEST_SAMPLE)
 
 
-def _predict(attempt: Attempt, tagger: Tagger, version: ModelVersion, label_ids: dict[str, int]) -> int:
-    project = attempt.job.project
-    waiting = Passage.objects.filter(document=OuterRef("pk"), accepted=False)
-    documents = visible_documents(project).filter(Exists(waiting))
-    total, done, published = documents.count(), 0, 0
-    missing = labels_missing(project)
-    for page in pages(documents, PAGE_CHARACTERS):
-        attempt.report("Suggesting", PREDICTING + (100 - PREDICTING) * done / max(total, done + 1))
-        # People's pairs reach only these predictions. Training and scoring saw the rules' alone.
-        known = known_in(project, {stored.document.pk: stored.document.text for stored in page})
-        prepared = [
-            prepare(
-                record_of(stored, missing),
-                tagger.settings.wide,
-                known[stored.document.pk].definitions,
-                list(stored.passages.values()),
-            )
-            for stored in page
-        ]
-        predictions = [
-            (pk, found.spans, found.uncertainty)
-            for stored, results in zip(page, tagger.predict(prepared), strict=True)
-            for pk, found in zip(stored.passages, results, strict=True)
-        ]
-        published += publish_predictions(attempt=attempt, version=version, label_ids=label_ids, predictions=predictions)
-        done += len(page)
-    return published
+def _compare(tagger: Tagger, previous: Tagger | None, data: Labelled) -> dict[str, Any] | None:
+    """The held-out scores. The report is marked if the model before does clearly better on the same passages."""
+    if not data.held_out:
+        return None
+    documents = keeping_gold(data.documents, data.held_out.__contains__)
+    scores, counts = held_out_scores(tagger, documents)
+    if previous and previous.labels == tagger.labels and clearly_worse(counts, held_out_scores(previous, documents)[1]):
+        tagger.report["rejected"] = "It scored clearly worse than the active model, which stays."
+    return scores
+
+
+def _conclude(attempt: Attempt, tagger: Tagger, version: ModelVersion, size: int) -> None:
+    project, report = attempt.job.project, {"model_version": version.number, **tagger.report, "scores": version.scores}
+    if "rejected" in report:
+        attempt.finish(report)
+    else:
+        publish(
+            attempt=attempt, version=version, scored=score(project, tagger, size, progress_of(attempt)), report=report
+        )
+    log(project, attempt.job.author, "training", f"Trained {version} on {tagger.report['passages']:,} passages")
+    prune_automatic(project)
+
+
+def run_mistake_search(attempt: Attempt) -> None:
+    spare_a_core()
+    settings = replace(Settings(**attempt.job.options), model="taner")
+    data = Labelled.of(attempt.job.project, settings.wide)
+
+    def train(documents: Sequence[Document], fold: int) -> Tagger:
+        progress = progress_of(attempt, 100 * fold / FOLDS, 100 * (fold + 1) / FOLDS)
+        return train_on(documents, settings, cache=vector_cache(), progress=progress)
+
+    found: dict[Place, Mistake] = {}
+    for one in find_mistakes(data.documents, train)[:MOST_MISTAKES]:
+        fields = {"start": one.range[0], "end": one.range[1], "score": one.score, "reason": one.reason}
+        found.setdefault(one.place, Mistake(revision_id=data.revisions[one.place], **fields))
+    replace_mistakes(attempt=attempt, found=list(found.values()))

@@ -1,45 +1,138 @@
-"""The corpus, streamed."""
+"""Taking the corpus out, as it is now or as a snapshot froze it."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from typing import Any
 
+from django.core.files.storage import default_storage
 from django.http import Http404, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers as s
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
+from rest_framework.response import Response
 
-from annotator.api.replies import download
-from annotator.models import Project
-from annotator.queries.access import project_or_404
-from annotator.queries.corpus import exported_records
-from models_ml.formats.files import WRITERS
-
-CHUNK = 1 << 16  # characters in one write to the client
-
-
-@extend_schema(
-    parameters=[OpenApiParameter("kind", str, "path", enum=list(WRITERS))],
-    responses={(200, "text/plain"): str},
+from annotator.api.fields import Shape, optional_choice, optional_text, whole
+from annotator.api.imports import FormatField
+from annotator.api.jobs import STARTS_JOB, started
+from annotator.api.replies import download, validated
+from annotator.models import Snapshot
+from annotator.models.projects import MANAGER
+from annotator.queries.access import (
+    project_or_404,
+    user_of,
 )
+from annotator.queries.exports import PARTS, STATUSES, written
+from annotator.queries.snapshots import compare_snapshots, snapshot_records
+from annotator.services.activity import log
+from annotator.services.exports import start_export, stream_export
+from annotator.services.snapshots import start_snapshot
+from models_ml.errors import BynameError
+from models_ml.formats.catalogue import NEEDS_WORKER, WRITERS, format_name
+
+_KIND = OpenApiParameter("kind", str, "path", enum=sorted(WRITERS.keys() - NEEDS_WORKER))
+_FILE = {(200, "*/*"): bytes}
+
+
+class FiltersSerializer(Shape):
+    status = optional_choice(STATUSES, "Documents with accepted work (the default), with none, or all.")
+    label = s.ListField(child=s.CharField(), required=False, help_text="Keep only these labels' spans.")  # type: ignore[assignment]
+    annotator = optional_text("This person's own layer, in place of the gold.")
+    since = s.DateField(required=False, allow_null=True, help_text="Only work saved on this day (UTC) or later.")
+    until = s.DateField(required=False, allow_null=True)
+    suggestions = s.BooleanField(default=False, help_text="Add the model's spans for unreviewed text, marked as such.")
+    split = s.RegexField(r"^\d{1,3}([,/]\d{1,3}){1,2}$", required=False, allow_blank=True, help_text="As in 80,10,10.")
+    part = optional_choice(PARTS, "One part of the split.")
+    seed = whole(required=False, help_text="Of the split.")
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        given = {key: value.isoformat() if key in ("since", "until") else value for key, value in data.items() if value}
+        if "split" in given:
+            given["split"] = [int(share) for share in given["split"].replace("/", ",").split(",")]
+            if not any(given["split"]):
+                raise s.ValidationError({"split": "At least one share must be above 0."})
+        return given | ({"status": "all"} if "suggestions" in given and "status" not in given else {})
+
+
+class ExportSerializer(FiltersSerializer):
+    format = FormatField(list(WRITERS))
+
+
+class SnapshotSerializer(s.ModelSerializer[Snapshot]):
+    class Meta:
+        model = Snapshot
+        fields = ["id", "name", "sha256", "sheet", "created"]
+        read_only_fields = ["sha256", "sheet"]
+
+
+def _streamed(kind: str) -> str:
+    if (kind := format_name(kind)) not in WRITERS:
+        raise Http404(f"There is no such format. Use one of {', '.join(WRITERS)}.")
+    if kind in NEEDS_WORKER:
+        raise BynameError(f"The format {kind} needs a worker: ask for it with POST exports/.")
+    return kind
+
+
+@extend_schema(parameters=[_KIND, FiltersSerializer], responses=_FILE)
 @api_view(["GET"])
 def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
-    """Every document that has accepted work, with that work alone."""
-    project = project_or_404(request, id)
-    if kind not in WRITERS:
-        raise Http404(f"There is no format called {kind}. Use one of {', '.join(WRITERS)}.")
-    media = "application/x-ndjson" if kind == "jsonl" else "text/plain"
-    return download(_chunks(project, kind), media, project.name, kind)
+    """Streamed. What the format cannot hold is counted in the activity log."""
+    project = project_or_404(request, id, MANAGER)
+    kind, filters = _streamed(kind), validated(FiltersSerializer, request.query_params)
+    if "split" in filters and "part" not in filters:
+        raise BynameError("Name the part to stream, or ask for all of them with POST exports/.")
+    chunks = stream_export(project=project, user=user_of(request), format=kind, **filters)
+    return download(chunks, WRITERS[kind].media, project.name, WRITERS[kind].extension)
 
 
-def _chunks(project: Project, format: str) -> Iterator[str]:
-    records = exported_records(project)
-    if format == "jsonl":  # sentences are the user's data only where they came with tokens
-        records = (record if record.tokens else replace(record, sentences=None) for record in records)
-    pending, size = [], 0
-    for text in WRITERS[format](records, Counter()):
-        pending.append(text)
-        if (size := size + len(text)) > CHUNK:
-            yield "".join(pending)
-            pending, size = [], 0
-    yield "".join(pending)
+@extend_schema(request=ExportSerializer, responses=STARTS_JOB)
+@api_view(["POST"])
+def exports(request: Request, id: int) -> Response:
+    """A job that ends in a file, and reports what the format could not hold."""
+    project = project_or_404(request, id, MANAGER)
+    return started(start_export(project=project, author=user_of(request), **validated(ExportSerializer, request.data)))
+
+
+@extend_schema(methods=["GET"], operation_id="snapshots_list", responses=SnapshotSerializer(many=True))
+@extend_schema(methods=["POST"], request=SnapshotSerializer, responses=STARTS_JOB)
+@api_view(["GET", "POST"])
+def snapshots(request: Request, id: int) -> Response:
+    project = project_or_404(request, id, MANAGER)
+    if request.method == "GET":
+        return Response(SnapshotSerializer(project.snapshots.defer("revision_ids", "held_out"), many=True).data)
+    return started(
+        start_snapshot(project=project, author=user_of(request), **validated(SnapshotSerializer, request.data))
+    )
+
+
+def _snapshot(request: Request, id: int, snapshot_id: int) -> Snapshot:
+    return get_object_or_404(project_or_404(request, id, MANAGER).snapshots, pk=snapshot_id)
+
+
+@extend_schema(parameters=[_KIND], responses=_FILE)
+@api_view(["GET"])
+def snapshot_export(request: Request, id: int, snapshot_id: int, kind: str) -> StreamingHttpResponse:
+    """The same bytes every time. The checksum is that of `jsonl`."""
+    snapshot, kind = _snapshot(request, id, snapshot_id), _streamed(kind)
+    log(snapshot.project, user_of(request), "export", f"Exported the snapshot {snapshot} as {kind}")
+    chunks = (
+        default_storage.open(snapshot.file) if kind == "jsonl" else written(snapshot_records(snapshot), kind, Counter())
+    )
+    return download(chunks, WRITERS[kind].media, snapshot.name, WRITERS[kind].extension)
+
+
+@extend_schema(responses={(200, "text/markdown"): str})
+@api_view(["GET"])
+def sheet(request: Request, id: int, snapshot_id: int) -> StreamingHttpResponse:
+    """Its data sheet."""
+    snapshot = _snapshot(request, id, snapshot_id)
+    context = {"snapshot": snapshot, "sheet": snapshot.sheet, "labels": sorted(snapshot.sheet["labels"].items())}
+    return download([render_to_string("annotator/sheet.md", context)], "text/markdown", f"{snapshot} data sheet", "md")
+
+
+@extend_schema(responses=dict)
+@api_view(["GET"])
+def compare(request: Request, id: int, snapshot_id: int, other_id: int) -> Response:
+    """What the other snapshot adds to this one, and removes."""
+    return Response(compare_snapshots(_snapshot(request, id, snapshot_id), _snapshot(request, id, other_id)))

@@ -14,13 +14,15 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.api.fields import Shape, row_id, whole
 from annotator.api.replies import download, validated
-from annotator.api.serializers import Shape, row_id, whole
 from annotator.models import Entry
+from annotator.models.projects import MANAGER, REVIEWER
 from annotator.queries.access import project_or_404
 from annotator.queries.glossary import entries_of, entry_json, examples_of
 from annotator.services.glossary import import_glossary, update_entry
-from models_ml.formats.glossary import MAX_FULL_NAME, csv_lines
+from models_ml.formats.glossary import MAX_FULL_NAME
+from models_ml.formats.rows import csv_lines
 
 COLUMNS = ("abbreviation", "full_name", "label", "state", "found", "accepted", "refused")
 
@@ -62,7 +64,7 @@ class GlossaryImportSerializer(Shape):
 @extend_schema(operation_id="glossary_list", parameters=[GlossaryPageSerializer], responses=EntrySerializer(many=True))
 @api_view(["GET"])
 def entries(request: Request, id: int) -> Response:
-    project = project_or_404(request, id)
+    project = project_or_404(request, id, REVIEWER)
     filters = validated(GlossaryPageSerializer, request.query_params)
     offset, limit = filters.pop("offset"), filters.pop("limit")
     page = entries_of(project, **filters)[offset : offset + limit]
@@ -73,7 +75,8 @@ def entries(request: Request, id: int) -> Response:
 @api_view(["GET", "PATCH"])
 def entry(request: Request, id: int, entry_id: int) -> Response:
     """One entry, with examples. After a correction or a merge, the reply is the entry that now stands for it."""
-    found = get_object_or_404(project_or_404(request, id).entries, pk=entry_id)
+    project = project_or_404(request, id, REVIEWER if request.method == "GET" else MANAGER)
+    found = get_object_or_404(project.entries, pk=entry_id)
     if request.method == "PATCH":
         found = update_entry(entry=found, **validated(EntrySerializer, request.data))
     found = found.merged_into or found
@@ -85,7 +88,7 @@ def entry(request: Request, id: int, entry_id: int) -> Response:
 @parser_classes([MultiPartParser])
 def imports(request: Request, id: int) -> Response:
     """A CSV file of abbreviations or terms. Its names are suggested wherever they occur."""
-    project = project_or_404(request, id)
+    project = project_or_404(request, id, MANAGER)
     options = validated(GlossaryImportSerializer, request.data)
     file = options.pop("file")
     return Response(import_glossary(project=project, name=file.name, stream=file.file, **options))
@@ -97,7 +100,7 @@ def imports(request: Request, id: int) -> Response:
 )
 @api_view(["GET"])
 def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
-    project = project_or_404(request, id)
+    project = project_or_404(request, id, MANAGER)
     rows = map(entry_json, entries_of(project, **validated(GlossaryFilterSerializer, request.query_params)).iterator())
     if kind == "csv":
         table = chain([COLUMNS], ([row[column] for column in COLUMNS] for row in rows))

@@ -1,37 +1,58 @@
-"""Routes that start, show and cancel background work."""
+"""Showing, cancelling and fetching the result of background work."""
 
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404
 from drf_spectacular.utils import extend_schema
-from rest_framework.decorators import api_view, parser_classes
-from rest_framework.parsers import MultiPartParser
+from rest_framework import serializers as s
+from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.replies import validated
-from annotator.api.serializers import ImportSerializer, JobSerializer, TrainingSerializer
-from annotator.queries.access import job_or_404, project_or_404, user_of
+from annotator.models import Job
+from annotator.models.projects import MANAGER
+from annotator.queries.access import (
+    job_or_404,
+    project_or_404,
+)
 from annotator.services import jobs
-from annotator.services.imports import start_import
-from annotator.services.trainings import start_training
 
 
-@extend_schema(request=ImportSerializer, responses={202: JobSerializer})
-@api_view(["POST"])
-@parser_classes([MultiPartParser])
-def imports(request: Request, id: int) -> Response:
-    """Import files. Good records are kept; the job's report gives each bad one's file, line and cause."""
-    project = project_or_404(request, id)
-    options = validated(ImportSerializer, request.data)
-    started = start_import(project=project, author=user_of(request), files=options.pop("file"), **options)
-    return Response(JobSerializer(started).data, 202)
+class JobSerializer(s.ModelSerializer[Job]):
+    file = s.SerializerMethodField(help_text="Where to fetch what it made: an export, or an import's rejected records.")
+
+    class Meta:
+        model = Job
+        fields = [
+            "id",
+            "project",
+            "kind",
+            "state",
+            "progress",
+            "step",
+            "report",
+            "error",
+            "file",
+            "created",
+            "finished",
+        ]
+        read_only_fields = fields
+
+    def get_file(self, job: Job) -> str | None:
+        return f"/api/v1/jobs/{job.pk}/file/" if job.file else None
 
 
-@extend_schema(request=TrainingSerializer, responses={202: JobSerializer})
-@api_view(["POST"])
-def trainings(request: Request, id: int) -> Response:
-    """Train a model. When the job is done, its predictions are in the queue."""
-    project = project_or_404(request, id)
-    started = start_training(project=project, author=user_of(request), **validated(TrainingSerializer, request.data))
-    return Response(JobSerializer(started).data, 202)
+STARTS_JOB = {202: JobSerializer}
+
+
+def started(job: Job) -> Response:
+    return Response(JobSerializer(job).data, 202)
+
+
+@extend_schema(responses=JobSerializer(many=True))
+@api_view(["GET"])
+def recent(request: Request, id: int) -> Response:
+    """The project's last hundred jobs."""
+    return Response(JobSerializer(project_or_404(request, id, MANAGER).jobs.all()[:100], many=True).data)
 
 
 @extend_schema(responses=JobSerializer)
@@ -47,3 +68,14 @@ def cancel(request: Request, id: int) -> Response:
     found = job_or_404(request, id)
     jobs.cancel(job=found)
     return Response(JobSerializer(found).data)
+
+
+@extend_schema(responses={(200, "*/*"): bytes})
+@api_view(["GET"])
+def file(request: Request, id: int) -> FileResponse:
+    """It is kept for a week."""
+    found = job_or_404(request, id)
+    if not found.file:
+        raise Http404("This job has no file.")
+    name = found.options.get("name", "rejected.jsonl")
+    return FileResponse(default_storage.open(found.file), as_attachment=True, filename=name)

@@ -1,16 +1,76 @@
-"""Projects, their labels and their models."""
+"""Projects and their labels."""
+
+from dataclasses import asdict
+from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers as s
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.api.fields import Finite, Shape, row_id
 from annotator.api.replies import validated
-from annotator.api.serializers import LabelSerializer, ModelVersionSerializer, ProjectSerializer
-from annotator.queries.access import project_or_404, projects_of, user_of
-from annotator.services.projects import add_label, create_project, update_label, update_project
+from annotator.models import Label, Project
+from annotator.models.projects import MANAGER
+from annotator.queries.access import (
+    any_project_or_404,
+    project_or_404,
+    projects_of,
+    require,
+    user_of,
+)
+from annotator.queries.overview import label_counts, learning, totals
+from annotator.services.labels import edit_label, retire_label
+from annotator.services.projects import add_label, create_project, update_project
+from annotator.services.removal import delete_project, erase_project, restore_project
+from models_ml.records import MAX_NAME
+
+SETTINGS = (
+    *("name", "language", "guidelines", "generic_entities"),
+    *("auto_train", "strategy", "order", "holdout", "blind_holdout"),
+    *("annotators_per_passage", "overlap_share", "unassisted_share"),
+)
+
+
+@extend_schema_field({"type": "array", "items": {"type": "string"}})
+class LabelNames(s.ListField):
+    child = s.CharField(max_length=MAX_NAME)
+
+    def to_representation(self, labels: Any) -> list[Any]:
+        return [label.name for label in labels.all()]
+
+
+class ProjectSerializer(s.ModelSerializer[Project]):
+    labels = LabelNames(required=False, help_text="In a PATCH, names that are new are added; none is removed.")
+    role = s.CharField(read_only=True, help_text="Yours.")
+    holdout = Finite(min_value=0, max_value=0.9, required=False)
+    overlap_share = Finite(min_value=0, max_value=1, required=False)
+    unassisted_share = Finite(min_value=0, max_value=1, required=False)
+    # With no default here, a form that leaves these out would turn them off.
+    auto_train = s.BooleanField(default=True)
+    blind_holdout = s.BooleanField(default=True)
+
+    class Meta:
+        model = Project
+        fields = ["id", "labels", *SETTINGS, "role", "created"]
+
+
+class LabelSerializer(s.ModelSerializer[Label]):
+    class Meta:
+        model = Label
+        fields = ["id", "name", "colour", "key"]
+        extra_kwargs = {"colour": {"required": False}}
+
+
+class MergeSerializer(Shape):
+    into = row_id(help_text="A label's id.")
+
+
+class ErasureSerializer(Shape):
+    confirm = s.CharField(help_text="The project's name.")
 
 
 @extend_schema(methods=["GET"], operation_id="projects_list", responses=ProjectSerializer(many=True))
@@ -25,10 +85,15 @@ def projects(request: Request) -> Response:
 
 
 @extend_schema(request=ProjectSerializer, responses=ProjectSerializer)
-@api_view(["GET", "PATCH"])
+@extend_schema(methods=["DELETE"], responses={204: None}, description="It can be restored for 30 days.")
+@api_view(["GET", "PATCH", "DELETE"])
 def project(request: Request, id: int) -> Response:
     found = project_or_404(request, id)
+    if request.method == "DELETE":
+        delete_project(project=require(found, MANAGER), user=user_of(request))
+        return Response(status=204)
     if request.method == "PATCH":
+        require(found, MANAGER)
         changes = validated(ProjectSerializer, request.data, partial=True)
         with transaction.atomic():
             for name in changes.pop("labels", []):
@@ -36,6 +101,30 @@ def project(request: Request, id: int) -> Response:
                     add_label(project=found, name=name)
             update_project(project=found, **changes)
     return Response(ProjectSerializer(found).data)
+
+
+@extend_schema(request=None, responses=ProjectSerializer)
+@api_view(["POST"])
+def restore(request: Request, id: int) -> Response:
+    restore_project(project=(found := any_project_or_404(request, id)), user=user_of(request))
+    return Response(ProjectSerializer(found).data)
+
+
+@extend_schema(request=ErasureSerializer, responses=dict)
+@api_view(["POST"])
+def erase(request: Request, id: int) -> Response:
+    """Erase it for good. The reply lists the models and snapshots that went, and the backups that still hold it."""
+    found = any_project_or_404(request, id)
+    return Response(erase_project(project=found, **validated(ErasureSerializer, request.data)))
+
+
+@extend_schema(responses=dict)
+@api_view(["GET"])
+def progress(request: Request, id: int) -> Response:
+    """Totals, spans by label, speed, the learning curve, and the gain to expect from another hour."""
+    found = project_or_404(request, id)
+    spans = {label.name: count for label, count in label_counts(found)}
+    return Response({**asdict(totals(found)), "spans": spans, **learning(found)})
 
 
 @extend_schema(methods=["GET"], responses=LabelSerializer(many=True))
@@ -46,20 +135,27 @@ def labels(request: Request, id: int) -> Response:
     found = project_or_404(request, id)
     if request.method == "GET":
         return Response(LabelSerializer(found.labels.all(), many=True).data)
-    return Response(LabelSerializer(add_label(project=found, **validated(LabelSerializer, request.data))).data, 201)
+    added = add_label(project=require(found, MANAGER), **validated(LabelSerializer, request.data))
+    return Response(LabelSerializer(added).data, 201)
 
 
 @extend_schema(request=LabelSerializer, responses=LabelSerializer)
-@api_view(["PATCH"])
+@extend_schema(methods=["DELETE"], responses={204: None}, description="Only a label that no current work uses.")
+@api_view(["PATCH", "DELETE"])
 def label(request: Request, id: int, label_id: int) -> Response:
-    found = get_object_or_404(project_or_404(request, id).labels, pk=label_id)
-    changed = update_label(label=found, **validated(LabelSerializer, request.data, partial=True))
+    found = get_object_or_404(project_or_404(request, id, MANAGER).labels, pk=label_id)
+    if request.method == "DELETE":
+        retire_label(label=found, user=user_of(request))
+        return Response(status=204)
+    changed = edit_label(label=found, user=user_of(request), **validated(LabelSerializer, request.data, partial=True))
     return Response(LabelSerializer(changed).data)
 
 
-@extend_schema(responses=ModelVersionSerializer(many=True))
-@api_view(["GET"])
-def models(request: Request, id: int) -> Response:
-    """Model versions, newest first, with their scores on held-out documents."""
-    versions = project_or_404(request, id).model_versions.defer("revision_ids")
-    return Response(ModelVersionSerializer(versions, many=True).data)
+@extend_schema(request=MergeSerializer, responses=LabelSerializer)
+@api_view(["POST"])
+def merge(request: Request, id: int, label_id: int) -> Response:
+    own = project_or_404(request, id, MANAGER).labels
+    found = get_object_or_404(own, pk=label_id)
+    into = get_object_or_404(own, pk=validated(MergeSerializer, request.data)["into"])
+    retire_label(label=found, user=user_of(request), into=into)
+    return Response(LabelSerializer(into).data)

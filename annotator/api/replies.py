@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -22,6 +23,8 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
         return Response({"detail": str(error), **error.details}, 409)
     if isinstance(error, BynameError):
         return Response({"detail": str(error)}, 400)
+    if isinstance(error, RecursionError | RequestDataTooBig):
+        return Response({"detail": "The request is too large, or nested too deeply."}, 400)
     return views.exception_handler(error, context)
 
 
@@ -31,11 +34,25 @@ def validated(serializer: type[BaseSerializer[Any]], data: Any, partial: bool = 
     return dict(bound.validated_data)
 
 
-def download(chunks: Iterable[str], media: str, name: str, extension: str) -> StreamingHttpResponse:
-    response = StreamingHttpResponse(chunks, content_type=f"{media}; charset=utf-8")
+def download(chunks: Iterable[str] | Iterable[bytes], media: str, name: str, extension: str) -> StreamingHttpResponse:
+    response = StreamingHttpResponse(chunks, content_type=f"{media}; charset=utf-8" if "text/" in media else media)
     file_name = f"{slugify(name, allow_unicode=True) or 'corpus'}.{extension}"
     response["Content-Disposition"] = content_disposition_header(True, file_name) or ""
     return response
+
+
+def add_error_replies(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """For the schema: what any route may answer."""
+    errors = {
+        "400": "Bad input: `detail` says why, or each field lists its faults.",
+        "401": "No valid token or login.",
+        "403": "Your role does not allow it.",
+        "404": "There is no such thing, or it is in a project that you are not part of.",
+        "409": "The request was made against a state that has since changed.",
+    }
+    for operation in (operation for path in result["paths"].values() for operation in path.values()):
+        operation["responses"] = {code: {"description": text} for code, text in errors.items()} | operation["responses"]
+    return result
 
 
 class AlwaysFirstRenderer(DefaultContentNegotiation):

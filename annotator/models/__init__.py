@@ -1,27 +1,37 @@
-from annotator.models.accounts import ApiToken
+from annotator.models.accounts import ApiToken, FailedLogin, Invitation
 from annotator.models.corpus import ChangeSet, Document, FoundPair, Lease, Passage, Suggestion
 from annotator.models.glossary import Entry
-from annotator.models.jobs import Job, ModelVersion, Worker
+from annotator.models.jobs import Graph, Job, ModelVersion, Snapshot, Worker
+from annotator.models.logs import Activity, Backup, Erasure
 from annotator.models.projects import Annotator, Label, LabelSet, Membership, Project
-from annotator.models.revisions import Pair, Revision, Span
+from annotator.models.revisions import Comment, Mistake, Pair, Revision, Span
 
 __all__ = [
+    "Activity",
     "Annotator",
     "ApiToken",
+    "Backup",
     "ChangeSet",
+    "Comment",
     "Document",
     "Entry",
+    "Erasure",
+    "FailedLogin",
     "FoundPair",
+    "Graph",
+    "Invitation",
     "Job",
     "Label",
     "LabelSet",
     "Lease",
     "Membership",
+    "Mistake",
     "ModelVersion",
     "Pair",
     "Passage",
     "Project",
     "Revision",
+    "Snapshot",
     "Span",
     "Suggestion",
     "Worker",

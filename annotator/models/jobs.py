@@ -4,8 +4,9 @@ from django.conf import settings
 from django.db import models
 
 from annotator.models.projects import Project
+from models_ml.records import MAX_NAME
 
-SHORT_QUEUE, TRAINING_QUEUE = QUEUES = ("short", "training")
+SHORT_QUEUE, TRAINING_QUEUE, GPU_QUEUE = QUEUES = ("short", "training", "gpu")
 
 
 class Job(models.Model):
@@ -13,7 +14,15 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         IMPORT = "import"
+        EXPORT = "export"
+        SNAPSHOT = "snapshot"
+        CLEANUP = "cleanup", "Clean-up"
         TRAINING = "training"
+        SCORING = "scoring"
+        PREDICTION = "prediction"
+        MISTAKES = "mistakes", "Search for mistakes"
+        GRAPH = "graph"
+        ARCHIVE = "archive", "Model archive"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -23,6 +32,8 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     OPEN = (State.QUEUED, State.RUNNING)
+    SHORT = (Kind.IMPORT, Kind.EXPORT, Kind.SNAPSHOT, Kind.CLEANUP)  # the others load torch
+    RANKING = (Kind.TRAINING, Kind.SCORING)  # one at a time for a project
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -33,6 +44,7 @@ class Job(models.Model):
     progress = models.FloatField(default=0)  # percent
     step = models.CharField(max_length=80, blank=True)
     report = models.JSONField(default=dict)
+    file = models.CharField(max_length=255, blank=True)  # what it made, in Django's storage
     error = models.TextField(blank=True)
     attempt = models.PositiveIntegerField(default=0)
     heartbeat = models.DateTimeField(null=True)
@@ -55,10 +67,46 @@ class Worker(models.Model):
 
     queue = models.CharField(max_length=12)
     name = models.CharField(max_length=255)
-    seen = models.DateTimeField()
+    device = models.CharField(max_length=100, default="cpu")
+    memory = models.PositiveIntegerField("memory (MB)", default=0)
+    seen = models.DateTimeField("last heartbeat")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["queue", "name"], name="one_worker_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Graph(models.Model):
+    """Written once. Its file is a built graph's folder, zipped."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="graphs")
+    name = models.TextField()
+    digest = models.CharField(max_length=64)
+    file = models.CharField(max_length=255)
+    report = models.JSONField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Snapshot(models.Model):
+    """A project's gold labels at one time, as a JSON Lines file. Only an erasure changes it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
+    name = models.CharField(max_length=MAX_NAME)
+    file = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    sheet = models.JSONField()
+    held_out = models.JSONField()  # ranges, by document id
+    revision_ids = models.JSONField()  # of what is not held out
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_snapshot_a_name")]
 
     def __str__(self) -> str:
         return self.name
@@ -76,6 +124,11 @@ class ModelVersion(models.Model):
     report = models.JSONField()
     scores = models.JSONField(null=True)  # None when no held-out passage was accepted
     revision_ids = models.JSONField()  # what it was trained on
+    snapshot = models.ForeignKey(Snapshot, models.SET_NULL, null=True, related_name="+")
+    graph = models.ForeignKey(Graph, models.RESTRICT, null=True, related_name="model_versions")
+    hours = models.FloatField(default=0)  # of labelling, until then
+    pinned = models.BooleanField(default=False)  # one that a person asked for starts pinned
+    pruned = models.BooleanField(default=False)  # its files are gone
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

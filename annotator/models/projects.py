@@ -3,11 +3,25 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.urls import reverse
 
+from models_ml.active.strategies import DEFAULT_STRATEGY, STRATEGIES
 from models_ml.languages import LANGUAGES
 from models_ml.records import MAX_NAME
 
+ANNOTATOR, REVIEWER, MANAGER = MEMBER_ROLES = (
+    "annotator",
+    "reviewer",
+    "manager",
+)  # each may do what the one before may
+_SHARE = [MinValueValidator(0), MaxValueValidator(1)]
+
 
 class Project(models.Model):
+    class Order(models.TextChoices):
+        PASSAGES = "passages", "The most useful passage, from any document"
+        DOCUMENTS = "documents", "The most useful document, from start to end"
+
+    role = ""  # of whoever asked: `queries.access` sets it
+
     name = models.CharField(max_length=MAX_NAME)
     language = models.CharField(
         max_length=12,
@@ -19,7 +33,7 @@ class Project(models.Model):
         "held-out share",
         default=0.1,
         validators=[MinValueValidator(0), MaxValueValidator(0.9)],
-        help_text="This share of newly imported documents is never trained on, so that scores are honest.",
+        help_text="This share of newly imported text is never trained on, so that scores are honest.",
     )
     generic_entities = models.BooleanField(
         "generic terms are entities",
@@ -27,7 +41,38 @@ class Project(models.Model):
         help_text="Whether to suggest spans on defined terms such as “the Company”, “Borrower” and 公司.",
     )
     guidelines = models.TextField(blank=True, help_text="Shown beside the text during review.")
+    auto_train = models.BooleanField("retrain as people work", default=True)
+    strategy = models.CharField(
+        "how passages are chosen",
+        max_length=20,
+        choices=[(name, name) for name in STRATEGIES],
+        default=DEFAULT_STRATEGY,
+    )
+    order = models.CharField("what comes next", max_length=12, choices=Order, default=Order.PASSAGES)
+    blind_holdout = models.BooleanField(
+        "show held-out passages without the model's suggestions",
+        default=True,
+        help_text="People tend to accept what is suggested, which would flatter the score.",
+    )
+    annotators_per_passage = models.PositiveSmallIntegerField(
+        default=1, validators=[MinValueValidator(1), MaxValueValidator(20)], help_text="None sees another's work."
+    )
+    overlap_share = models.FloatField(
+        default=1, validators=_SHARE, help_text="The share of passages that get that many. The rest get one."
+    )
+    unassisted_share = models.FloatField(
+        default=0, validators=_SHARE, help_text="Shown with no suggestions, to measure what suggestions do."
+    )
+    graph = models.ForeignKey("Graph", models.SET_NULL, null=True, blank=True, related_name="+")
     active_model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, blank=True, related_name="+")
+    # The state of the loop. Each scoring of the pool is a round.
+    training_options = models.JSONField(default=dict, blank=True, editable=False)  # of the last training asked for
+    trained_up_to = models.BigIntegerField(default=0, editable=False)  # the newest revision when one last began
+    trained_on = models.PositiveIntegerField(default=0, editable=False)  # passages
+    round = models.PositiveIntegerField(default=0, editable=False)
+    model_round = models.PositiveIntegerField(default=0, editable=False)  # the active model's first
+    has_assignments = models.BooleanField(default=False, editable=False)
+    deleted = models.DateTimeField(null=True, blank=True)
     is_demo = models.BooleanField(default=False, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -44,10 +89,22 @@ class Project(models.Model):
     def language_code(self) -> str | None:
         return self.language.partition("-")[0] or None
 
+    def allows(self, need: str) -> bool:
+        return self.role in MEMBER_ROLES[MEMBER_ROLES.index(need) :]
+
+    @property
+    def can_review(self) -> bool:
+        return self.allows(REVIEWER)
+
+    @property
+    def can_manage(self) -> bool:
+        return self.allows(MANAGER)
+
 
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=12, choices=[(role, role.title()) for role in MEMBER_ROLES], default=MANAGER)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
@@ -56,7 +113,14 @@ class Membership(models.Model):
         return f"{self.user} in {self.project}"
 
 
+class LiveLabels(models.Manager["Label"]):
+    def get_queryset(self) -> models.QuerySet["Label"]:
+        return super().get_queryset().filter(retired=False)
+
+
 class Label(models.Model):
+    """One that is deleted or merged away is retired, since history and undo still refer to it."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
     name = models.CharField(max_length=MAX_NAME)
     colour = models.CharField(
@@ -67,12 +131,21 @@ class Label(models.Model):
         blank=True,
         validators=[RegexValidator(r"^[0-9a-z]\Z", "A key is one digit or one lower-case letter.")],
     )
+    retired = models.BooleanField(default=False)
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    objects = LiveLabels()
+    with_retired = models.Manager["Label"]()
 
     class Meta:
         ordering = ["id"]
         constraints = [
-            models.UniqueConstraint(fields=["project", "name"], name="one_label_a_name"),
-            models.UniqueConstraint(fields=["project", "key"], condition=~models.Q(key=""), name="one_label_a_key"),
+            models.UniqueConstraint(
+                fields=["project", "name"], condition=models.Q(retired=False), name="one_label_a_name"
+            ),
+            models.UniqueConstraint(
+                fields=["project", "key"], condition=models.Q(retired=False) & ~models.Q(key=""), name="one_label_a_key"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -95,6 +168,8 @@ class Annotator(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="annotators")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=MAX_NAME, blank=True)
+    served = models.PositiveIntegerField(default=0)  # passages from the queue
+    document = models.ForeignKey("Document", models.SET_NULL, null=True, blank=True, related_name="+")  # of the last
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_annotator_a_name")]

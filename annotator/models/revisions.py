@@ -14,18 +14,21 @@ class Revision(models.Model):
     """One annotator's revisions of one passage, by number, are their annotation of it."""
 
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="revisions", db_index=False)
-    annotator = models.ForeignKey(Annotator, models.RESTRICT, related_name="revisions")
+    annotator = models.ForeignKey(Annotator, models.RESTRICT, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField()
     status = models.CharField(max_length=8, choices=[(status, status) for status in STATUSES])
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     change_set = models.ForeignKey(ChangeSet, models.CASCADE, null=True, related_name="revisions")
     reviewed_for = models.ForeignKey(LabelSet, models.RESTRICT, related_name="+")
     pairs_reviewed = models.BooleanField()  # False: it says nothing of pairs, and the rules' stand
-    shown = models.JSONField(null=True)  # the suggestions at the time
+    final = models.BooleanField(default=False)  # a reviewer's adjudication
+    shown = models.JSONField(null=True)  # the suggestions at the time, marked "hidden" if they were withheld
+    changed = models.BooleanField(null=True)  # from the suggested labels; None if none was shown
     seconds = models.FloatField(null=True)
     created = models.DateTimeField(auto_now_add=True)
     # Derived by `services.gold` from the passage's revisions:
     latest = models.BooleanField(default=True)
+    standing = models.BooleanField(default=False)  # its annotator's last word, or the last adjudication; never a draft
     gold = models.BooleanField(default=False)
 
     class Meta:
@@ -33,6 +36,7 @@ class Revision(models.Model):
             models.UniqueConstraint(fields=["passage", "annotator", "number"], name="one_revision_a_number"),
             models.UniqueConstraint(fields=["passage"], condition=models.Q(gold=True), name="one_gold_revision"),
         ]
+        indexes = [models.Index(fields=["annotator", "id"], name="revision_by_annotator")]
 
     def __str__(self) -> str:
         return f"Revision {self.number} of passage {self.passage_id}"
@@ -42,14 +46,16 @@ class Span(models.Model):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="spans")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    label = models.ForeignKey(Label, models.RESTRICT, related_name="spans")
+    label = models.ForeignKey(Label, models.RESTRICT, related_name="spans", db_index=False)
     role = models.CharField(max_length=1, blank=True, choices=[(role, role) for role in ROLES])
     concept = models.CharField(max_length=MAX_NAME, blank=True)
     full_name = models.TextField(blank=True)  # only as imported: otherwise the pairs give it
     source = models.CharField(max_length=12, choices=[(source, source) for source in SOURCES])
+    gold = models.BooleanField(default=False)  # a copy of its revision's, so that counting needs no join
 
     class Meta:
         ordering = ["start", "end", "id"]
+        indexes = [models.Index(fields=["label", "gold"], name="span_by_label")]
 
     def __str__(self) -> str:
         return f"{self.start}-{self.end}"
@@ -62,3 +68,30 @@ class Pair(PairFields):
 
     class Meta:
         ordering = ["short_start", "id"]
+
+
+class Comment(models.Model):
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="comments")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="+")
+    for_everyone = models.BooleanField()  # a reviewer's; an annotator's is kept from other annotators
+    text = models.TextField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Comment {self.pk}"
+
+
+class Mistake(models.Model):
+    """A doubt about a gold revision. It is answered once that revision is no longer the gold."""
+
+    revision = models.OneToOneField(Revision, models.CASCADE, related_name="mistake")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    score = models.FloatField()
+    reason = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return f"Doubt about {self.revision}"

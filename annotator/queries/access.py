@@ -1,11 +1,13 @@
-"""Who may see what. To an outsider, a project and everything in it do not exist."""
+"""The one rule for who may do what. To an outsider, a project and everything in it do not exist."""
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, QuerySet
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from annotator.models import Document, Job, Passage, Project
+from annotator.models.projects import ANNOTATOR, MANAGER
 
 
 def user_of(request: HttpRequest) -> User:
@@ -13,21 +15,48 @@ def user_of(request: HttpRequest) -> User:
     return request.user
 
 
-def projects_of(request: HttpRequest) -> QuerySet[Project]:
-    return Project.objects.filter(memberships__user=user_of(request))
+def projects_of(request: HttpRequest, deleted: bool = False) -> QuerySet[Project]:
+    mine = Project.objects.filter(memberships__user=user_of(request), deleted__isnull=not deleted)
+    return mine.annotate(role=F("memberships__role"))  # type: ignore[no-redef]
 
 
-def project_or_404(request: HttpRequest, pk: int) -> Project:
-    return get_object_or_404(projects_of(request), pk=pk)
+def require(project: Project, need: str) -> Project:
+    if not project.allows(need):
+        raise PermissionDenied(f"Only a project's {need}s may do this.")
+    return project
+
+
+def project_or_404(request: HttpRequest, pk: int, need: str = ANNOTATOR) -> Project:
+    return require(get_object_or_404(projects_of(request), pk=pk), need)
+
+
+def any_project_or_404(request: HttpRequest, pk: int) -> Project:
+    """For its manager, even if it has been deleted."""
+    gone = projects_of(request, deleted=True).filter(pk=pk).first()
+    return gone if gone and gone.can_manage else project_or_404(request, pk, MANAGER)
 
 
 def job_or_404(request: HttpRequest, pk: int) -> Job:
-    return get_object_or_404(Job, pk=pk, project__memberships__user=user_of(request))
+    """A job is its managers', and a prediction also its author's."""
+    job = get_object_or_404(Job, pk=pk)
+    own = job.kind == Job.Kind.PREDICTION and job.author_id == request.user.pk
+    job.project = project_or_404(request, job.project_id, ANNOTATOR if own else MANAGER)
+    return job
 
 
-def passage_or_404(request: HttpRequest, pk: int) -> Passage:
-    passages = visible_passages().filter(project__memberships__user=user_of(request))
-    return get_object_or_404(passages.select_related("project"), pk=pk)
+def passage_or_404(request: HttpRequest, pk: int, need: str = ANNOTATOR) -> Passage:
+    passages = visible_passages().filter(project__memberships__user=user_of(request), project__deleted=None, pk=pk)
+    for passage in passages.select_related("project").annotate(member_role=F("project__memberships__role")):
+        passage.project.role = passage.member_role
+        require(passage.project, need)
+        return passage
+    raise Http404
+
+
+def document_or_404(request: HttpRequest, pk: int) -> Document:
+    document = get_object_or_404(Document.objects.only("project", "key", "file_name"), pk=pk, change_set__complete=True)
+    document.project = project_or_404(request, document.project_id)
+    return document
 
 
 def visible_passages() -> QuerySet[Passage]:

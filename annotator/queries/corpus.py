@@ -3,48 +3,68 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Length
 
 from annotator.models import Document, Pair, Passage, Project, Revision, Span
 from annotator.queries.access import visible_documents
-from annotator.queries.definitions import known_in
 from models_ml import records
-from models_ml.pairs.mentions import MentionFinder, with_full_names
 from models_ml.records import ACCEPTED, Layer, Range, Record
 
-PAGE_DOCUMENTS = 500
+PAGE_DOCUMENTS = 1000
 
 
-@dataclass
+@dataclass(slots=True)
 class Work:
-    """One revision's content."""
+    """A standing revision's content."""
 
     id: int
     annotator: str
     status: str
     gold: bool
-    latest: bool
+    final: bool
+    changed: bool | None
     label_set: int
     pairs: list[records.Pair] | None
     spans: list[records.Span] = field(default_factory=list)
 
 
-@dataclass
-class Stored:
-    """A document with its passages and the current work on each."""
+class Part(NamedTuple):
+    """A passage with the work that stands on it."""
 
-    document: Document
-    passages: dict[int, Range] = field(default_factory=dict)
-    work: dict[int, list[Work]] = field(default_factory=lambda: defaultdict(list))
+    id: int
+    range: Range
+    held_out: bool
+    conflict: bool
+    work: list[Work]
+
+    @property
+    def gold(self) -> Work | None:
+        return next((work for work in self.work if work.gold), None)
+
+    def opinions(self) -> dict[str, Work]:
+        """What each named annotator accepted, on their own."""
+        return {one.annotator: one for one in self.work if one.annotator and one.status == ACCEPTED and not one.final}
+
+
+@dataclass(slots=True)
+class Stored:
+    id: int
+    key: str | int
+    text: str
+    meta: dict[str, Any]
+    tokens: list[Range] | None
+    columns: list[list[str]] | None
+    parts: list[Part] = field(default_factory=list)
 
     def gold(self) -> dict[Range, Work]:
-        return {part: work for pk, part in self.passages.items() for work in self.work[pk] if work.gold}
+        return {part.range: gold for part in self.parts if (gold := part.gold)}
 
 
-def with_accepted_work(project: Project) -> QuerySet[Document]:
-    return visible_documents(project).filter(Exists(Passage.objects.filter(document=OuterRef("pk"), accepted=True)))
+def with_passages(project: Project, **such_that: Any) -> QuerySet[Document]:
+    return visible_documents(project).filter(Exists(Passage.objects.filter(document=OuterRef("pk"), **such_that)))
 
 
 def pages(documents: QuerySet[Document], characters: int = 500_000) -> Iterator[list[Stored]]:
@@ -60,26 +80,36 @@ def pages(documents: QuerySet[Document], characters: int = 500_000) -> Iterator[
 
 
 def _load(ids: list[int]) -> list[Stored]:
-    page = {document.pk: Stored(document) for document in Document.objects.filter(pk__in=ids).order_by("pk")}
-    owners = {}
+    rows = Document.objects.filter(pk__in=ids).order_by("pk")
+    page = {
+        pk: Stored(pk, int(key) if number else key, text, meta, tokens and list(map(tuple, tokens)), columns)
+        for pk, key, number, text, meta, tokens, columns in rows.values_list(
+            "pk", "key", "key_is_number", "text", "meta", "tokens", "columns"
+        )
+    }
+    parts = {}
     passages = Passage.objects.filter(document__in=ids).order_by("document", "start")
-    for pk, document, start, end in passages.values_list("pk", "document", "start", "end"):
-        page[document].passages[pk] = start, end
-        owners[pk] = page[document]
-    revisions = Revision.objects.filter(passage__document__in=ids).exclude(gold=False, latest=False)
+    for pk, document, start, end, *flags in passages.values_list(
+        "pk", "document", "start", "end", "held_out", "conflict"
+    ):
+        parts[pk] = Part(pk, (start, end), flags[0], flags[1], [])
+        if document in page:
+            page[document].parts.append(parts[pk])
     works = {}
-    fields = "passage", "pairs_reviewed", "pk", "annotator__name", "status", "gold", "latest", "reviewed_for"
-    for passage, has_pairs, pk, name, status, gold, latest, label_set in revisions.order_by("pk").values_list(*fields):
-        if passage in owners:
-            works[pk] = Work(pk, name, status, gold, latest, label_set, [] if has_pairs else None)
-            owners[passage].work[passage].append(works[pk])
-    # Every revision's spans, not just the current ones': someone may save between these queries.
+    revisions = Revision.objects.filter(passage__document__in=ids, standing=True).order_by("pk")
+    fields = "passage", "pairs_reviewed", "pk", "annotator__name", "status", "gold", "final", "changed", "reviewed_for"
+    for row in revisions.values_list(*fields):
+        if row[0] in parts:
+            works[row[2]] = Work(*row[2:], [] if row[1] else None)  # type: ignore[call-arg]
+            parts[row[0]].work.append(works[row[2]])
+    # Every revision's spans, not just the standing ones': someone may save between these queries.
     spans = Span.objects.filter(revision__passage__document__in=ids)
     for pk, start, end, label, role, concept, full_name in spans.values_list(
         "revision", "start", "end", "label__name", "role", "concept", "full_name"
     ):
-        if pk in works:
-            works[pk].spans.append(records.Span(start, end, label, role or None, concept or None, full_name or None))
+        span = records.Span(start, end, label, role or None, concept or None, full_name or None)
+        if pk in works and span not in works[pk].spans[-1:]:  # merging two labels can leave twins
+            works[pk].spans.append(span)
     for pair in Pair.objects.filter(document__in=ids):
         if pair.revision_id in works and (pairs := works[pair.revision_id].pairs) is not None:
             pairs.append(pair.as_pair())
@@ -95,12 +125,11 @@ def labels_missing(project: Project) -> dict[int, list[str]]:
     return missing
 
 
-def record_of(stored: Stored, missing: dict[int, list[str]]) -> Record:
-    """The document with its gold labels, and the passages as its sentences."""
-    document, gold = stored.document, stored.gold()
-    record = Record(document.text, document.record_id, meta=document.meta, columns=document.columns)
-    record.tokens = document.tokens and [(start, end) for start, end in document.tokens]
-    record.sentences = list(stored.passages.values())
+def record_of(stored: Stored, missing: dict[int, list[str]], chosen: dict[Range, Work] | None = None) -> Record:
+    """The document with its gold labels or the `chosen` work, and the passages as its sentences."""
+    gold = stored.gold() if chosen is None else chosen
+    record = Record(stored.text, stored.key, meta=stored.meta, tokens=stored.tokens, columns=stored.columns)
+    record.sentences = [part.range for part in stored.parts]
     if gold:
         record.spans, record.pairs, record.reviewed = _joined(stored, gold)
     for part, work in gold.items():
@@ -116,27 +145,14 @@ def _joined(
     return (
         [span for work in works.values() for span in work.spans],
         [pair for pairs in known for pair in pairs] if known else None,
-        None if len(works) == len(stored.passages) else list(works),
+        None if len(works) == len(stored.parts) else list(works),
     )
 
 
-def _layers(stored: Stored) -> list[Layer]:
+def layers_of(stored: Stored) -> list[Layer]:
     """Each named annotator's accepted work, if there are several."""
     people: dict[str, dict[Range, Work]] = defaultdict(dict)
-    for pk, part in stored.passages.items():
-        for work in stored.work[pk]:
-            if work.annotator and work.status == ACCEPTED:
-                people[work.annotator][part] = work
+    for part in stored.parts:
+        for name, work in part.opinions().items():
+            people[name][part.range] = work
     return [Layer(name, ACCEPTED, *_joined(stored, works)) for name, works in people.items() if len(people) > 1]
-
-
-def exported_records(project: Project) -> Iterator[Record]:
-    missing = labels_missing(project)
-    for page in pages(with_accepted_work(project)):
-        known = known_in(project, {stored.document.pk: stored.document.text for stored in page})
-        for stored in page:
-            record = record_of(stored, missing)
-            record.annotations = _layers(stored)
-            if record.spans and (definitions := known[stored.document.pk].definitions):
-                record.spans = with_full_names(record.spans, MentionFinder(definitions).find(record.text))
-            yield record

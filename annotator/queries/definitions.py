@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
 
-from annotator.models import Entry, FoundPair, Pair, Project, Revision
+from annotator.models import Annotator, Entry, FoundPair, Pair, Project, Revision
+from annotator.sql import rows
 from models_ml.pairs.mentions import Definition, plain
+from models_ml.records import ACCEPTED
 from models_ml.text import TOKEN
 
 MANY_WORDS = 400  # beyond this, reading the whole glossary is quicker than naming each word
@@ -40,23 +42,43 @@ def _stem(token: str) -> str:
     return token.lower().removesuffix("s")[:40]
 
 
-def known_in(project: Project, texts: Mapping[int, str]) -> dict[int, Known]:
-    """For each document's id. Glossary entries are included as far as the text given for it might use them."""
+def known_in(project: Project, texts: Mapping[int, str], blind: Annotator | None = None) -> dict[int, Known]:
+    """For each document's id. Glossary entries are included as far as the text given for it might use them.
+
+    A `blind` annotator learns nothing from other annotators' work.
+    """
     known: dict[int, Known] = defaultdict(Known)
-    for pair in Pair.objects.filter(document__in=texts, revision__gold=True).select_related("entry"):
-        offered = pair.label_id and pair.entry.verdict != Entry.State.REJECTED
-        known[pair.document_id].add(pair.as_definition(), Offer(pair.label_id, "propagation") if offered else None)
-    decided = Revision.objects.filter(passage=OuterRef("passage"), gold=True, pairs_reviewed=True)
-    found = FoundPair.objects.filter(~Exists(decided), document__in=texts).exclude(entry__state=Entry.State.REJECTED)
-    for row in found.select_related("entry"):
-        label = row.entry.label_id
-        known[row.document_id].add(row.as_definition(), Offer(label, "glossary" if label else "rule"))
-    _add_glossary(project, texts, known)
+    counted = {"annotator": blind, "standing": True, "status": ACCEPTED} if blind else {"gold": True}
+    accepted = Pair.objects.filter(document__in=texts, **{f"revision__{key}": value for key, value in counted.items()})
+    # Most documents define nothing, and one plain query says so.
+    if _define_any(list(texts)):
+        for pair in accepted.select_related("entry"):
+            offered = pair.label_id and pair.entry.verdict != Entry.State.REJECTED
+            known[pair.document_id].add(pair.as_definition(), Offer(pair.label_id, "propagation") if offered else None)
+        decided = Revision.objects.filter(passage=OuterRef("passage"), pairs_reviewed=True, **counted)
+        for row in FoundPair.objects.filter(~Exists(decided), document__in=texts).select_related("entry"):
+            if (row.entry.verdict if blind else row.entry.state) != Entry.State.REJECTED:
+                label = row.entry.chosen_label_id if blind else row.entry.label_id
+                known[row.document_id].add(row.as_definition(), Offer(label, "glossary" if label else "rule"))
+    _add_glossary(project, texts, known, bool(blind))
     return known
 
 
-def _add_glossary(project: Project, texts: Mapping[int, str], known: dict[int, Known]) -> None:
+def _define_any(documents: list[int]) -> bool:
+    if len(documents) != 1:
+        return bool(documents)
+    tables = (model._meta.db_table for model in (Pair, FoundPair))
+    return bool(
+        rows(
+            " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE document_id = %s" for table in tables) + " LIMIT 1",
+            documents * 2,
+        )
+    )
+
+
+def _add_glossary(project: Project, texts: Mapping[int, str], known: dict[int, Known], blind: bool) -> None:
     confirmed = project.entries.filter(state=Entry.State.CONFIRMED, generic=False)
+    confirmed = confirmed.filter(verdict=Entry.State.CONFIRMED) if blind else confirmed
     if not confirmed.exists():
         return
     words = {document: set(map(_stem, set(TOKEN.findall(text)))) for document, text in texts.items()}
@@ -70,7 +92,8 @@ def _add_glossary(project: Project, texts: Mapping[int, str], known: dict[int, K
         defined = {plain(definition.short_name).removesuffix("s") for definition in known[document].definitions}
         for entry in dict.fromkeys(entry for word in sorted(own & by_word.keys()) for entry in by_word[word]):
             if entry.abbreviation.removesuffix("s") not in defined:
-                offer = Offer(entry.label_id, "glossary") if entry.label_id or entry.verdict else None
+                label = entry.chosen_label_id if blind else entry.label_id
+                offer = Offer(label, "glossary") if label or entry.verdict else None
                 known[document].add(Definition(None, entry.full_name, entry.abbreviation), offer)
 
 

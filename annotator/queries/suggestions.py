@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from annotator.models import Passage, Project, Suggestion
+from annotator.models import Annotator, Label, Passage, Project, Suggestion
 from annotator.queries.definitions import Known, known_in
+from annotator.sql import rows
 from models_ml import records
 from models_ml.pairs.generic import is_generic
 from models_ml.pairs.mentions import Mention, MentionFinder, with_full_names
@@ -23,20 +24,36 @@ class Proposal:
     model_version: int | None = None
 
 
-def proposals(passages: Sequence[Passage], project: Project, label_names: dict[int, str]) -> list[Proposal]:
-    """For passages of one document, in order."""
-    document = passages[0].document_id
-    known = known_in(project, {document: " ".join(passage.text for passage in passages)})[document]
+def label_names(project: Project) -> dict[int, str]:
+    """By id. One that was merged away goes by the name of the label that took its place."""
+    query = f"SELECT id, name, retired, merged_into_id FROM {Label._meta.db_table} WHERE project_id = %s ORDER BY id"
+    found = rows(query, [project.pk])
+    live = {pk: name for pk, name, retired, _ in found if not retired}
+    return {pk: live[into] for pk, _, _, into in found if into in live} | live
+
+
+def proposals(
+    passages: Sequence[Passage], annotator: Annotator, label_names: dict[int, str], withheld: bool = False
+) -> list[Proposal]:
+    """For passages of one document, in order. With `withheld`, also what the project keeps from people."""
+    document, project = passages[0].document_id, annotator.project
+    blind = annotator if project.annotators_per_passage > 1 else None
+    known = known_in(project, {document: " ".join(passage.text for passage in passages)}, blind)[document]
     finder = MentionFinder(known.definitions)
     defined = [definition.pair for definition in known.definitions if definition.pair]
     pairs = by_passage([passage.range for passage in passages], defined, lambda pair: pair.abbreviation[0])
     stored = defaultdict(list)
-    within = {"passage__start__range": (passages[0].start, passages[-1].start), "passage__document": document}
-    for suggestion in Suggestion.objects.filter(**within).order_by("source", "-pk"):  # the model's come last
-        stored[suggestion.passage_id].append(suggestion)
+    for suggestion in Suggestion.objects.filter(passage__in=[passage.pk for passage in passages]):
+        if suggestion.annotator_id in (None, annotator.pk):
+            stored[suggestion.passage_id].append(suggestion)
     results = []
     for passage, own in zip(passages, pairs, strict=True):
-        proposal = _from_stored(stored[passage.pk], label_names)
+        if passage.unassisted(project) and not withheld:
+            results.append(Proposal(mentions=finder.find(passage.text, passage.start)))
+            continue
+        unseen = passage.held_out and project.blind_holdout
+        shown = [one for one in stored[passage.pk] if not (unseen and one.source == Suggestion.Source.MODEL)]
+        proposal = _from_stored(shown, label_names)
         proposal.mentions = finder.find(passage.text, passage.start)
         taken = {pair.abbreviation for pair in proposal.pairs}
         own = [pair for pair in own if contains(passage.range, pair.abbreviation) and pair.abbreviation not in taken]
@@ -53,15 +70,19 @@ def is_entity(mention: Mention, project: Project) -> bool:
     return project.generic_entities or mention.role != ABBREVIATION or not is_generic(mention.definition.short_name)
 
 
+def stored_spans(suggestion: Suggestion, names: dict[int, str]) -> list[records.Span]:
+    return [
+        records.Span(**span | {"label": names[span["label"]], "source": suggestion.source})
+        for span in suggestion.spans
+        if span["label"] in names
+    ]
+
+
 def _from_stored(stored: list[Suggestion], names: dict[int, str]) -> Proposal:
+    """Where they overlap, the newest that a person caused wins, and the model's comes last."""
     proposal = Proposal()
-    for suggestion in stored:
-        spans = [
-            records.Span(**span | {"label": names[span["label"]], "source": suggestion.source})
-            for span in suggestion.spans
-            if span["label"] in names
-        ]
-        proposal.spans += _clear_of(proposal.spans, spans)
+    for suggestion in sorted(stored, key=lambda one: (one.source == Suggestion.Source.MODEL, -one.pk)):
+        proposal.spans += _clear_of(proposal.spans, stored_spans(suggestion, names))
         proposal.pairs += (records.Pair(tuple(full), tuple(short)) for full, short in suggestion.pairs)
         proposal.model_version = suggestion.model_version_id or proposal.model_version
     return proposal

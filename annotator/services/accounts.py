@@ -3,17 +3,20 @@ import secrets
 
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.urls import reverse
 from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
 from annotator.models import ApiToken, Membership, Project
 from models_ml.errors import BynameError
 
 
 @transaction.atomic
-def add_user(*, name: str, password: str, admin: bool) -> User:
-    user = User(username=name, is_staff=admin, is_superuser=admin)
+def add_user(*, name: str, password: str, admin: bool, email: str = "") -> User:
+    user = User(username=name, email=email, is_staff=admin, is_superuser=admin)
     try:
         user.full_clean(exclude=["password"])
         validate_password(password, user)
@@ -25,6 +28,14 @@ def add_user(*, name: str, password: str, admin: bool) -> User:
     for project in Project.objects.filter(is_demo=True, memberships=None):
         Membership.objects.create(project=project, user=user)
     return user
+
+
+def reset_path(name: str) -> str:
+    """Of a link with which someone sets a new password. It works once, for three days."""
+    if (user := User.objects.filter(username=name).first()) is None:
+        raise BynameError(f"there is no account called {name}")
+    secret = urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)
+    return reverse("password_reset_confirm", args=secret)
 
 
 def setup_code() -> str | None:

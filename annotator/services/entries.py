@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from annotator import sql
 from annotator.models import ChangeSet, Entry, FoundPair, Pair, Project, Revision
 from annotator.models.glossary import digest_of
 from annotator.queries.definitions import lookup_word
@@ -64,11 +65,13 @@ def recount(entries: QuerySet[Entry]) -> None:
 
 
 def recount_passages(passages: Collection[int]) -> None:
-    found = FoundPair.objects.filter(passage__in=passages).values_list("entry", flat=True)
-    ids = set(
-        found.union(Pair.objects.filter(revision__passage__in=passages).order_by().values_list("entry", flat=True))
+    marks = ", ".join(["%s"] * len(passages))
+    query = (
+        f"SELECT entry_id FROM {FoundPair._meta.db_table} WHERE passage_id IN ({marks}) UNION SELECT entry_id"
+        f" FROM {Pair._meta.db_table} JOIN {Revision._meta.db_table} r ON r.id = revision_id"
+        f" WHERE passage_id IN ({marks})"
     )
-    if ids:
+    if ids := [pk for (pk,) in sql.rows(query, [*passages] * 2)]:
         recount(Entry.objects.filter(pk__in=ids))
 
 

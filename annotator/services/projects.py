@@ -1,11 +1,15 @@
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import models, transaction
+from django.db import connection, models, transaction
+from django.db.models import Case, F, Q, When
 
+from annotator import sql
 from annotator.models import Annotator, Label, LabelSet, Membership, Project
+from annotator.models.projects import MANAGER
 from models_ml.errors import BynameError
 
 # The Okabe-Ito colours, then Paul Tol's muted ones: both sets are made for colour-blind readers.
@@ -28,7 +32,8 @@ def _save(row: models.Model) -> None:
 
 def lock(project: Project) -> None:
     """Within a transaction, wait for others that hold the project. On SQLite every write transaction does."""
-    list(Project.objects.select_for_update(no_key=True).filter(pk=project.pk).values_list("pk"))
+    if connection.vendor != "sqlite":
+        sql.rows(f"SELECT 1 FROM {Project._meta.db_table} WHERE id = %s FOR NO KEY UPDATE", [project.pk])
 
 
 @transaction.atomic
@@ -37,6 +42,7 @@ def create_project(*, owner: User | None, name: str, labels: Iterable[str] = (),
     _save(project)
     if owner:
         Membership.objects.create(project=project, user=owner)
+        project.role = MANAGER
     for label in dict.fromkeys(label.strip() for label in labels):
         add_label(project=project, name=label)
     return project
@@ -46,9 +52,15 @@ def create_project(*, owner: User | None, name: str, labels: Iterable[str] = (),
 def update_project(*, project: Project, **settings: Any) -> Project:
     lock(project)
     project.refresh_from_db()  # a worker may have just changed the active model
+    overlap = project.annotators_per_passage, project.overlap_share
     for name, value in settings.items():
         setattr(project, name, value)
     _save(project)
+    if overlap != (project.annotators_per_passage, project.overlap_share):
+        project.passages.update(
+            wanted=Case(When(draw__lt=project.overlap_share, then=project.annotators_per_passage), default=1)
+        )
+        project.passages.update(open=Q(settled=False, done__lt=F("wanted")))
     return project
 
 
@@ -78,15 +90,23 @@ def update_label(*, label: Label, name: str | None = None, colour: str | None = 
     return label
 
 
-def label_set_of(project: Project, label_ids: Iterable[int]) -> LabelSet:
-    wanted = sorted(label_ids)
-    known = (label_set for label_set in project.label_sets.order_by("-pk")[:20] if label_set.label_ids == wanted)
+def label_ids(project: Project) -> dict[str, int]:
+    query = f"SELECT name, id FROM {Label._meta.db_table} WHERE project_id = %s AND NOT retired ORDER BY id"
+    return dict(sql.rows(query, [project.pk]))
+
+
+def label_set_of(project: Project, ids: Iterable[int]) -> int:
+    wanted = sorted(ids)
+    query = f"SELECT id, label_ids FROM {LabelSet._meta.db_table} WHERE project_id = %s ORDER BY id DESC LIMIT 20"
+    known = (pk for pk, own in sql.rows(query, [project.pk]) if json.loads(own) == wanted)
     # An empty one may belong to an import, which fills it in when it has seen all its labels.
-    return (next(known, None) if wanted else None) or project.label_sets.create(label_ids=wanted)
+    return (next(known, None) if wanted else None) or project.label_sets.create(label_ids=wanted).pk
 
 
 def annotator_of(project: Project, user: User) -> Annotator:
     """The user's layer of work. One that was imported under their name becomes theirs."""
-    if annotator := project.annotators.filter(user=user).first():
-        return annotator
-    return project.annotators.update_or_create(name=user.username, defaults={"user": user})[0]
+    query = f"SELECT * FROM {Annotator._meta.db_table} WHERE project_id = %s AND user_id = %s"
+    annotator = next(iter(Annotator.objects.raw(query, [project.pk, user.pk])), None)
+    annotator = annotator or project.annotators.update_or_create(name=user.username, defaults={"user": user})[0]
+    annotator.project = project  # with the role that it carries
+    return annotator

@@ -1,41 +1,77 @@
-"""Which passage comes next."""
+"""Which passage comes next, and for how long it is someone's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Any
 
-from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db import connection, transaction
+from django.utils import timezone
 
-from annotator.models import Annotator, Lease, Passage, Revision
-from annotator.queries.access import visible_passages
+from annotator import sql
+from annotator.models import Annotator, Lease, Passage, Project
 from annotator.services.projects import lock
-from models_ml.records import SKIPPED
+from annotator.services.trainings import score_if_stale
 
-# A scored passage's priority is its uncertainty, from 0 to 1. The unscored come after, pairs first.
-DEFINES_A_PAIR, MENTIONS_A_PAIR, PLAIN = -1.0, -2.0, -3.0
+LEASE = timedelta(minutes=30)
+
+# Plain SQL, since building these as querysets takes longer than running them.
+_LEASED = """SELECT p.* FROM annotator_lease l JOIN annotator_passage p ON p.id = l.passage_id
+JOIN annotator_document d ON d.id = p.document_id JOIN annotator_changeset c ON c.id = d.change_set_id
+WHERE l.annotator_id = %s AND p.open AND c.complete {} ORDER BY l.id LIMIT 1"""
+_FREE = """SELECT p.* FROM annotator_passage p WHERE p.open AND {}
+AND (SELECT c.complete FROM annotator_document d JOIN annotator_changeset c ON c.id = d.change_set_id
+     WHERE d.id = p.document_id)
+AND (SELECT count(*) FROM annotator_revision r WHERE r.passage_id = p.id AND r.annotator_id = %s AND r.standing) = 0
+AND p.wanted > p.done + (SELECT count(*) FROM annotator_lease l WHERE l.passage_id = p.id AND l.expires > %s)
+{} ORDER BY {} LIMIT 1"""
+_ASSIGNED = "p.document_id IN (SELECT document_id FROM annotator_document_assignees WHERE user_id = %s)"
+_UNASSIGNED = "NOT EXISTS (SELECT 1 FROM annotator_document_assignees a WHERE a.document_id = p.document_id)"
 
 
-@transaction.atomic
-def lease_next(
-    *, annotator: Annotator, exclude: Sequence[int] = (), skipped: bool = False, fresh: bool = False
-) -> Passage | None:
+def lease_next(*, annotator: Annotator, exclude: Sequence[int] = (), fresh: bool = False) -> Passage | None:
     """The annotator's oldest open lease, else a new one.
 
     With `fresh`, they first give back the leases that are not in `exclude`, so that the present ranking decides.
-    With `skipped`, it is a passage that they skipped.
     """
-    lock(annotator.project)
-    if fresh:
-        annotator.leases.exclude(passage__in=exclude).delete()
-    waiting = visible_passages().filter(project=annotator.project_id, accepted=False).exclude(pk__in=exclude)
-    passed_over = Revision.objects.filter(passage=OuterRef("pk"), annotator=annotator, latest=True, status=SKIPPED)
-    if skipped:
-        revisions = annotator.revisions.filter(latest=True, status=SKIPPED, passage__accepted=False)
-        oldest = revisions.exclude(passage__in=exclude).select_related("passage").order_by("pk").first()
-        return oldest.passage if oldest else None
-    leases = annotator.leases.filter(passage__accepted=False).exclude(passage__in=exclude)
-    if lease := leases.select_related("passage").order_by("pk").first():
-        return lease.passage
-    passage = waiting.filter(~Exists(passed_over), lease=None).order_by("-priority", "id").first()
-    if passage:
-        Lease.objects.create(passage=passage, annotator=annotator)
+    others = f"AND p.id NOT IN ({', '.join(str(int(pk)) for pk in exclude)})" if exclude else ""
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with transaction.atomic():
+        lock(annotator.project)
+        if fresh:
+            annotator.leases.exclude(passage__in=exclude).delete()
+        if passage := _first(_LEASED.format(others), [annotator.pk]):
+            annotator.leases.filter(passage=passage).update(expires=timezone.now() + LEASE)
+            return passage
+        for where, values, order in _sources(annotator):
+            if passage := _first(_FREE.format(where, others, order), [*values, annotator.pk, now]):
+                break
+        else:
+            return None
+        if annotator.project.order == Project.Order.DOCUMENTS:  # begin at its beginning
+            passage = (
+                _first(_FREE.format("p.document_id = %s", others, "p.start"), [passage.document_id, annotator.pk, now])
+                or passage
+            )
+        sql.rows("DELETE FROM annotator_lease WHERE passage_id = %s AND expires <= %s", [passage.pk, now])
+        sql.insert(Lease, [{"passage_id": passage.pk, "annotator_id": annotator.pk, "expires": timezone.now() + LEASE}])
+        query = "UPDATE annotator_annotator SET served = served + 1, document_id = %s WHERE id = %s"
+        sql.rows(query, [passage.document_id, annotator.pk])
+    score_if_stale(annotator, passage)
     return passage
+
+
+def _first(query: str, values: list[Any]) -> Passage | None:
+    return next(iter(Passage.objects.raw(query, values)), None)
+
+
+def _sources(annotator: Annotator) -> Iterator[tuple[str, list[Any], str]]:
+    """Where to look, in turn: a condition, its values and an order."""
+    project, turn = annotator.project, annotator.served + 1
+    # Held-out passages come at their share of the turns, in an order that no model has a say in.
+    held_out = int(turn * project.holdout + 1e-9) > int((turn - 1) * project.holdout + 1e-9)
+    people = [(_ASSIGNED, [annotator.user_id]), (_UNASSIGNED, [])] if project.has_assignments else [("TRUE", [])]
+    for whose, values in people if project.order == Project.Order.DOCUMENTS else ():
+        yield f"p.document_id = %s AND {whose}", [annotator.document_id, *values], "p.start"
+    for whose, values in people:
+        for kind in ("p.held_out", "NOT p.held_out")[:: 1 if held_out else -1]:
+            yield f"p.project_id = %s AND {kind} AND {whose}", [project.pk, *values], "p.priority DESC, p.id"

@@ -1,30 +1,46 @@
 """Finds jobs whose message or worker was lost."""
 
+from collections import Counter
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.utils import timezone
 
 from annotator.models import Job, Worker
-from annotator.services.imports import clear_up
+from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
+from annotator.queries.overview import served_queues
 from annotator.services.jobs import send
+from annotator.services.removal import clear_up, forget_vectors, keep_house
 
 MAX_ATTEMPTS = 3
 SWEEPS_SILENT = 12  # before a running job counts as lost
+SWEEPS_HOUSEKEEPING = 720
 SWEEPS_WAITING = 2  # before a job that an idle worker has not picked up is sent again
 
 
 class Sweeper:
     """It counts its own sweeps and never compares clocks, so a laptop that slept has not lost its job."""
 
-    def __init__(self, name: str, queues: Sequence[str]) -> None:
-        self.name, self.queues = name, queues
+    def __init__(self, name: str, queues: Sequence[str], device: str = "cpu") -> None:
+        self.name, self.queues, self.device = name, queues, device
+        self._sweeps = 0
         self._unchanged: dict[tuple[object, ...], int] = {}
 
-    def sweep(self) -> None:
+    def sweep(self, memory: int = 0) -> None:
         for queue in self.queues:
-            Worker.objects.update_or_create(queue=queue, name=self.name, defaults={"seen": timezone.now()})
+            state = {"seen": timezone.now(), "device": self.device, "memory": memory}
+            Worker.objects.update_or_create(queue=queue, name=self.name, defaults=state)
+        if TRAINING_QUEUE in self.queues and GPU_QUEUE not in served_queues():  # its workers have gone
+            Job.objects.filter(state__in=Job.OPEN, queue=GPU_QUEUE).update(queue=TRAINING_QUEUE)
+        forget_vectors()
+        self._sweeps += 1
+        if SHORT_QUEUE in self.queues and self._sweeps % SWEEPS_HOUSEKEEPING == 1:
+            Worker.objects.filter(seen__lt=timezone.now() - timedelta(days=1)).delete()
+            keep_house()
         jobs = list(Job.objects.filter(state__in=Job.OPEN, queue__in=self.queues).order_by("pk"))
-        busy = {job.queue for job in jobs if job.state == Job.State.RUNNING}
+        running = Counter(job.queue for job in jobs if job.state == Job.State.RUNNING)
+        alive = Worker.objects.filter(seen__gte=timezone.now() - timedelta(minutes=1))
+        busy = {queue for queue, count in running.items() if count >= alive.filter(queue=queue).count()}
         before, self._unchanged = self._unchanged, {}
         for job in jobs:
             sign = job.pk, job.state, job.attempt, job.heartbeat

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from rest_framework.serializers import BaseSerializer
 
 from models_ml.errors import BynameError
@@ -24,7 +24,24 @@ def checked(serializer: type[BaseSerializer[Any]], data: Any) -> dict[str, Any]:
     """A form's values, held to the same rules as the REST route that does the same."""
     bound = serializer(data=data)
     if not bound.is_valid():
-        raise BynameError(
-            " ".join(f"{name}: {' '.join(map(str, found))}" for name, found in dict(bound.errors).items())
-        )
+        raise BynameError(" ".join(f"{name}: {_flat(found)}" for name, found in dict(bound.errors).items()))
     return dict(bound.validated_data)
+
+
+def _flat(found: Any) -> str:
+    return (
+        found if isinstance(found, str) else " ".join(map(_flat, found.values() if isinstance(found, dict) else found))
+    )
+
+
+def form_data(request: HttpRequest) -> QueryDict:
+    """What was posted, files included."""
+    data = request.POST.copy()
+    for name in request.FILES:
+        data.setlist(name, request.FILES.getlist(name))  # type: ignore[arg-type]
+    return data
+
+
+def number(values: QueryDict, name: str) -> int:
+    """An id or an offset, or 0."""
+    return int(value) if (value := values.get(name, "")).isascii() and value.isdigit() and len(value) < 19 else 0

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.api.glossary import EntrySerializer, GlossaryFilterSerializer
 from annotator.models import Entry, Project
+from annotator.models.projects import MANAGER, REVIEWER
 from annotator.queries.access import project_or_404
 from annotator.queries.glossary import entries_of, examples_of
 from annotator.services.glossary import import_glossary, update_entry
@@ -16,7 +17,7 @@ PAGE = 50
 
 
 def glossary(request: HttpRequest, pk: int) -> HttpResponse:
-    project = project_or_404(request, pk)
+    project = project_or_404(request, pk, MANAGER if request.method == "POST" else REVIEWER)
     if request.method == "POST":
         _import(request, project)
         return redirect("glossary", pk)
@@ -41,7 +42,7 @@ def _import(request: HttpRequest, project: Project) -> None:
 
 
 def entry(request: HttpRequest, pk: int, entry_id: int) -> HttpResponse:
-    project = project_or_404(request, pk)
+    project = project_or_404(request, pk, MANAGER if request.method == "POST" else REVIEWER)
     found = get_object_or_404(project.entries, pk=entry_id)
     if request.method == "POST":
         with errors_shown(request):

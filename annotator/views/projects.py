@@ -1,12 +1,28 @@
+"""The list of projects, and the home page of one."""
+
+from typing import Any
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_GET
 
-from annotator.models import Job
-from annotator.queries.access import project_or_404, projects_of, user_of
-from annotator.queries.overview import label_counts, served_queues, totals
+from annotator.models import Job, Project
+from annotator.queries.access import (
+    project_or_404,
+    projects_of,
+    user_of,
+)
+from annotator.queries.overview import Totals, label_counts, learning, served_queues, totals
+from annotator.queries.walks import lacking_labels, open_mistakes
 from annotator.services.projects import create_project
+from annotator.services.removal import RESTORABLE
 from annotator.views.forms import errors_shown
+from annotator.views.versions import confusion_of
+from models_ml.active.chart import Mark, curve_svg
+from models_ml.active.rounds import FIRST_MODEL
 from models_ml.records import MAX_NAME
 
 
@@ -24,19 +40,64 @@ def projects(request: HttpRequest) -> HttpResponse:
         with errors_shown(request):
             return redirect("import", create_project(owner=user_of(request), **form.cleaned_data).pk)
     rows = [(project, totals(project)) for project in projects_of(request)]
-    return render(request, "annotator/projects.html", {"form": form, "rows": rows})
+    deleted = [
+        (one, one.deleted + RESTORABLE) for one in projects_of(request, deleted=True) if one.can_manage and one.deleted
+    ]
+    return render(request, "annotator/projects.html", {"form": form, "rows": rows, "deleted": deleted})
 
 
+@require_GET
 def home(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_or_404(request, pk)
-    training = project.jobs.filter(kind=Job.Kind.TRAINING).first()
+    counts, labels, state = totals(project), label_counts(project), learning(project)
+    waiting = {"labels": lacking_labels(project).exists()}
+    if project.can_review:
+        waiting["conflicts"] = project.passages.filter(conflict=True, open=False).count()  # type: ignore[assignment]
+        waiting["mistakes"] = open_mistakes(project).count()  # type: ignore[assignment]
+    waiting["flagged"] = project.passages.filter(flagged=True).count()  # type: ignore[assignment]
+    jobs = project.jobs.all() if project.can_manage else project.jobs.none()
+    training = jobs.filter(kind=Job.Kind.TRAINING).first()
     context = {
         "project": project,
-        "totals": totals(project),
-        "labels": label_counts(project),
-        "imports": project.jobs.filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN),
+        "totals": counts,
+        "labels": labels,
+        "most": max((count for _, count in labels), default=0),
+        "waiting": waiting,
+        "step": _next_step(project, counts, bool(labels), waiting, state["advice"]),
+        "learning": state,
+        "charts": _charts(state["curve"]),
+        "imports": jobs.filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN),
         "training": training if training and training.state != Job.State.DONE else None,
         "model": project.active_model,
+        "confusion": confusion_of(project.active_model and project.active_model.scores),
         "served": served_queues(),
     }
     return render(request, "annotator/home.html", context)
+
+
+def _charts(curve: list[dict[str, Any]]) -> list[str]:
+    axes = {"tokens": "labelled tokens", **({"hours": "hours of labelling"} if curve and curve[-1]["hours"] else {})}
+    marks = {unit: [Mark(point[key], point["f1"], point["interval"]) for point in curve] for key, unit in axes.items()}
+    return [mark_safe(curve_svg(own, unit)) for unit, own in marks.items() if len(own) > 1]
+
+
+def _next_step(
+    project: Project, counts: Totals, has_labels: bool, waiting: dict[str, Any], advice: Any
+) -> dict[str, str]:
+    def step(text: str, action: str, page: str, query: str = "") -> dict[str, str]:
+        return {"text": text, "action": action, "address": reverse(page, args=[project.pk]) + query}
+
+    if project.can_manage and not counts.passages:
+        return step("Bring in some text: files, a table, or another tool's export.", "Import text", "import")
+    if project.can_manage and not has_labels:
+        return step("A label is a kind of name, such as Person or Disease.", "Add a label", "settings")
+    if waiting.get("conflicts"):
+        return step(
+            "Passages where people disagree are left out until settled.", "Settle", "review", "?queue=conflicts"
+        )
+    if project.can_manage and (not counts.left or (advice and not advice["go_on"])):
+        text = "More labelling has stopped paying." if counts.left else "Every passage has been reviewed."
+        return step(text, "Export", "export")
+    if project.active_model_id is None and project.auto_train and counts.accepted < FIRST_MODEL:
+        return step(f"Accept about {FIRST_MODEL} passages, and a model begins to suggest labels.", "Review", "review")
+    return step("Correct what is suggested. The most useful passages come first.", "Review", "review")

@@ -1,17 +1,81 @@
+"""The pages with an editor: one passage at a time, or a document straight through."""
+
+from typing import Any
+
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_GET
 
-from annotator.queries.access import project_or_404, user_of
+from annotator.api.search import SearchSerializer
+from annotator.models import Project
+from annotator.models.projects import MANAGER, REVIEWER
+from annotator.queries.access import (
+    document_or_404,
+    project_or_404,
+    require,
+    user_of,
+    visible_documents,
+)
+from annotator.queries.documents import document_page
 from annotator.queries.overview import totals
+from annotator.queries.walks import WALKS
+from annotator.services.members import assign
+from annotator.services.removal import erase_document
+from annotator.views.forms import checked, errors_shown, number
 
 
-@ensure_csrf_cookie
-def review(request: HttpRequest, pk: int) -> HttpResponse:
-    project = project_or_404(request, pk)
+def _editor(request: HttpRequest, project: Project, **config: Any) -> dict[str, Any]:
     labels = list(project.labels.values("name", "colour", "key"))
     # The time tells this project from one with the same id in another installation at this address.
     scope = f"{user_of(request).pk}:{project.pk}:{project.created.timestamp():.0f}"
-    config = {"project": project.pk, "scope": scope, "labels": labels}
-    context = {"project": project, "labels": labels, "config": config, "totals": totals(project)}
-    return render(request, "annotator/review.html", context)
+    config |= {"project": project.pk, "scope": scope, "labels": labels, "graph": bool(project.graph_id)}
+    return {"project": project, "labels": labels, "config": config}
+
+
+@require_GET
+@ensure_csrf_cookie
+def review(request: HttpRequest, pk: int) -> HttpResponse:
+    project = project_or_404(request, pk)
+    queue, search = request.GET.get("queue", ""), {}
+    if queue in ("mistakes", "conflicts"):
+        require(project, REVIEWER)
+    with errors_shown(request):
+        search = checked(SearchSerializer, request.GET)
+    context = _editor(request, project, queue=queue if queue in WALKS else "", search=search)
+    return render(request, "annotator/review.html", context | {"totals": totals(project)})
+
+
+@require_GET
+@ensure_csrf_cookie
+def document(request: HttpRequest, pk: int) -> HttpResponse:
+    found = document_or_404(request, pk)
+    context = _editor(request, found.project, document=found.pk, at=number(request.GET, "at"))
+    return render(request, "annotator/document.html", context | {"document": found})
+
+
+def documents(request: HttpRequest, pk: int) -> HttpResponse:
+    project = project_or_404(request, pk)
+    if request.method == "POST":
+        chosen = [
+            int(one) for one in request.POST.getlist("document") if one.isascii() and one.isdigit() and len(one) < 19
+        ]
+        for found in visible_documents(require(project, MANAGER)).filter(pk__in=chosen):
+            if "erase" in request.POST:
+                messages.success(
+                    request, erasure_text(found.key, erase_document(document=found, user=user_of(request)))
+                )
+            else:
+                with errors_shown(request):
+                    assign(document=found, usernames=request.POST.getlist("assignees"))
+        return redirect(request.get_full_path())
+    members = project.memberships.values_list("user__username", flat=True)
+    context = {"project": project, "page": document_page(project, number(request.GET, "after")), "members": members}
+    return render(request, "annotator/documents.html", context)
+
+
+def erasure_text(name: str, touched: dict[str, Any]) -> str:
+    titles = {"models": "Models removed", "snapshots": "Snapshots touched", "backups": "Backups that still hold it"}
+    lists = (f"{title}: {', '.join(map(str, touched[key]))}." for key, title in titles.items() if touched[key])
+    return " ".join([f"Erased {name}.", *lists])

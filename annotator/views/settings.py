@@ -1,4 +1,6 @@
-"""A project's settings and labels."""
+"""A project's settings and labels, and deleting it."""
+
+from copy import copy
 
 from django import forms
 from django.contrib import messages
@@ -6,37 +8,77 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from annotator.api.projects import SETTINGS, LabelSerializer
 from annotator.models import Project
-from annotator.queries.access import project_or_404
-from annotator.services.projects import add_label, update_label, update_project
-from annotator.views.forms import errors_shown
+from annotator.models.projects import MANAGER
+from annotator.queries.access import (
+    any_project_or_404,
+    project_or_404,
+    user_of,
+)
+from annotator.services.labels import edit_label, retire_label
+from annotator.services.projects import add_label, update_project
+from annotator.services.removal import delete_project, erase_project, restore_project
+from annotator.views.forms import checked, errors_shown, number
+from annotator.views.review import erasure_text
+
+_SECTIONS = {
+    "name": "Project",
+    "auto_train": "Learning",
+    "annotators_per_passage": "Several annotators",
+}  # by first field
 
 
 class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Project
-        fields = ["name", "language", "holdout", "generic_entities", "guidelines"]
+        fields = SETTINGS
+        widgets = {"guidelines": forms.Textarea({"rows": 5})}
 
 
 def settings(request: HttpRequest, pk: int) -> HttpResponse:
-    project = project_or_404(request, pk)
-    form = SettingsForm(request.POST or None, instance=project, label_suffix="")
+    project = project_or_404(request, pk, MANAGER)
+    form = SettingsForm(request.POST or None, instance=copy(project), label_suffix="")
     if form.is_valid():
         update_project(project=project, **form.cleaned_data)
         messages.success(request, "Settings saved.")
         return redirect("settings", pk)
-    return render(request, "annotator/settings.html", {"project": project, "form": form})
+    fields = [(_SECTIONS.get(field.name), field) for field in form]
+    return render(request, "annotator/settings.html", {"project": project, "form": form, "fields": fields})
 
 
 @require_POST
 def label(request: HttpRequest, pk: int, label_id: int | None = None) -> HttpResponse:
-    project = project_or_404(request, pk)
-    name = request.POST.get("name", "")
+    project, user = project_or_404(request, pk, MANAGER), user_of(request)
     with errors_shown(request):
-        if label_id is None:
-            saved = add_label(project=project, name=name)
+        if "retire" in request.POST:
+            found = get_object_or_404(project.labels, pk=number(request.POST, "retire"))
+            into = (
+                get_object_or_404(project.labels, pk=number(request.POST, "into")) if request.POST.get("into") else None
+            )
+            retire_label(label=found, user=user, into=into)
+            messages.success(request, f"{'Merged' if into else 'Deleted'} {found}. The activity page can undo it.")
+        elif label_id is None:
+            messages.success(
+                request, f"Added the label {add_label(project=project, **checked(LabelSerializer, request.POST))}."
+            )
         else:
             found = get_object_or_404(project.labels, pk=label_id)
-            saved = update_label(label=found, name=name, colour=request.POST.get("colour"), key=request.POST.get("key"))
-        messages.success(request, f"Saved the label {saved.name}.")
+            changes = checked(LabelSerializer, request.POST.dict() | {"key": request.POST.get("key", "").lower()})
+            messages.success(request, f"Saved the label {edit_label(label=found, user=user, **changes)}.")
     return redirect("settings", pk)
+
+
+@require_POST
+def removal(request: HttpRequest, pk: int) -> HttpResponse:
+    project = any_project_or_404(request, pk)
+    with errors_shown(request):
+        if "restore" in request.POST:
+            restore_project(project=project, user=user_of(request))
+        elif "confirm" in request.POST:
+            messages.success(
+                request, erasure_text(project.name, erase_project(project=project, confirm=request.POST["confirm"]))
+            )
+        elif "delete" in request.POST:
+            delete_project(project=project, user=user_of(request))
+    return redirect("projects")

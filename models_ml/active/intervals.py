@@ -22,3 +22,16 @@ def f1_interval(counts: ArrayLike) -> list[float]:
 def clearly_worse(counts: ArrayLike, other: ArrayLike) -> bool:
     """Whether one model loses to another by over a point on the same groups, in 95% of resamples."""
     return len(np.asarray(counts)) >= 5 and bool(np.percentile(_f1s(counts) - _f1s(other), 95) < -1)
+
+
+def ratio_difference(one: ArrayLike, other: ArrayLike) -> dict[str, float]:
+    """Two groups of (part, whole) rows: how far the first's ratio of sums exceeds the second's, with the middle 95%."""
+    random = np.random.default_rng(0)
+    ratios = []
+    for table in (np.asarray(one, dtype=float), np.asarray(other, dtype=float)):
+        draws = random.multinomial(len(table), np.full(len(table), 1 / len(table)), RESAMPLES)
+        parts, wholes = np.vstack([table.sum(0), draws @ table]).T
+        ratios.append(parts / wholes.clip(1e-9))
+    differences = ratios[0] - ratios[1]
+    values = differences[0], *np.percentile(differences[1:], [2.5, 97.5])
+    return {name: round(float(value), 2) for name, value in zip(("value", "low", "high"), values, strict=True)}

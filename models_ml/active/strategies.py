@@ -12,8 +12,8 @@ from models_ml.predictions import Prediction
 
 DEFAULT_STRATEGY = "balanced"
 DROPOUT_PASSES = {"bald": 8}
-PASSAGE_COST = 8  # in tokens: what turning to another passage costs a reader
-WORD_DISCOUNT = 0.25  # what is left to learn about a word once a passage with it has been chosen
+PASSAGE_COST = 4  # in tokens: what turning to another passage costs a reader
+REPEAT_DISCOUNT = 0.4  # what is left to learn about a word between the same neighbours, once it has been chosen
 PATTERN_DISCOUNT = 0.8  # the same, for passages of one shape, such as rows of a table
 _NOTABLE = 0.02
 
@@ -57,7 +57,9 @@ def bald(pool: Pool) -> list[Choice]:
 
 
 def _by(pool: Pool, score: Callable[[Prediction], float]) -> list[Choice]:
-    return [Choice(score(found), _doubt(words, found)) for words, found in zip(pool.words, pool.predictions, strict=True)]
+    return [
+        Choice(score(found), _doubt(words, found)) for words, found in zip(pool.words, pool.predictions, strict=True)
+    ]
 
 
 def _doubt(words: Sequence[str], found: Prediction) -> str:
@@ -66,22 +68,24 @@ def _doubt(words: Sequence[str], found: Prediction) -> str:
 
 
 def balanced(pool: Pool) -> list[Choice]:
-    """Expected mistakes for the cost of reading, counting each doubtful word once.
+    """The model's surprise for the cost of reading, counting each doubt once.
 
     It is greedy submodular selection (Wei et al. 2015): a chosen passage lowers the worth of others with the same
-    doubtful words or the same shape, so near-duplicates sink. Common words and rare labels weigh more.
+    doubtful phrases or the same shape, so near-duplicates sink. Common words and rare labels weigh more.
     """
     doubts = [_doubtful(words, found) for words, found in zip(pool.words, pool.predictions, strict=True)]
-    spread = Counter(word for own in doubts for word in own)
-    worth = {word: count**0.15 for word, count in spread.items()}
-    shapes = ["".join("0" if word[0].isdigit() else "A" if word[0].isupper() else "a" for word in own) for own in pool.words]
+    spread = Counter(phrase[1] for own in doubts for phrase in own)
+    worth = {phrase: spread[phrase[1]] ** 0.15 for own in doubts for phrase in own}
+    shapes = [
+        "".join("0" if word[0].isdigit() else "A" if word[0].isupper() else "a" for word in own) for own in pool.words
+    ]
     novelty: dict[str, float] = defaultdict(lambda: 1.0)
     rarities = [_rarity(found, pool.label_counts) for found in pool.predictions]
 
     def gain(index: int) -> float:
-        mistakes = sum(doubt * worth[word] for word, doubt in doubts[index].items())
-        mistakes += pool.predictions[index].uncertainty / 100  # orders those with no notable doubt
-        return mistakes * rarities[index][0] * novelty[shapes[index]] / (len(pool.words[index]) + PASSAGE_COST)
+        surprise = sum(share * worth[phrase] for phrase, share in doubts[index].items())
+        surprise += pool.predictions[index].uncertainty / 100  # orders those with no notable doubt
+        return surprise * rarities[index][0] * novelty[shapes[index]] / (len(pool.words[index]) + PASSAGE_COST)
 
     choices = {}
     waiting = [(-gain(index), index) for index in range(len(doubts))]
@@ -92,24 +96,29 @@ def balanced(pool: Pool) -> list[Choice]:
             heapq.heappush(waiting, (-now, index))
             continue
         reason = rarities[index][1] or _doubt(pool.words[index], pool.predictions[index])
-        choices[index] = Choice(-math.expm1(-2 * PASSAGE_COST * now), reason)
+        choices[index] = Choice(-math.expm1(-8 * now), reason)
         novelty[shapes[index]] *= PATTERN_DISCOUNT
-        for word, doubt in doubts[index].items():
-            worth[word] *= WORD_DISCOUNT ** min(1, 4 * doubt)
+        for phrase, share in doubts[index].items():
+            worth[phrase] *= REPEAT_DISCOUNT ** min(1, 4 * share)
     return [choices[index] for index in range(len(doubts))]
 
 
-def _doubtful(words: Sequence[str], found: Prediction) -> dict[str, float]:
-    notable = sorted((doubt, word) for doubt, word in zip(found.doubts, words, strict=True) if doubt > _NOTABLE)
-    return {word.lower(): doubt for doubt, word in notable}
+def _doubtful(words: Sequence[str], found: Prediction) -> dict[tuple[str, ...], float]:
+    """Each doubtful word between its neighbours, with its share of minus the best path's log-probability."""
+    padded, scale = ["", *map(str.lower, words), ""], -found.log_probability / max(1e-9, sum(found.doubts))
+    return {tuple(padded[at : at + 3]): doubt * scale for at, doubt in enumerate(found.doubts) if doubt > _NOTABLE}
 
 
 def _rarity(found: Prediction, counts: Mapping[str, int]) -> tuple[float, str]:
     """Above 1 if the passage seems to hold labels with few examples; and the reason, if that is the main one."""
     mean = sum(counts.values()) / len(counts)
-    weights = [((mean + 1) / (count + 1)) ** 0.25 for count in counts.values()]
+    weights = [((mean + 1) / (count + 1)) ** 0.15 for count in counts.values()]
     weighted = [weight * mass for weight, mass in zip(weights, found.label_mass, strict=True)]
-    rare = (label for label, weight, mass in zip(counts, weights, found.label_mass, strict=True) if weight > 1.3 and mass > 0.5)
+    rare = (
+        label
+        for label, weight, mass in zip(counts, weights, found.label_mass, strict=True)
+        if weight > 1.15 and mass > 0.5
+    )
     reason = next((f"It may hold a {label:.40}, of which there are few" for label in rare), "")
     return (sum(weighted) + 0.5) / (sum(found.label_mass) + 0.5), reason
 

@@ -4,11 +4,11 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from models_ml.formats.limits import MAX_UNPACKED, MAX_ZIP_ENTRIES
+from models_ml.formats.limits import MAX_UNPACKED, MAX_ZIP_ENTRIES, most_unpacked
 from models_ml.formats.source import Source
 
 # Files that are zips inside, and one document or table outside.
@@ -19,28 +19,30 @@ def _hidden(path: PurePosixPath | Path) -> bool:
     return any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in path.parts)
 
 
+def visible_files(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.rglob("*") if file.is_file() and not _hidden(file.relative_to(folder)))
+
+
 @contextmanager
-def sources_at(path: Path, encoding: str | None = None) -> Iterator[list[Source]]:
+def sources_at(path: Path) -> Iterator[list[Source]]:
     """A file, the files in a zip, or every visible file under a folder."""
     if path.is_dir():
-        files = sorted(file for file in path.rglob("*") if file.is_file() and not _hidden(file.relative_to(path)))
-        yield [Source(str(file), file, encoding) for file in files]
+        yield [Source(str(file), file) for file in visible_files(path)]
     else:
-        with unpacked(Source(str(path), path, encoding)) as sources:
+        with unpacked(Source(str(path), path)) as sources:
             yield sources
 
 
 @contextmanager
 def unpacked(source: Source) -> Iterator[list[Source]]:
     """A zip's files, or else the source itself. They are unpacked under numbers, so no name can lead elsewhere."""
-    with ExitStack() as stack:
-        stream = stack.enter_context(source.open())
-        if stream.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
-            yield [source]
-            return
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="byname-")))
+    if not source.start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        yield [source]
+        return
+    with tempfile.TemporaryDirectory(prefix="byname-") as folder:
         try:
-            members = _extract(source, zipfile.ZipFile(stream), folder)
+            with source.plain() as stream:
+                members = _extract(source, zipfile.ZipFile(stream), Path(folder))
         except (zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError, RuntimeError) as error:
             raise source.unreadable(None, f"the zip cannot be opened: {error!s:.100}") from None
         yield members
@@ -50,8 +52,11 @@ def _extract(source: Source, archive: zipfile.ZipFile, folder: Path) -> list[Sou
     entries = archive.infolist()
     if len(entries) > MAX_ZIP_ENTRIES:
         raise source.unreadable(None, f"a zip may hold at most {MAX_ZIP_ENTRIES:,} files")
-    if sum(entry.file_size for entry in entries) > MAX_UNPACKED:  # zipfile reads no more than the sizes it is told
-        raise source.unreadable(None, f"it would unpack to more than {MAX_UNPACKED >> 30} GB")
+    most = min(MAX_UNPACKED, most_unpacked(source.size))
+    if sum(entry.file_size for entry in entries) > most:  # zipfile reads no more than the sizes that it is told
+        raise source.unreadable(
+            None, f"it would unpack to more than {most >> 20:,} MB, the limit for a zip of its size"
+        )
     if _OFFICE in archive.namelist():
         return [source]
     members = []
@@ -59,5 +64,24 @@ def _extract(source: Source, archive: zipfile.ZipFile, folder: Path) -> list[Sou
         if not entry.is_dir() and not _hidden(PurePosixPath(entry.filename)):
             with archive.open(entry) as packed, (folder / str(number)).open("wb") as file:
                 shutil.copyfileobj(packed, file)
-            members.append(Source(f"{source.name}/{entry.filename}", folder / str(number), source.encoding))
+            members.append(
+                Source(f"{source.name}/{entry.filename}", folder / str(number), source.encoding, source.options)
+            )
     return members
+
+
+def zipped(files: Iterable[tuple[str, Iterable[str | bytes]]]) -> Iterator[bytes]:
+    """A zip of named contents. The same contents give the same bytes."""
+    with tempfile.SpooledTemporaryFile(1 << 22) as spool:
+        with zipfile.ZipFile(spool, "w") as archive:
+            for name, chunks in files:
+                entry = zipfile.ZipInfo(name)
+                entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+                with archive.open(entry, "w", force_zip64=True) as file:
+                    file.writelines(map(as_bytes, chunks))
+        spool.seek(0)
+        yield from iter(lambda: spool.read(1 << 16), b"")
+
+
+def as_bytes(chunk: str | bytes) -> bytes:
+    return chunk.encode() if isinstance(chunk, str) else chunk

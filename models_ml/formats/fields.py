@@ -20,7 +20,7 @@ from models_ml.records import (
 )
 
 _OPTIONAL = ("reviewed", "unknown_labels", "tokens", "sentences", "columns")
-_KEYS = {"id", "text", "spans", "pairs", "meta", "annotations", *_OPTIONAL}
+_KEYS = {"id", "text", "spans", "pairs", "meta", "annotations", "suggestions", *_OPTIONAL}
 
 
 def from_json(value: object) -> Record:
@@ -43,6 +43,8 @@ def from_json(value: object) -> Record:
     record.sentences = _in_order("sentence", data.get("sentences"), size)
     record.columns = _columns(data.get("columns"), record.tokens)
     record.annotations = [_layer(layer, size) for layer in _list("annotations", data.get("annotations") or [])]
+    if data.get("suggestions") is not None:
+        record.suggestions = [_span(span, size) for span in _list("suggestions", data["suggestions"])]
     if len({layer.annotator for layer in record.annotations}) < len(record.annotations):
         raise BynameError("two annotations have the same annotator")
     return record
@@ -54,6 +56,8 @@ def to_json(record: Record) -> dict[str, Any]:
     data |= {key: value for key in _OPTIONAL if (value := getattr(record, key))}
     if record.reviewed is not None:
         data["reviewed"] = record.reviewed
+    if record.suggestions:
+        data["suggestions"] = list(map(span_json, record.suggestions))
     if record.annotations:
         data["annotations"] = [
             {"annotator": layer.annotator, "status": layer.status, **_work_json(layer.spans, layer.pairs)}
@@ -64,8 +68,11 @@ def to_json(record: Record) -> dict[str, Any]:
 
 
 def span_json(span: Span) -> dict[str, Any]:
-    extra = {key: getattr(span, key) for key in ("role", "concept", "full_name", "confidence", "source")}
-    return {"start": span.start, "end": span.end, "label": span.label, **_present(extra)}
+    data = {"start": span.start, "end": span.end, "label": span.label}
+    for key in ("role", "concept", "full_name", "confidence", "source"):
+        if (value := getattr(span, key)) is not None:
+            data[key] = value
+    return data
 
 
 def pair_json(pair: Pair) -> dict[str, Any]:
@@ -104,7 +111,8 @@ def _span(value: object, size: int) -> Span:
         raise BynameError(f"span {start}-{end} has the role {data['role']!r}; use F, A or S")
     label = None if data["label"] is None else _name("a label", data["label"]).strip()
     concept = _name("a concept", data["concept"]) if data.get("concept") else None
-    return Span(start, end, label, role, concept, str(data.get("full_name") or "") or None)
+    confidence = data["confidence"] if type(data.get("confidence")) is float else None
+    return Span(start, end, label, role, concept, str(data.get("full_name") or "") or None, confidence)
 
 
 def _pair(value: object, size: int) -> Pair:
@@ -165,7 +173,7 @@ def _list(what: str, value: object) -> list[Any]:
 
 
 def _range(what: str, value: object, size: int) -> Range:
-    if not isinstance(value, list) or len(value) != 2:
+    if not isinstance(value, list | tuple) or len(value) != 2:
         raise BynameError(f"each {what} needs a start and an end offset")
     start, end = map(_offset, value)
     if start is None or end is None:

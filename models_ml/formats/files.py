@@ -1,67 +1,116 @@
-"""Read or write any format by name, and recognise a file's format from its content."""
+"""Read files in any format: one, several that belong together, a zip or a folder."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields, is_dataclass, replace
-from itertools import islice
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import partial
+from pathlib import Path, PurePath
 from typing import Any
 
-import regex
-
 from models_ml.errors import BynameError, Problem
-from models_ml.formats import conll, jsonl, pubtator, text
-from models_ml.formats.source import Source
-from models_ml.records import Record
+from models_ml.formats import brat, doccano
+from models_ml.formats.bundles import unpacked, visible_files
+from models_ml.formats.catalogue import READERS, detect_format, format_name
+from models_ml.formats.limits import MAX_DOCUMENT
+from models_ml.formats.source import Options, Source, UnreadableFile
+from models_ml.records import Record, Span
 from models_ml.text import UNSTORABLE
 
-READERS: dict[str, Callable[[Source], Iterator[Record | Problem]]] = {
-    "text": text.read_whole,
-    "lines": text.read_lines,
-    "paragraphs": text.read_paragraphs,
-    "jsonl": jsonl.read,
-    "conll": conll.read,
-    "nern": conll.read,
-    "pubtator": pubtator.read,
-}
-# A writer counts whatever its format cannot hold.
-WRITERS: dict[str, Callable[[Iterable[Record], Counter[str]], Iterator[str]]] = {
-    "jsonl": jsonl.write,
-    "conll": conll.write_iob2,
-    "nern": conll.write_nern,
-}
-
-_JSON = regex.compile(r'\s*(\[\s*)?\{\s*(["\']|$)')
-_STRUCTURED = {".csv", ".tsv", ".xml", ".html", ".htm", ".ann", ".json", ".conll", ".iob", ".bio", ".bmes"}
+Items = Iterator[Record | Problem]
 
 
-def detect_format(source: Source) -> str:
-    head = list(islice((line for _, line in source.lines() if line.strip()), 200))
-    suffix = Path(source.name.lower().removesuffix(".gz")).suffix
-    if pubtator.resembles(head):
-        return "pubtator"
-    if conll.resembles(head):
-        return "conll"
-    if suffix in (".jsonl", ".ndjson") or any(map(_JSON.match, head[:3])):
-        return "jsonl"
-    if head and suffix in _STRUCTURED:
-        cause = "the content is not JSON Lines, CoNLL or PubTator; to read it as plain text, name the format text"
-        raise source.unreadable(None, cause)
-    return "text"
+@dataclass
+class Reading:
+    """A file, or the first of several that are read as one. A file that cannot be read has no format."""
+
+    source: Source
+    format: str
+    parse: Callable[[], Items]
+    lines: int = 0  # known once `items` has begun
+
+    def items(self) -> Items:
+        """Good records and located problems, in file order. Of a file that is not valid text, nothing is given."""
+        try:
+            suspect = not self.format or READERS[self.format].binary or self.format == "brat"
+            for self.lines, line in () if suspect else self.source.lines():  # noqa: B020
+                suspect = suspect or "\x00" in line or "\\u" in line  # JSON can spell such characters as escapes
+            for item in self.parse():
+                if isinstance(item, Record) and len(item.text) > MAX_DOCUMENT:
+                    item = self.source.problem(item.line, f"a document may have at most {MAX_DOCUMENT:,} characters")
+                if suspect and isinstance(item, Record) and (clean := _storable(item)) != item:
+                    yield self.source.problem(item.line, "NUL or lone surrogate characters became U+FFFD", kept=True)
+                    item = clean
+                yield item
+        except UnreadableFile as error:
+            yield error.problem
 
 
-def read(source: Source, format: str | None = None) -> Iterator[Record | Problem]:
-    """Good records and located problems, in file order. Raises `UnreadableFile` if the bytes are not text."""
-    if format and format.lower() not in READERS:
+@contextmanager
+def readings(sources: Sequence[Source], format: str | None = None) -> Iterator[list[Reading]]:
+    if format and (format := format_name(format)) not in READERS:
         raise BynameError(f"unknown format {format!r}; use one of {', '.join(READERS)}")
-    format = format.lower() if format else detect_format(source)
-    # JSON can spell these characters as escapes, which only its parser resolves.
-    suspect = any("\x00" in line or "\\u" in line for _, line in source.lines())
-    for item in READERS[format](source):
-        if suspect and isinstance(item, Record) and (clean := _storable(item)) != item:
-            yield source.problem(item.line, "NUL or lone surrogate characters became U+FFFD", kept=True)
-            item = clean
-        yield item
+    with ExitStack() as stack:
+        found: list[Reading] = []
+        for source in sources:
+            try:
+                members = [_reading(member, format) for member in stack.enter_context(unpacked(source))]
+            except UnreadableFile as error:
+                members = [Reading(source, "", partial(iter, [error.problem]))]
+            if len(members) > 1 and {one.format for one in members} == {"doccano"}:
+                members = [
+                    Reading(members[0].source, "doccano", partial(doccano.read_people, [one.source for one in members]))
+                ]
+            found += members
+        yield _with_brat_paired(found)
+
+
+def _reading(source: Source, format: str | None) -> Reading:
+    try:
+        name = format or detect_format(source)
+    except UnreadableFile as error:
+        return Reading(source, "", partial(iter, [error.problem]))
+    return Reading(source, name, partial(READERS[name].read, source))
+
+
+def _with_brat_paired(found: list[Reading]) -> list[Reading]:
+    def stem(reading: Reading) -> str:
+        return reading.source.name.rpartition(".")[0]
+
+    def suffix(reading: Reading) -> str:
+        return PurePath(reading.source.name).suffix.lower()
+
+    texts = {stem(one): one.source for one in found if suffix(one) == ".txt"}
+    marks = {stem(one): one.source for one in found if suffix(one) == ".ann" and stem(one) in texts}
+    taken = {id(source) for name in marks for source in (marks[name], texts[name])}
+    others = [one for one in found if id(one.source) not in taken and not (marks and suffix(one) == ".conf")]
+    # Two folders may each have a doc1.txt, so ids keep as much of the path as tells them apart.
+    names = {name: PurePath(name).name for name in marks}
+    keys = names if len(set(names.values())) == len(names) else {name: name[-200:] for name in marks}
+    return others + [
+        Reading(marks[name], "brat", partial(brat.read_pair, marks[name], texts[name], keys[name])) for name in marks
+    ]
+
+
+def read(source: Source, format: str | None = None) -> Items:
+    with readings([source], format) as found:
+        for reading in found:
+            yield from reading.items()
+
+
+def relabelled(record: Record, names: Mapping[str, str | None]) -> Record:
+    """With each label in `names` under its new name, or left out if that is empty."""
+
+    def mapped(spans: Iterable[Span]) -> list[Span]:
+        renamed = (replace(span, label=names[span.label]) if span.label in names else span for span in spans)
+        return list(dict.fromkeys(span for span in renamed if span.label))
+
+    return replace(
+        record,
+        spans=record.spans and mapped(record.spans),
+        suggestions=record.suggestions and mapped(record.suggestions),
+        annotations=[replace(layer, spans=mapped(layer.spans)) for layer in record.annotations],
+        unknown_labels={new: parts for old, parts in record.unknown_labels.items() if (new := names.get(old, old))},
+    )
 
 
 def _storable(value: Any) -> Any:
@@ -77,12 +126,17 @@ def _storable(value: Any) -> Any:
     return value
 
 
-def read_path(path: Path, format: str | None = None, encoding: str | None = None) -> Iterator[Record | Problem]:
-    """As `read`, from a file or from every visible file under a folder."""
-    inside = (file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
-    for file in sorted(filter(Path.is_file, inside)) if path.is_dir() else [path]:
-        with file.open("rb") as stream:
-            yield from read(Source(str(file), stream, encoding), format)
+def read_path(
+    path: Path, format: str | None = None, encoding: str | None = None, options: Options | None = None
+) -> Items:
+    """From a file, or from every visible file under a folder."""
+    files = visible_files(path) if path.is_dir() else [path]
+    if path.suffix.lower() == ".ann" and path.with_suffix(".txt").is_file():
+        files.append(path.with_suffix(".txt"))
+    options = options or Options()
+    with readings([Source(str(file), file, encoding, options) for file in files], format) as found:
+        for reading in found:
+            yield from reading.items()
 
 
 def read_records(path: str | Path, format: str | None = None, encoding: str | None = None) -> Iterator[Record]:

@@ -1,12 +1,12 @@
-"""A glossary or a list of terms as a table: CSV with commas, semicolons or tabs."""
+"""A glossary or a list of terms as a table: CSV, TSV or xlsx."""
 
-import csv
-import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from models_ml.errors import Problem
+from models_ml.formats.rows import Row, read_rows
 from models_ml.formats.source import Source
 from models_ml.pairs.mentions import plain
 from models_ml.records import MAX_NAME
@@ -20,7 +20,6 @@ _HEADINGS = {
     "state": ("state", "status"),
 }
 _COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings}
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 class Term(NamedTuple):
@@ -54,22 +53,11 @@ def read_terms(source: Source, labels: Collection[str] = ()) -> Iterator[Term | 
             yield term._replace(state=term.state.lower())
 
 
-def _rows(source: Source) -> list[tuple[int, list[str]]]:
-    lines = []
-    for number, line in source.lines():
-        if number > MAX_ROWS:
-            raise source.unreadable(number, f"a glossary may have at most {MAX_ROWS:,} lines; split the file")
-        lines.append(UNSTORABLE.sub("\ufffd", line))
-    # The separator is the one that most lines have. In a plain list of names, a comma is part of a name.
-    sample = [line for line in lines[:200] if line.strip() and not line.lower().startswith("sep=")]
-    counts = {mark: sum(mark in line for line in sample) for mark in "\t;,|"}
-    separator = max(counts, key=lambda mark: counts[mark] if 2 * counts[mark] > len(sample) else 0)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [_text(plain(cell)) for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise source.unreadable(reader.line_num, f"this is not a table: {error}") from None
-    return [(number, cells) for number, cells in rows if any(cells) and not cells[0].lower().startswith("sep=")]
+def _rows(source: Source) -> list[Row]:
+    rows = list(islice(read_rows(source), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise source.unreadable(None, f"a glossary may have at most {MAX_ROWS:,} rows; split the file")
+    return [(number, [plain(UNSTORABLE.sub("\ufffd", cell)) for cell in cells]) for number, cells in rows]
 
 
 def _guess_columns(source: Source, rows: Sequence[list[str]], labels: Collection[str]) -> list[str | None]:
@@ -87,18 +75,3 @@ def _guess_columns(source: Source, rows: Sequence[list[str]], labels: Collection
         raise source.unreadable(None, "the columns are unclear; add a header row such as abbreviation,full_name,label")
     columns[left[0]] = "full_name"
     return columns
-
-
-def _text(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe, which `read_terms` takes off."""
-    yield "\ufeff"  # or Excel takes the file for Windows-1252
-    for row in rows:
-        line = io.StringIO()
-        csv.writer(line).writerow(
-            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
-        )
-        yield line.getvalue()

@@ -1,17 +1,24 @@
-"""JSON Lines: Byname's own records, which lose nothing."""
+"""JSON Lines and JSON arrays: Byname's own records, which lose nothing, and the reading that other tools' share."""
 
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import regex
 
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.fields import from_json, to_json
+from models_ml.formats.limits import MAX_JSON_DEPTH, MAX_WHOLE
 from models_ml.formats.source import Source
+from models_ml.formats.text import joined
 from models_ml.records import Record
+
+# Turns another tool's item into the JSON of a record. It may trust the item's shape: a surprise is reported.
+Dialect = Callable[[dict[str, Any], Source], dict[str, Any]]
 
 
 def _finite(number: str) -> float | None:
@@ -20,36 +27,73 @@ def _finite(number: str) -> float | None:
 
 
 _JSON = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)
-_ARRAY = regex.compile(r"\s*\[\s*(\{|$)")
+_ARRAY = regex.compile(r"\s*\[\s*(\{|\]|$)")
 _BETWEEN = regex.compile(r"[\s,]*")
 
 
-def read(source: Source) -> Iterator[Record | Problem]:
-    """A record a line, or one JSON array of records."""
-    first = next((line for _, line in source.lines() if line.strip()), "")
-    for number, line in _items(source) if _ARRAY.match(first) else source.lines():
-        if not line.strip():
-            continue
+def read(source: Source, dialect: Dialect | None = None) -> Iterator[Record | Problem]:
+    for number, line in _texts(source):
         try:
-            record = from_json(_JSON.decode(line.lstrip("\ufeff")))  # files joined with cat keep their marks
+            item = _JSON.decode(line.lstrip("\ufeff"))  # files joined with cat keep their marks
+            if line.count("[") + line.count("{") > MAX_JSON_DEPTH:
+                _check_depth(item)
+            record = from_json(_translated(item, source, dialect) if dialect else item)
         except json.JSONDecodeError as error:
-            yield source.problem(number, f"not one JSON record on a line: {error.msg} at column {error.colno}")
+            cause = f"not one JSON record on a line: {error.msg} at column {error.colno}"
         except RecursionError:
-            yield source.problem(number, "the JSON is nested too deeply")
+            cause = f"the JSON is nested too deeply; the limit is {MAX_JSON_DEPTH} levels"
         except (BynameError, ValueError) as error:
-            yield source.problem(number, str(error))
+            cause = str(error)
         else:
             record.line = number
             yield record
+            continue
+        yield source.problem(number, cause, record=line.rstrip())
+
+
+def _translated(item: Any, source: Source, dialect: Dialect) -> dict[str, Any]:
+    try:
+        return dialect(item, source)
+    except KeyError as error:
+        raise BynameError(f"the record lacks {error}") from None
+    except (TypeError, AttributeError, IndexError, ValueError) as error:
+        raise BynameError(f"the record is not laid out as this format's are: {error}") from None
+
+
+def _check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        inner = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
+        if not (level := [item for items in inner for item in items]):
+            return
+    raise RecursionError
+
+
+def first_items(source: Source) -> list[dict[str, Any]]:
+    """To tell whose JSON it is."""
+    items = []
+    for _, line in islice(_texts(source), 200):
+        with suppress(ValueError, RecursionError):
+            items.append(_JSON.decode(line))
+    return [item for item in items if isinstance(item, dict)]
+
+
+def _texts(source: Source) -> Iterable[tuple[int, str]]:
+    """Each item with its line: one a line, or spread over lines in an array or alone."""
+    first = "".join(source.head[:1])
+    if _ARRAY.match(first) or first.strip() == "{":
+        return _items(source)
+    return (numbered for numbered in source.lines() if not numbered[1].isspace())
 
 
 def _items(source: Source) -> list[tuple[int, str]]:
-    """Each item of an array, with its line. Past a fault in the syntax nothing can be trusted, so none is given."""
-    text = "".join(line for _, line in source.lines())
+    """Past a fault in the syntax nothing can be trusted, so none is given."""
+    text = joined(source, source.lines(), MAX_WHOLE)
+    closing = "]" if source.head[0].lstrip()[0] == "[" else ""
     items = []
-    start, end, number = 0, text.index("[") + 1, 1
+    start, end, number = 0, text.index("[") + 1 if closing else 0, 1
     try:
-        while (gap := _BETWEEN.match(text, end)) and not text.startswith("]", gap.end()):
+        while (gap := _BETWEEN.match(text, end)) and text[gap.end() : gap.end() + 1] != closing:
             number += text.count("\n", start, gap.end())
             start, end = gap.end(), _JSON.raw_decode(text, gap.end())[1]
             items.append((number, text[start:end]))
@@ -57,7 +101,7 @@ def _items(source: Source) -> list[tuple[int, str]]:
         raise source.unreadable(error.lineno, f"the JSON array is damaged: {error.msg}") from None
     except (RecursionError, ValueError):
         raise source.unreadable(number, "the JSON is nested too deeply, or a number is too long") from None
-    if text[end:].strip(" \t\r\n,") != "]":
+    if text[end:].strip(" \t\r\n,") != closing:
         raise source.unreadable(number, "more follows the end of the JSON array")
     return items
 

@@ -4,5 +4,10 @@ MAX_UPLOAD = 2 << 30  # bytes in one request
 MAX_UNPACKED = 8 << 30  # bytes out of a zip
 MAX_ZIP_ENTRIES = 100_000
 MAX_DOCUMENT = 10_000_000  # characters
-MAX_LINE = 256 << 20  # characters; a JSON array may be one line
+MAX_WHOLE = 500_000_000  # characters that must be in memory at once: a line, or a JSON array
 MAX_JSON_DEPTH = 50
+
+
+def most_unpacked(packed: int) -> int:
+    """Text shrinks about fivefold, and repetitive JSON fiftyfold."""
+    return max(32 << 20, 200 * packed)

@@ -1,14 +1,18 @@
 """PubTator: `id|t|title`, `id|a|abstract`, then a tab-separated line for each mention."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 import regex
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats.parts import count_lost, reviewed_parts
 from models_ml.formats.source import Source
+from models_ml.passages import passages_of
 from models_ml.records import Record, Span, check_name, check_range
 
 _TEXT = regex.compile(r"\s*([^|\s]+)\|([taTA])\|(.*)", regex.DOTALL)
+_BREAK = regex.compile(r"[^\S ]")
 _NOT_A_LETTER = regex.compile(r"\W+")
 
 
@@ -29,29 +33,38 @@ def read(source: Source) -> Iterator[Record | Problem]:
         yield from _document(source, block)
 
 
-def _document(source: Source, block: list[tuple[int, str]]) -> Iterator[Record | Problem]:
+def _document(source: Source, block: list[tuple[int, str]]) -> list[Record | Problem]:
+    """Spaces at the end of a title count in the offsets, unless an editor added them later."""
+    items = list(_parse(source, block))
+    if isinstance(items[-1], Problem) and isinstance(
+        (bare := list(_parse(source, [(n, line.rstrip()) for n, line in block])))[-1], Record
+    ):
+        return bare
+    return items
+
+
+def _parse(source: Source, block: list[tuple[int, str]]) -> Iterator[Record | Problem]:
     parts = [match for _, line in block if (match := _TEXT.match(line))]
     number = block[0][0]
     if not parts:
         yield source.problem(number, "expected a line that starts with id|t|")
         return
-    record = Record(" ".join(part[3] for part in parts), parts[0][1], line=number)
+    record = Record(" ".join(part[3] for part in parts if part[3] or part is parts[0]), parts[0][1], line=number)
     spans = []
     try:
-        for number, line in block:
+        for number, line in block:  # noqa: B007 (an error names it)
             match = _TEXT.match(line)
             cells = [match[1]] if match else [cell.strip() for cell in line.split("\t")]
             if check_name("the id", cells[0]) != record.id:
                 raise BynameError(f"expected a tab-separated line of document {record.id}, found {line!r:.60}")
             if len(cells) == 4 and not cells[1].isdecimal():
-                yield source.problem(number, "a relation between concepts was left out", kept=True)
+                source.note("relations other than pairs, left out")
             elif not match:
                 spans.append(_mention(cells, record.text))
     except BynameError as error:
-        yield source.problem(number, str(error))
+        yield source.problem(number, str(error), record="\n".join(line for _, line in block))
         return
-    # The format cannot tell "checked, no mentions" from "never opened", and unknown is not negative.
-    record.spans = list(dict.fromkeys(spans)) or None
+    record.spans = list(dict.fromkeys(spans)) or source.no_spans()
     yield record
 
 
@@ -64,3 +77,19 @@ def _mention(cells: list[str], text: str) -> Span:
         raise BynameError(f"span {start}-{end} is {text[start:end]!r:.60} in the text, not {cells[3]!r:.60}")
     concept = check_name("the concept", cells[5]) if len(cells) > 5 and cells[5] else None
     return Span(start, end, check_name("the type", cells[4]), concept=concept)
+
+
+def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
+    """The first sentence is the title. Line breaks and tabs become spaces, one for one, so offsets hold."""
+    for number, record in enumerate(records, 1):
+        count_lost(record, lost, holds={"concepts"})
+        for index, part in enumerate(reviewed_parts(record, lost)):
+            text, changed = _BREAK.subn(" ", part.text)
+            lost["line breaks and tabs"] += changed
+            key = f"{number}-{index}" if part.id is None else regex.sub(r"[|\s]", "_", str(part.id))
+            cut = next((end for _, end in passages_of(part)[:-1] if text[end] == " "), len(text))
+            yield f"{key}|t|{text[:cut]}\n{key}|a|{text[cut + 1 :]}\n"
+            for span in part.spans or []:
+                cells = key, *map(str, span.range), text[span.start : span.end], span.label or "", span.concept or ""
+                yield "\t".join(_BREAK.sub(" ", cell) for cell in cells) + "\n"
+            yield "\n"

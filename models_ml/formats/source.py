@@ -6,17 +6,19 @@ import gzip
 import hashlib
 import io
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, cast
 
 import chardet
 
 from models_ml.errors import BynameError, Problem
-from models_ml.formats.limits import MAX_LINE
+from models_ml.formats.limits import MAX_WHOLE, most_unpacked
 
 _SAMPLE_BYTES = 1 << 20
 
@@ -36,13 +38,50 @@ def check_encoding(name: str) -> str:
 
 
 @dataclass
+class Options:
+    """What only the user can know about a file, and counts of what its reader had to leave out."""
+
+    text_column: str = ""
+    id_column: str = ""
+    meta_columns: Sequence[str] | None = None  # None takes all the others
+    tag_names: Sequence[str] = ()  # for tags that are numbers
+    empty_is_reviewed: bool = False  # where a format writes "no entities" and "never opened" alike
+    notes: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
 class Source:
     name: str
     content: IO[bytes] | Path  # a stream is seekable, and the caller's to close
     encoding: str | None = None
+    options: Options = field(default_factory=Options)
 
-    def problem(self, line: int | None, cause: str, kept: bool = False) -> Problem:
-        return Problem(self.name, line, cause, kept)
+    def problem(self, line: int | None, cause: str, kept: bool = False, record: str = "") -> Problem:
+        return Problem(self.name, line, cause, kept, record)
+
+    def note(self, what: str, count: int = 1) -> None:
+        if count:
+            self.options.notes[what] += count
+
+    def no_spans(self) -> list[Any] | None:
+        """The spans of a record that has none, in a format that cannot say whether anyone looked."""
+        self.note("records with no spans, left unreviewed", not self.options.empty_is_reviewed)
+        return [] if self.options.empty_is_reviewed else None
+
+    @cached_property
+    def size(self) -> int:
+        with self.open() as stream:
+            return stream.seek(0, io.SEEK_END)
+
+    @cached_property
+    def start(self) -> bytes:
+        with self.plain() as stream:
+            return stream.read(1024)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines that are not blank."""
+        return list(islice((line for _, line in self.lines() if line.strip()), 200))
 
     def unreadable(self, line: int | None, cause: str) -> UnreadableFile:
         return UnreadableFile(self.problem(line, cause))
@@ -88,12 +127,16 @@ class Source:
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines from the start, with their own line ends and without a byte order mark."""
         number, codec = 0, self._codec
+        room = most_unpacked(self.size)
+        longest = min(room, MAX_WHOLE)
         with self.plain() as stream:
             reader = io.TextIOWrapper(stream, codec, newline="")
             try:
-                for number, line in enumerate(iter(partial(reader.readline, MAX_LINE), ""), 1):
-                    if len(line) == MAX_LINE:
-                        raise self.unreadable(number, f"a line may have at most {MAX_LINE:,} characters")
+                for number, line in enumerate(iter(partial(reader.readline, longest), ""), 1):
+                    if (room := room - len(line)) <= 0 or len(line) == longest:
+                        raise self.unreadable(
+                            number, "it unpacks to more than any real text would, or a line is too long"
+                        )
                     yield number, line.removeprefix("\ufeff") if number == 1 else line
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):

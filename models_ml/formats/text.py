@@ -1,14 +1,24 @@
 """Plain text: a file, a line or a paragraph is a document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from models_ml.formats.limits import MAX_DOCUMENT
 from models_ml.formats.source import Source
 from models_ml.records import Record
 
 
+def joined(source: Source, lines: Iterable[tuple[int, str]], most: int = MAX_DOCUMENT) -> str:
+    parts, size = [], 0
+    for number, line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > most:
+            raise source.unreadable(number, f"more than {most:,} characters in one piece; split it, or read it by line")
+    return "".join(parts)
+
+
 def read_whole(source: Source) -> Iterator[Record]:
-    yield Record("".join(line for _, line in source.lines()), line=1)
+    yield Record(joined(source, source.lines()), line=1)
 
 
 def read_lines(source: Source) -> Iterator[Record]:
@@ -18,12 +28,7 @@ def read_lines(source: Source) -> Iterator[Record]:
 
 
 def read_paragraphs(source: Source) -> Iterator[Record]:
-    for block in blocks(source):
-        yield Record("".join(line for _, line in block).rstrip("\r\n"), line=block[0][0])
-
-
-def blocks(source: Source) -> Iterator[list[tuple[int, str]]]:
-    """Runs of numbered lines between blank ones."""
     for filled, run in groupby(source.lines(), lambda numbered: bool(numbered[1].strip())):
         if filled:
-            yield list(run)
+            number, first = next(run)
+            yield Record((first + joined(source, run)).rstrip("\r\n"), line=number)  # noqa: B031

@@ -1,7 +1,6 @@
 """Find the graph in a file, a folder or a zip, by what each file holds."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import PurePath
 
 import regex
@@ -17,12 +16,8 @@ _RDF = regex.compile(r"(?i)\s*(@?prefix\s+\S*:|@?base\s+<|(<[^>\s]*>|_:\S+) +<)"
 _WIKIDATA = regex.compile(r'\s*\[?\s*\{\s*"')
 
 
-def _head(source: Source) -> list[str]:
-    return list(islice((line for _, line in source.lines() if line.strip()), 50))
-
-
 def vector_files(sources: Sequence[Source]) -> list[Source]:
-    return [source for source in _without_notes(sources) if biggraph.resembles(_head(source))]
+    return [source for source in _without_notes(sources) if biggraph.resembles(source.head)]
 
 
 def _without_notes(sources: Sequence[Source]) -> list[Source]:
@@ -31,7 +26,7 @@ def _without_notes(sources: Sequence[Source]) -> list[Source]:
 
 def read_facts(sources: Sequence[Source], language: str = "en") -> Iterator[Fact]:
     for source in _without_notes(sources):
-        head, name = _head(source), PurePath(source.name).name.lower()
+        head, name = source.head, PurePath(source.name).name.lower()
         if not head or biggraph.resembles(head):
             continue
         if any(map(_OBO.match, head)):

@@ -65,7 +65,9 @@ def write_graph(
 
 def _concepts(graph: Collected) -> list[Concept]:
     """An entity's shown type is its best-connected one."""
-    shown = [names[0] if names else re.split("[:/#]", key)[-1] for key, names in zip(graph.ids, graph.names, strict=True)]
+    shown = [
+        names[0] if names else re.split("[:/#]", key)[-1] for key, names in zip(graph.ids, graph.names, strict=True)
+    ]
     types = np.full(len(shown), len(shown))
     children, _, parents = graph.triples[graph.type_triples()].T
     np.minimum.at(types, children, parents)

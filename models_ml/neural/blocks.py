@@ -52,7 +52,9 @@ def recased(document: Document) -> str:
     shouted = [part.isupper() and bool(_LONG_WORD.search(part)) for part in parts]
     if not any(shouted):
         return document.text
-    counts = Counter(word for part, loud in zip(parts, shouted, strict=True) if not loud for word in _WORD.findall(part))
+    counts = Counter(
+        word for part, loud in zip(parts, shouted, strict=True) if not loud for word in _WORD.findall(part)
+    )
     usual = {word.upper(): word for word, _ in reversed(counts.most_common())}
 
     def spell(match: regex.Match[str]) -> str:

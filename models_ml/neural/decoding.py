@@ -50,7 +50,9 @@ class Decoder:
                 first = last if position in "BS" else first
                 if position in "ES":
                     chance = sum(map(math.exp, opening[row, first, 1:] + closing[row, last, 1:]))
-                    spans.append(Span(tokens[first][0], tokens[last][1], label, role, confidence=round(min(1, chance), 4)))
+                    spans.append(
+                        Span(tokens[first][0], tokens[last][1], label, role, confidence=round(min(1, chance), 4))
+                    )
             whole = float(opening[row, 0, 0] + closing[row, len(tokens) - 1, 0])
             found = Prediction(spans, min(0.0, whole), doubts[row][: len(tokens)], entropies[row], masses[row])
             found.gold_doubts = of_gold[row][: len(tokens)] if of_gold else None

@@ -3,7 +3,7 @@
 import copy
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 
@@ -16,6 +16,7 @@ from models_ml.records import Record
 GRADIENT_CLIP = 5.0  # as in TANER
 ENCODER_RATE = 4e-5
 PATIENCE = 2  # epochs of fine-tuning without a better dev score
+BARE_SHARE = 0.5
 WARM_SHARE = 0.3  # of the usual epochs, after a warm start
 
 
@@ -24,8 +25,15 @@ def batch_size(tokens: int) -> int:
     return min(768, max(128, tokens // 32))
 
 
-def fit(tagger: Tagger, rows: Sequence[Inputs], dev: Sequence[Record], progress: Progress, warm: bool) -> int:
-    """Gives the number of epochs run."""
+def fit(
+    tagger: Tagger,
+    rows: Sequence[Inputs],
+    bare: Mapping[int, Inputs],
+    dev: Sequence[Record],
+    progress: Progress,
+    warm: bool,
+) -> int:
+    """Gives the number of epochs run. A row's `bare` form sometimes takes its place."""
     settings, network = tagger.settings, tagger.network
     tokens = sum(map(length_of, rows))
     size = min(384, batch_size(tokens)) if settings.finetune else batch_size(tokens)
@@ -41,7 +49,8 @@ def fit(tagger: Tagger, rows: Sequence[Inputs], dev: Sequence[Record], progress:
         network.train()
         for group in groups:
             progress("Training", stepper.schedule.last_epoch, steps)
-            stepper.step([rows[index] for index in group], 20 / size)  # about the loss of one sentence
+            own = [bare[n] if n in bare and shuffle.random() < BARE_SHARE else rows[n] for n in group]
+            stepper.step(own, 20 / size)  # about the loss of one sentence
         # With a frozen encoder the score rises as the learning rate falls, so only late epochs can be the best.
         if dev and (settings.finetune or epoch > epochs - 3):
             if (f1 := tagger.evaluate(dev)["f1"]) >= best_f1:

@@ -62,7 +62,10 @@ def collate(passages: Sequence[Inputs], device: torch.device) -> Inputs:
     batch = {}
     for key, sample in {key: tensor for inputs in passages for key, tensor in inputs.items()}.items():
         sizes = (0 if key.startswith(NAME) else length_of(row) for row in passages)
-        rows = [row[key] if key in row else sample.new_zeros(size, *sample.shape[1:]) for row, size in zip(passages, sizes, strict=True)]
+        rows = [
+            row[key] if key in row else sample.new_zeros(size, *sample.shape[1:])
+            for row, size in zip(passages, sizes, strict=True)
+        ]
         batch[key] = pad_sequence(rows, batch_first=True)
     lengths = torch.tensor([length_of(inputs) for inputs in passages])
     batch["mask"] = torch.arange(int(lengths.max())) < lengths[:, None]

@@ -17,7 +17,9 @@ from models_ml.scores import Scorer
 FOLDS = 4
 
 
-def predict_for(strategy: str, tagger: Tagger, documents: Sequence[Document], places: Sequence[Place]) -> list[Prediction]:
+def predict_for(
+    strategy: str, tagger: Tagger, documents: Sequence[Document], places: Sequence[Place]
+) -> list[Prediction]:
     return tagger.predict(documents, places, passes=DROPOUT_PASSES.get(strategy, 0))
 
 

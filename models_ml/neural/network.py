@@ -15,6 +15,7 @@ from models_ml.settings import Settings
 from models_ml.tags import Tag
 
 WIDE_SIZE = 32
+LABEL_GAIN = 4.0  # a few rows that are seldom used must learn faster than the rest
 # What a full name's label is to the network: one of these two, or 2 and up for the labels.
 UNKNOWN_LABEL, NO_LABEL = 0, 1
 
@@ -59,13 +60,16 @@ class Meanings(nn.Module):
         super().__init__()
         self.name = nn.Linear(2 * size, size, bias=False)
         self.label = nn.Embedding(labels + 2, size + WIDE_SIZE, UNKNOWN_LABEL)
+        # From zero, or with few examples they are only noise on the abbreviation's own vector.
+        nn.init.zeros_(self.name.weight)
+        nn.init.zeros_(self.label.weight)
 
     def forward(self, names: Tensor | None, batch: Inputs) -> tuple[Tensor, Tensor]:
         """What to add to the deep part's input (B, N, size), and to the wide part (B, N, WIDE_SIZE)."""
         labels = batch["meaning_labels"]
         if self.training:  # the first of two passes does not know them
             labels = labels * (torch.rand(len(labels), 1, device=labels.device) > 0.4)
-        deep, wide = self.label(labels).split([self.name.out_features, WIDE_SIZE], 2)
+        deep, wide = (LABEL_GAIN * self.label(labels)).split([self.name.out_features, WIDE_SIZE], 2)
         if names is not None:
             rows = torch.arange(len(names), device=names.device)[:, None]
             first, last = batch["meaning_ranges"].unbind(2)  # of `names`; empty for other tokens
@@ -79,7 +83,6 @@ class Meanings(nn.Module):
 class Network(nn.Module):
     def __init__(self, settings: Settings, tags: Sequence[Tag], tokens: Tokens, relations: Tensor | None) -> None:
         super().__init__()
-        assert settings.hidden_size
         self.tokens = tokens
         labels = len({tag.label for tag in tags}) - 1
         self.meanings = Meanings(tokens.size, labels) if settings.wide and settings.meanings else None

@@ -37,7 +37,9 @@ class Simulation:
         self.tokens = self.passages = self.corrections = 0
         self.tagger: Tagger | None = None
 
-    def run(self, budget: int, cache: VectorCache | None = None, graph: Graph | None = None) -> Iterator[dict[str, Any]]:
+    def run(
+        self, budget: int, cache: VectorCache | None = None, graph: Graph | None = None
+    ) -> Iterator[dict[str, Any]]:
         """A report for each round. The last comes as near the budget as whole passages allow."""
         while batch := self._next_batch(budget):
             self._label(batch)
@@ -69,7 +71,9 @@ class Simulation:
         return batch
 
     def _label(self, batch: list[Place]) -> None:
-        shown = [found.spans for found in self.tagger.predict(self.documents, batch)] if self.tagger else [[]] * len(batch)
+        shown = (
+            [found.spans for found in self.tagger.predict(self.documents, batch)] if self.tagger else [[]] * len(batch)
+        )
         for (at, index), spans in zip(batch, shown, strict=True):
             passage = self.truth[at].passages[index]
             self.documents[at].passages[index].gold = passage.gold

@@ -27,7 +27,7 @@ CHUNK_CHARACTERS = 200_000  # of documents that are tagged together
 CHUNK_PASSAGES = 2000  # whose vectors are in memory at once
 BATCH_TOKENS = 2048
 # The CRF is surer than it is right. This gave the lowest calibration error on dev splits: see docs/benchmarks.md.
-TEMPERATURE = 1.25
+TEMPERATURE = 1.3
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Tagger:
         reader, settings = self.reader, self.settings
         self.tags = nern_tags(self.labels, ROLES if settings.wide else (SINGLE,))
         self.device = best_device()
-        projected = (settings.hidden_size or 0) * 4 // 3
+        projected = settings.hidden_size * 4 // 3
         tokens = Tokens(reader.encoder, reader.vocabulary, projected, settings.dropout, settings.finetune)
         relations = None if reader.graph is None else torch.tensor(reader.graph.relations)
         self.network = Network(settings, self.tags, tokens, relations).to(self.device)
@@ -63,7 +63,7 @@ class Tagger:
             for record, document in zip(chunk, documents, strict=True):
                 mentions = [mention for passage in document.passages for mention in passage.mentions]
                 spans = with_full_names([span for _ in document.passages for span in next(predictions).spans], mentions)
-                blank = replace(record, reviewed=None, unknown_labels={}, annotations=[])
+                blank = replace(record, reviewed=None, unknown_labels={}, annotations=[], suggestions=None)
                 yield replace(blank, spans=spans, pairs=document.pairs)
 
     def evaluate(self, records: Iterable[Record]) -> dict[str, Any]:

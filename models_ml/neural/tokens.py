@@ -30,12 +30,22 @@ class Embeddings(nn.Module):
         words = batch["words"]
         real = words != PADDING
         if self.training:  # or the vector for unknown words would never be learned
-            words = words.masked_fill(torch.rand(words.shape, device=words.device) < 0.1, UNKNOWN)
-        letters = self.characters(batch["characters"][real]).transpose(1, 2)  # (tokens, 32, characters)
-        features = self.convolution(letters).max(2).values.tanh()
+            # Most abbreviations in new text are new, so the network must learn to go by their full names.
+            share = 0.1 + 0.5 * batch["mentions"][..., :4].sum(2) if "mentions" in batch else 0.1
+            words = words.masked_fill(torch.rand(words.shape, device=words.device) < share, UNKNOWN)
+        distinct, which = _distinct(batch["characters"][real])
+        letters = self.characters(distinct).transpose(1, 2)  # (spellings, 32, characters)
+        features = self.convolution(letters).max(2).values.tanh().index_select(0, which)
         spelling = features.new_zeros(*real.shape, SPELLING_SIZE)
         spelling[real] = features
         return torch.cat([self.words(words), spelling], 2)
+
+
+def _distinct(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """As `rows.unique(dim=0, return_inverse=True)`, which is many times slower than this hash."""
+    factors = torch.full((rows.shape[1],), 1_000_003, device=rows.device).cumprod(0)
+    keys, which = (rows * factors).sum(1).unique(return_inverse=True)
+    return rows.new_empty(len(keys), rows.shape[1]).index_copy_(0, which, rows), which
 
 
 class Tokens(nn.Module):

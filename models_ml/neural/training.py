@@ -7,23 +7,23 @@ from dataclasses import replace
 
 import torch
 
-from models_ml.corpus import Document, places_in, prepare
+from models_ml.corpus import Document, Passage, places_in, prepare
 from models_ml.errors import BynameError
 from models_ml.graphs.store import Graph
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.devices import best_device
 from models_ml.neural.encoder import Encoder, EncoderUnavailable, frozen_encoder
 from models_ml.neural.fitting import fit
-from models_ml.neural.inputs import Vocabulary
+from models_ml.neural.inputs import NAME, Inputs, Vocabulary
 from models_ml.neural.pretraining import pretrain
 from models_ml.neural.reading import Reader, tell_labels
 from models_ml.neural.tagger import Tagger, names_in
 from models_ml.progress import Progress, silent
-from models_ml.records import Record
+from models_ml.records import SINGLE, Record
 from models_ml.scores import name_digest
 from models_ml.settings import HEADS, MODELS, NO_ENCODER, Settings, default_encoder
 
-LARGE = 60_000  # tokens from which a larger head, and embeddings beside the encoder, pay for their time
+LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time
 
 
 def train(
@@ -88,7 +88,7 @@ def train_on(
         "tokens": tokens,
         "spans": Counter(span.label for _, span in named),
         "nested_spans_left_out": left_out,
-        "epochs": fit(tagger, rows, dev, progress, warm=bool(warm)),
+        "epochs": fit(tagger, rows, _without_pairs(tagger, passages, rows), dev, progress, warm=bool(warm)),
         "cold_tokens": warm.report["cold_tokens"] if warm else tokens,
         **({"pretraining_tasks": pretrained} if pretrained else {}),
         "device": tagger.device.type,
@@ -96,6 +96,22 @@ def train_on(
         "notes": notes,
     }
     return tagger
+
+
+def _without_pairs(tagger: Tagger, passages: Sequence[Passage], rows: Sequence[Inputs]) -> dict[int, Inputs]:
+    """By index, each passage that has mentions as it would be if its document defined nothing.
+
+    Always told where a pair's names begin and end, the network would not learn to find them anywhere else.
+    """
+    bare = {
+        index: {key: value for key, value in row.items() if not key.startswith((NAME, "meaning"))}
+        | {"mentions": torch.zeros_like(row["mentions"])}
+        for index, (passage, row) in enumerate(zip(passages, rows, strict=True))
+        if passage.mentions and tagger.settings.meanings
+    }
+    single = [replace(passages[n], gold=[replace(span, role=SINGLE) for span in passages[n].gold or []]) for n in bare]
+    tagger.add_targets(single, list(bare.values()))
+    return bare
 
 
 def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder | None, list[str]]:
@@ -124,7 +140,6 @@ def _settled(settings: Settings, encoder: Encoder | None, tokens: int) -> Settin
         encoder=encoder.name if encoder else NO_ENCODER,
         layers=encoder and encoder.layers,
         embeddings=not encoder or (large if settings.embeddings is None else settings.embeddings),
-        hidden_size=settings.hidden_size or (144 if large else 96),
     )
 
 

@@ -10,7 +10,10 @@ import click
 from tqdm import tqdm
 
 from models_ml.errors import BynameError, Problem
-from models_ml.formats.files import READERS, read_path
+from models_ml.formats.bundles import as_bytes
+from models_ml.formats.catalogue import READERS, format_name
+from models_ml.formats.files import read_path
+from models_ml.formats.source import Options
 from models_ml.progress import Progress
 from models_ml.records import Record
 from webapp.paths import vector_cache_limits
@@ -24,8 +27,13 @@ EXISTING = click.Path(exists=True, path_type=Path)
 _BAR: dict[str, Any] = {"delay": 1, "leave": False, "mininterval": 0.2 if sys.stderr.isatty() else 10}
 
 
+class FormatChoice(click.Choice[str]):
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        return format_name(choice)
+
+
 def input_file(command: Command) -> Command:
-    formats = click.Choice(READERS, case_sensitive=False)
+    formats = FormatChoice(READERS)
     command = click.option("--encoding", help="Of FILE, if it is recognised wrongly.")(command)
     command = click.option("--from", "format", type=formats, help="Recognised from the content if not given.")(command)
     return click.argument("file", type=EXISTING)(command)
@@ -35,10 +43,12 @@ def with_bar(records: Iterable[T]) -> Iterable[T]:
     return tqdm(records, unit=" records", **_BAR)
 
 
-def good_records(file: Path, format: str | None, encoding: str | None) -> Iterator[Record]:
+def good_records(
+    file: Path, format: str | None, encoding: str | None, options: Options | None = None
+) -> Iterator[Record]:
     """Every good record. If there were bad ones, each is named and the command fails once the rest is done."""
     rejected: list[Problem] = []
-    for item in with_bar(read_path(file, format, encoding)):
+    for item in with_bar(read_path(file, format, encoding, options)):
         if isinstance(item, Record):
             yield item
         elif item.kept:
@@ -55,9 +65,9 @@ def good_records(file: Path, format: str | None, encoding: str | None) -> Iterat
         click.get_current_context().call_on_close(fail)
 
 
-def write_out(chunks: Iterable[str]) -> None:
+def write_out(chunks: Iterable[str | bytes]) -> None:
     for chunk in chunks:
-        sys.stdout.buffer.write(chunk.encode())  # UTF-8 whatever the locale
+        sys.stdout.buffer.write(as_bytes(chunk))  # UTF-8 whatever the locale
     sys.stdout.buffer.flush()
 
 

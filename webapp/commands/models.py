@@ -45,7 +45,9 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def settings_and_graph(
     model: str | None, graph: str | None, no_wide: bool, without: tuple[str, ...], **more: Any
 ) -> tuple[Settings, "Graph | None"]:
-    settings = Settings(model or ("kawr" if graph else "taner"), wide=not no_wide, **more | dict.fromkeys(without, False))
+    settings = Settings(
+        model or ("kawr" if graph else "taner"), wide=not no_wide, **more | dict.fromkeys(without, False)
+    )
     if settings.model != "kawr":
         if graph:
             raise BynameError("only kawr uses a graph: give --model kawr, or leave out --graph")
@@ -63,7 +65,13 @@ def settings_and_graph(
 @click.option("--with-encoder", is_flag=True, help="Put the encoder into the folder, for a machine with no network.")
 @model_options
 def train(
-    file: Path, format: str | None, encoding: str | None, out: Path, dev: Path | None, with_encoder: bool, **options: Any
+    file: Path,
+    format: str | None,
+    encoding: str | None,
+    out: Path,
+    dev: Path | None,
+    with_encoder: bool,
+    **options: Any,
 ) -> None:
     """Train on the reviewed text in FILE, and print a report."""
     records = list(read_records(file, format, encoding))

@@ -10,9 +10,12 @@ from typing import Any
 import click
 
 from models_ml.errors import BynameError
+from models_ml.formats.limits import MAX_UPLOAD
+from webapp.gpus import visible_gpus
 from webapp.launcher import Launcher
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
+THREADS = 4  # more only contend for the interpreter; run more web processes instead
 
 
 def address(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -21,7 +24,7 @@ def address(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @contextmanager
-def _django() -> Iterator[None]:
+def django_ready(migrated: bool = False) -> Iterator[None]:
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.db import OperationalError
@@ -30,15 +33,13 @@ def _django() -> Iterator[None]:
 
     try:
         django.setup()
+        if migrated:
+            from annotator.services.backups import migrate
+
+            migrate()
         yield
     except (ImproperlyConfigured, OperationalError) as error:
         raise BynameError(f"cannot use the database: {' '.join(str(error).split())}") from error
-
-
-def _migrate() -> None:
-    from django.core.management import call_command
-
-    call_command("migrate", verbosity=0, skip_checks=True)
 
 
 @click.command()
@@ -46,11 +47,9 @@ def _migrate() -> None:
 @click.option("--demo", is_flag=True, help="Add a sample project, once.")
 def serve(host: str, port: int, demo: bool) -> None:
     """Migrate, then run the web server and the workers. Ctrl-C stops them all."""
-    roles = (
-        ["web", "--host", host, "--port", str(port)],
-        ["worker", "--queues", "short"],
-        ["worker", "--queues", "training"],
-    )
+    trainers = [["worker", "--queues", "training,gpu", "--gpu", gpu] for gpu in visible_gpus()]
+    roles = [["web", "--host", host, "--port", str(port)], ["worker", "--queues", "short"]]
+    roles += trainers or [["worker", "--queues", "training"]]
     raise SystemExit(Launcher().run(first=["prepare", *["--demo"] * demo], then=roles))
 
 
@@ -58,8 +57,7 @@ def serve(host: str, port: int, demo: bool) -> None:
 @click.option("--demo", is_flag=True)
 def prepare(demo: bool) -> None:
     """The first step of `serve`, in a process of its own so that the launcher stays small."""
-    with _django():
-        _migrate()
+    with django_ready(migrated=True):
         if demo:
             from annotator.services.demo import add_demo
 
@@ -72,15 +70,21 @@ def web(host: str, port: int) -> None:
     """Run the web server alone."""
     name = socket.gethostname() if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
     os.environ["BYNAME_ALLOWED_HOSTS"] = f"{os.environ.get('BYNAME_ALLOWED_HOSTS', '')},{name}"
-    with _django():
-        _migrate()
+    with django_ready(migrated=True):
+        from django.conf import settings
         from waitress.server import create_server
 
         from annotator.services.accounts import setup_code
         from webapp.wsgi import application
 
+        options = {
+            "url_scheme": settings.PUBLIC_URL.scheme or "http",
+            "max_request_body_size": MAX_UPLOAD + (1 << 20),
+            "connection_limit": 1000,
+            "asyncore_use_poll": True,
+        }
         try:
-            server = create_server(application, host=host, port=port, threads=8, ident="Byname")
+            server = create_server(application, host=host, port=port, threads=THREADS, ident="Byname", **options)
         except (OSError, ValueError) as error:
             raise BynameError(f"cannot listen on {host}:{port} ({error}); try another --port or --host") from error
         click.echo(f"Byname is running at http://{name}:{port}/", err=True)
@@ -90,35 +94,23 @@ def web(host: str, port: int) -> None:
 
 
 @click.command()
-@click.option("--queues", default="short,training", show_default=True, help="Separated by commas.")
-def worker(queues: str) -> None:
+@click.option("--queues", help="Separated by commas. By default short,training; and gpu too, where there is one.")
+@click.option("--gpu", help="The index or UUID of the one GPU to use.")
+def worker(queues: str | None, gpu: str | None) -> None:
     """Run a worker alone. It takes one job at a time."""
-    with _django():
+    if gpu:
+        os.environ["CUDA_VISIBLE_DEVICES"] = gpu
+    device = next(iter(visible_gpus().values()), "cpu")
+    queues = queues or ("short,training" if device == "cpu" else "short,training,gpu")
+    with django_ready():
         from annotator.models.jobs import QUEUES
         from webapp.celery import app
         from worker.sweeping import sweeping
 
         names = queues.replace(",", " ").split()
         if not names or not set(names) <= set(QUEUES):
-            raise BynameError(f"--queues takes {' or '.join(QUEUES)}, or both with a comma between")
+            raise BynameError(f"--queues takes any of {', '.join(QUEUES)}, with commas between")
         warnings.filterwarnings("ignore", "You.re running the worker with superuser")  # as is usual in a container
         options = ["--concurrency=1", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-        with sweeping(names):
+        with sweeping(names, device):
             app.worker_main(["--quiet", "worker", f"--queues={','.join(names)}", *options])
-
-
-@click.command()
-@click.argument("name")
-@click.option("--admin", is_flag=True, help="Also give access to the site's administration.")
-def adduser(name: str, admin: bool) -> None:
-    """Make an account, and print its API token. The password comes from BYNAME_PASSWORD or a prompt."""
-    password = os.environ.get("BYNAME_PASSWORD") or click.prompt(
-        "Password", hide_input=True, confirmation_prompt=True, err=True
-    )
-    with _django():
-        _migrate()
-        from annotator.services.accounts import add_user, create_token
-
-        token = create_token(user=add_user(name=name, password=password, admin=admin))
-    click.echo(f"Made the account {name}. Its API token, shown only now:", err=True)
-    click.echo(token)

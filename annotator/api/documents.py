@@ -1,0 +1,68 @@
+"""Documents, by the user's own ids."""
+
+from collections import Counter
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.fields import PageSerializer, Shape, whole
+from annotator.api.replies import validated
+from annotator.api.shapes import PassageSerializer
+from annotator.models.projects import MANAGER, REVIEWER
+from annotator.queries.access import (
+    document_or_404,
+    project_or_404,
+    user_of,
+    visible_documents,
+)
+from annotator.queries.documents import document_page, stretch_of
+from annotator.queries.exports import Selection, exported_records
+from annotator.services.members import assign
+from annotator.services.projects import annotator_of
+from annotator.services.removal import erase_document
+from models_ml.formats.fields import to_json
+
+
+class AssignmentSerializer(Shape):
+    assignees = s.ListField(child=s.CharField(), help_text="Usernames. With none, it is everyone's.")
+
+
+class StretchSerializer(Shape):
+    start = whole(default=0, help_text="Passages that reach past this offset.")
+    end = whole(required=False, help_text="In its place: the last passages before this offset.")
+    limit = s.IntegerField(min_value=1, max_value=500, default=60)
+
+
+@extend_schema(operation_id="documents_list", parameters=[PageSerializer], responses=dict)
+@api_view(["GET"])
+def documents(request: Request, id: int) -> Response:
+    return Response(document_page(project_or_404(request, id), **validated(PageSerializer, request.query_params)))
+
+
+@extend_schema(request=AssignmentSerializer, responses={200: dict})
+@api_view(["GET", "PATCH", "DELETE"])
+def document(request: Request, id: int, key: str) -> Response:
+    """Its record, with the gold labels. DELETE erases it for good, and lists the models and backups that it touched."""
+    project = project_or_404(request, id, REVIEWER if request.method == "GET" else MANAGER)
+    found = get_object_or_404(visible_documents(project), key=key.replace("\x00", "\ufffd"))
+    if request.method == "DELETE":
+        return Response(erase_document(document=found, user=user_of(request)))
+    if request.method == "PATCH":
+        assign(document=found, usernames=validated(AssignmentSerializer, request.data)["assignees"])
+    record = next(exported_records(project, Selection("all", document=found.key), Counter()))
+    return Response(
+        to_json(record) | {"document_id": found.pk, "assignees": [one.username for one in found.assignees.all()]}
+    )
+
+
+@extend_schema(parameters=[StretchSerializer], responses=PassageSerializer(many=True))
+@api_view(["GET"])
+def passages(request: Request, id: int) -> Response:
+    """A stretch of passages in reading order. The id is a `document_id`."""
+    found = document_or_404(request, id)
+    annotator = annotator_of(found.project, user_of(request))
+    return Response(stretch_of(found, annotator, **validated(StretchSerializer, request.query_params)))

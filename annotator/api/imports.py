@@ -1,0 +1,76 @@
+"""Bringing text in."""
+
+from typing import Any
+
+from django.core.files.base import ContentFile
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.decorators import api_view, parser_classes
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.fields import Shape, optional_text
+from annotator.api.jobs import STARTS_JOB, started
+from annotator.api.replies import validated
+from annotator.models.projects import MANAGER
+from annotator.queries.access import (
+    project_or_404,
+    user_of,
+)
+from annotator.services.imports import TREAT_AS, preview_import, start_import
+from models_ml.formats.catalogue import READERS, format_name
+from models_ml.records import MAX_NAME
+
+
+class FormatField(s.ChoiceField):
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(format_name(data) if isinstance(data, str) else data)
+
+
+class ImportSerializer(Shape):
+    file = s.ListField(child=s.FileField(allow_empty_file=True), required=False, help_text="One or several.")
+    text = s.CharField(required=False, allow_blank=True, trim_whitespace=False, help_text="In place of a file.")
+    format = FormatField(list(READERS), required=False, allow_blank=True)
+    encoding = optional_text(max_length=40)
+    treat_as = s.ChoiceField(TREAT_AS, default=TREAT_AS[0])
+    empty_is_reviewed = s.BooleanField(default=False, help_text="Where a format cannot say if no spans means checked.")
+    text_column = optional_text("Of a table, or the field of a Label Studio task.")
+    id_column = optional_text()
+    meta_columns = s.ListField(child=s.CharField(allow_blank=True), required=False, help_text="By default, all others.")
+    tag_names = optional_text("For tags that are numbers, as in O,B-PER,I-PER.", 10_000)
+    label_map = s.JSONField(required=False, help_text="From the file's names to the project's; null leaves one out.")
+
+    def validate_label_map(self, names: Any) -> dict[str, str | None]:
+        field = s.DictField(child=s.CharField(allow_null=True, allow_blank=True, max_length=MAX_NAME))
+        checked: dict[str, str | None] = field.run_validation(names)
+        s.ListField(child=s.CharField()).run_validation(list(checked))
+        return checked
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        files, text = data.pop("file", []), data.pop("text", "")
+        if not files and not text.strip():
+            raise s.ValidationError({"file": "Choose a file, or paste some text."})
+        if not files:
+            files, data["encoding"] = [ContentFile(text.encode(), "Pasted text")], "utf-8"
+        if "meta_columns" in data:
+            data["meta_columns"] = list(filter(None, data["meta_columns"]))
+        return data | {"files": files, "tag_names": data.get("tag_names", "").replace(",", " ").split()}
+
+
+@extend_schema(request=ImportSerializer, responses=STARTS_JOB)
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+def imports(request: Request, id: int) -> Response:
+    """Import files. Good records are kept; the job's report gives each bad one's file, line and cause."""
+    project = project_or_404(request, id, MANAGER)
+    return started(start_import(project=project, author=user_of(request), **validated(ImportSerializer, request.data)))
+
+
+@extend_schema(request=ImportSerializer, responses=dict)
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+def preview(request: Request, id: int) -> Response:
+    """The formats, first records, labels, columns and problems of some files. Nothing is stored."""
+    project_or_404(request, id, MANAGER)
+    return Response(preview_import(**validated(ImportSerializer, request.data)))

@@ -1,0 +1,120 @@
+"""Members, invitations, tokens, and how people compare."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.fields import Shape
+from annotator.api.replies import validated
+from annotator.models import ApiToken, Membership
+from annotator.models.projects import MANAGER, MEMBER_ROLES, REVIEWER
+from annotator.queries import team
+from annotator.queries.access import (
+    project_or_404,
+    user_of,
+)
+from annotator.services.accounts import create_token
+from annotator.services.members import invite, remove_member, set_member
+
+
+class MemberSerializer(Shape):
+    id = s.IntegerField(read_only=True)
+    username = s.CharField(max_length=150)
+    role = s.ChoiceField(MEMBER_ROLES)
+
+
+class InvitationSerializer(Shape):
+    id = s.IntegerField(read_only=True)
+    role = s.ChoiceField(MEMBER_ROLES)
+    days = s.IntegerField(min_value=1, max_value=90, default=7, write_only=True)
+    expires = s.DateTimeField(read_only=True)
+
+
+class TokenSerializer(s.ModelSerializer[ApiToken]):
+    class Meta:
+        model = ApiToken
+        fields = ["id", "prefix", "created"]
+
+
+def _member(membership: Membership) -> dict[str, Any]:
+    return {"id": membership.pk, "username": membership.user.username, "role": membership.role}
+
+
+@extend_schema(methods=["GET"], responses=MemberSerializer(many=True))
+@extend_schema(methods=["POST"], request=MemberSerializer, responses={201: MemberSerializer})
+@api_view(["GET", "POST"])
+def members(request: Request, id: int) -> Response:
+    """Posting a member again changes their role."""
+    project = project_or_404(request, id, REVIEWER if request.method == "GET" else MANAGER)
+    if request.method == "GET":
+        return Response([_member(one) for one in project.memberships.select_related("user").order_by("pk")])
+    return Response(
+        _member(set_member(project=project, by=user_of(request), **validated(MemberSerializer, request.data))), 201
+    )
+
+
+@extend_schema(responses={204: None})
+@api_view(["DELETE"])
+def member(request: Request, id: int, member_id: int) -> Response:
+    """Their work stays."""
+    found = get_object_or_404(project_or_404(request, id, MANAGER).memberships, pk=member_id)
+    remove_member(membership=found, by=user_of(request))
+    return Response(status=204)
+
+
+@extend_schema(methods=["GET"], responses=InvitationSerializer(many=True))
+@extend_schema(methods=["POST"], request=InvitationSerializer, responses={201: dict})
+@api_view(["GET", "POST"])
+def invitations(request: Request, id: int) -> Response:
+    """A new one comes with its `link`, which is shown only then and works once."""
+    project = project_or_404(request, id, MANAGER)
+    if request.method == "GET":
+        return Response(InvitationSerializer(project.invitations.all(), many=True).data)
+    made, code = invite(project=project, by=user_of(request), **validated(InvitationSerializer, request.data))
+    return Response(
+        InvitationSerializer(made).data | {"link": request.build_absolute_uri(f"/invitations/{code}/")}, 201
+    )
+
+
+@extend_schema(responses={204: None})
+@api_view(["DELETE"])
+def invitation(request: Request, id: int, invitation_id: int) -> Response:
+    get_object_or_404(project_or_404(request, id, MANAGER).invitations, pk=invitation_id).delete()
+    return Response(status=204)
+
+
+@extend_schema(responses=dict)
+@api_view(["GET"])
+def agreement(request: Request, id: int) -> Response:
+    """Mean pairwise span F1, exact and partial, by label and by people; F1 on pairs; Krippendorff's alpha on tokens."""
+    return Response(team.agreement(project_or_404(request, id, REVIEWER)))
+
+
+@extend_schema(responses=dict)
+@api_view(["GET"])
+def people(request: Request, id: int) -> Response:
+    """Each person's volume, speed and agreement with the final labels; and what suggestions do to their work."""
+    project = project_or_404(request, id, REVIEWER)
+    return Response({"people": team.people(project), "suggestion_bias": team.suggestion_bias(project)})
+
+
+@extend_schema(methods=["GET"], responses=TokenSerializer(many=True))
+@extend_schema(methods=["POST"], request=None, responses={201: dict})
+@api_view(["GET", "POST"])
+def tokens(request: Request) -> Response:
+    """Yours. A new one is shown once."""
+    if request.method == "GET":
+        return Response(TokenSerializer(user_of(request).api_tokens.order_by("pk"), many=True).data)
+    return Response({"token": create_token(user=user_of(request))}, 201)
+
+
+@extend_schema(responses={204: None})
+@api_view(["DELETE"])
+def token(request: Request, id: int) -> Response:
+    get_object_or_404(user_of(request).api_tokens, pk=id).delete()
+    return Response(status=204)

@@ -1,0 +1,85 @@
+"""Plain SQL, where building model objects or querysets would cost more than the database does."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import connection, models
+from django.utils import timezone
+
+
+def rows(query: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(query, values)
+        return list(cursor.fetchall()) if cursor.description else []
+
+
+def insert(model: type[models.Model], new: Sequence[Mapping[str, Any]]) -> list[int]:
+    """As `bulk_create`, from dictionaries with the same keys, and gives the ids. Call it in a transaction."""
+    if not new:
+        return []
+    fields = stored_fields(model)[1:]
+    columns = []
+    for field in fields:
+        if field.attname in new[0]:
+            columns.append(prepared(field, [row[field.attname] for row in new]))
+        else:
+            default = timezone.now() if getattr(field, "auto_now_add", False) else field.get_default()
+            columns.append(prepared(field, [default]) * len(new))
+    if len(new) <= 10:  # one statement, where copying takes several
+        marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(new))
+        values = [value for row in zip(*columns, strict=True) for value in row]
+        return sorted(pk for (pk,) in rows(f"INSERT INTO {_target(model, fields)} VALUES {marks} RETURNING id", values))
+    ids = _next_ids(model._meta.db_table, len(new))
+    copy(model, list(zip(ids, *columns, strict=True)))
+    return ids
+
+
+def stored_fields(model: type[models.Model]) -> list[Any]:
+    return [field for field in model._meta.fields if not getattr(field, "generated", False)]
+
+
+def prepared(field: Any, values: list[Any]) -> list[Any]:
+    if isinstance(field, models.JSONField):
+        return [None if value is None else json.dumps(value) for value in values]
+    if isinstance(field, models.DateTimeField):
+        return [field.get_db_prep_save(value, connection) for value in values]
+    return values
+
+
+def copy(model: type[models.Model], values: Sequence[Sequence[Any]]) -> None:
+    """Rows of prepared values, in the order of `stored_fields`."""
+    fields = stored_fields(model)
+    target = _target(model, fields)
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.cursor.copy(f"COPY {target} FROM STDIN") as stream:
+                for row in values:
+                    stream.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", values)
+
+
+def update(model: type[models.Model], columns: Sequence[str], values: Sequence[Sequence[Any]], key: str = "id") -> None:
+    """Each row of values ends in its key."""
+    assignments = ", ".join(f"{connection.ops.quote_name(column)} = %s" for column in columns)
+    query = f"UPDATE {model._meta.db_table} SET {assignments} WHERE {key} = %s"
+    if len(values) == 1:
+        rows(query, values[0])
+    elif values:
+        with connection.cursor() as cursor:
+            cursor.executemany(query, values)
+
+
+def _target(model: type[models.Model], fields: Sequence[Any]) -> str:
+    quote = connection.ops.quote_name
+    return f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
+
+
+def _next_ids(table: str, count: int) -> list[int]:
+    if connection.vendor == "postgresql":
+        found = rows("SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)", [table, count])
+        return [pk for (pk,) in found]
+    # SQLite has one writer at a time, and moves its sequence past any id that is inserted.
+    last = rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])[0][0]
+    return list(range(last + 1, last + 1 + count))

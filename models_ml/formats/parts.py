@@ -1,0 +1,89 @@
+"""What the writers of other tools' formats share: only reviewed text, pairs as relations, and counting the rest."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+import regex
+
+from models_ml.formats.source import Source
+from models_ml.passages import by_passage, covered, passages_of
+from models_ml.records import Pair, Range, Record, Span, contains
+
+PAIR_RELATION = "abbreviation_of"  # from the abbreviation to its full name
+_PAIR_RELATIONS = regex.compile(
+    r"abbrev|acronym|short.?(form|name|for)|stands.?for|(long|full).?(form|name)|简称|缩写", regex.I
+)
+
+
+def count_lost(record: Record, lost: Counter[str], holds: Collection[str] = ()) -> None:
+    spans = record.spans or []
+    counts = {
+        "pairs": len(record.pairs or []),
+        "roles": sum(span.role is not None for span in spans),
+        "concepts": sum(span.concept is not None for span in spans),
+        "annotators' own layers": len(record.annotations),
+        "suggestions": len(record.suggestions or []),
+        "metadata": bool(record.meta),
+        "marks that a passage was not reviewed for a later label": sum(map(len, record.unknown_labels.values())),
+    }
+    lost.update({what: count for what, count in counts.items() if count and what not in holds})
+
+
+def reviewed_parts(record: Record, lost: Counter[str]) -> Iterator[Record]:
+    """The record if all of it was reviewed. Otherwise each reviewed passage as a record, with its offset in its id."""
+    typed = [span for span in record.spans or [] if span.label]
+    lost["untyped spans"] += len(record.spans or []) - len(typed)
+    if record.spans is not None and record.reviewed is None:
+        yield replace(record, spans=typed)
+        return
+    passages = passages_of(record)
+    reviewed = covered(passages, record.reviewed_ranges())
+    if reviewed and all(reviewed):
+        yield replace(record, spans=typed, reviewed=None)
+        return
+    lost["unreviewed passages"] += reviewed.count(False)
+    spans = by_passage(passages, typed, lambda span: span.start)
+    pairs = by_passage(passages, record.pairs or [], lambda pair: pair.abbreviation[0])
+    for part, known, own_spans, own_pairs in zip(passages, reviewed, spans, pairs, strict=True):
+        if known:
+            inside = [pair for pair in own_pairs if contains(part, pair.full)]
+            lost["pairs across passages"] += len(own_pairs) - len(inside)
+            yield _cut(record, part, own_spans, inside)
+
+
+def _cut(record: Record, part: Range, spans: list[Span], pairs: list[Pair]) -> Record:
+    def shift(one: Range) -> Range:
+        return one[0] - part[0], one[1] - part[0]
+
+    return Record(
+        record.text[slice(*part)],
+        None if record.id is None else f"{record.id}#{part[0]}",
+        [replace(span, start=span.start - part[0], end=span.end - part[0]) for span in spans],
+        None if record.pairs is None else [Pair(shift(pair.full), shift(pair.abbreviation)) for pair in pairs],
+        record.meta,
+    )
+
+
+def relations_of(spans: list[Span], pairs: list[Pair] | None, lost: Counter[str]) -> list[tuple[int, int]]:
+    """Each pair as the indices of its abbreviation's and its full name's spans. A relation needs both."""
+    places = {span.range: index for index, span in enumerate(spans)}
+    linked = [
+        (places[p.abbreviation], places[p.full]) for p in pairs or [] if {p.abbreviation, p.full} <= places.keys()
+    ]
+    lost["pairs that are not entities"] += len(pairs or []) - len(linked)
+    return linked
+
+
+def pairs_from(
+    source: Source, relations: Iterable[tuple[Range | None, Range | None, str]]
+) -> list[dict[str, object]] | None:
+    """As in a record's JSON, from each relation's ends and type. People draw the arrow either way."""
+    pairs: list[dict[str, object]] = []
+    for one, other, kind in relations:
+        if one and other and one != other and _PAIR_RELATIONS.search(kind):
+            backwards = one[1] - one[0] > other[1] - other[0] and kind != PAIR_RELATION
+            pairs.append({"abbreviation": list(other if backwards else one), "full": list(one if backwards else other)})
+        else:
+            source.note("relations other than pairs, left out")
+    return pairs or None

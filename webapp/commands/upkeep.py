@@ -1,0 +1,74 @@
+"""Commands that look after an installation."""
+
+import json
+import os
+from pathlib import Path
+
+import click
+
+from models_ml.errors import BynameError
+from webapp.commands.server import django_ready
+
+
+@click.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="Also give access to the site's administration.")
+def adduser(name: str, admin: bool) -> None:
+    """Make an account, and print its API token. The password comes from BYNAME_PASSWORD or a prompt."""
+    password = os.environ.get("BYNAME_PASSWORD") or click.prompt(
+        "Password", hide_input=True, confirmation_prompt=True, err=True
+    )
+    with django_ready(migrated=True):
+        from annotator.services.accounts import add_user, create_token
+
+        token = create_token(user=add_user(name=name, password=password, admin=admin))
+    click.echo(f"Made the account {name}. Its API token, shown only now:", err=True)
+    click.echo(token)
+
+
+@click.command()
+@click.argument("name")
+def resetlink(name: str) -> None:
+    """Print a link with which NAME can set a new password."""
+    with django_ready(migrated=True):
+        from django.conf import settings
+
+        from annotator.services.accounts import reset_path
+
+        click.echo((settings.PUBLIC_URL.geturl().rstrip("/") or "http://127.0.0.1:8000") + reset_path(name))
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Write the database and every stored file into one zip. People can go on working."""
+    with django_ready():
+        from annotator.services.backups import back_up
+        from annotator.services.health import faults
+
+        if fault := faults(["database"])["database"]:
+            raise BynameError(f"cannot back up the database: {fault}")
+        click.echo(json.dumps(back_up(file)))
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Load a backup into an empty installation, on SQLite or PostgreSQL."""
+    with django_ready():
+        from annotator.services import backups
+
+        click.echo(json.dumps(backups.restore(file)))
+
+
+@click.command()
+def doctor() -> None:
+    """Check the database, broker, storage, disk, workers and models, and name what is wrong."""
+    with django_ready():
+        from annotator.services.health import CHECKS, faults
+
+        found = faults(CHECKS)
+    for name, fault in found.items():
+        click.echo(f"{name}: {fault or 'ok'}")
+    if failing := [name for name, fault in found.items() if fault]:
+        raise BynameError(f"something is wrong with the {', '.join(failing)}")

@@ -1,0 +1,45 @@
+"""Building a project's knowledge graph."""
+
+from contextlib import ExitStack
+
+from django.conf import settings
+
+from annotator.models import Graph
+from annotator.services.graphs import attach_graph
+from annotator.services.imports import uploaded
+from annotator.services.jobs import Attempt
+from models_ml.errors import BynameError
+from models_ml.formats.bundles import unpacked
+from models_ml.neural.devices import spare_a_core
+from models_ml.neural.graphs import build_graph, load_graph
+from models_ml.settings import STARTER_GRAPH
+from worker.progress import progress_of
+
+STARTER_NAME = "Places and countries"
+
+
+def run_graph(attempt: Attempt) -> None:
+    spare_a_core()
+    job = attempt.job
+    if job.options["files"]:
+        with uploaded(job) as sources, ExitStack() as stack:
+            members = [member for source in sources for member in stack.enter_context(unpacked(source))]
+            if not members:
+                raise BynameError("The upload holds no file.")
+            built = build_graph(members, settings.DATA_DIR / "graphs", job.project.language_code, progress_of(attempt))
+        graph = attach_graph(
+            attempt=attempt, name=", ".join(one.name for one in sources), folder=built.folder, report=built.report
+        )
+    else:
+        graph = graph_from(attempt, job.options["path"])
+    attempt.finish(graph.report)
+
+
+def graph_from(attempt: Attempt, path: str = "") -> Graph:
+    """From a path on this machine, or else the starter graph."""
+    language = attempt.job.project.language_code
+    try:
+        built = load_graph(path or STARTER_GRAPH, settings.DATA_DIR / "graphs", language, progress_of(attempt))
+    except (FileNotFoundError, PermissionError) as error:
+        raise BynameError(f"The worker cannot read {path}: {error.strerror}.") from None
+    return attach_graph(attempt=attempt, name=path or STARTER_NAME, folder=built.folder, report=built.report)
