@@ -52,14 +52,18 @@ def scores_of(tagger: Tagger, records: list[Record]) -> dict[str, float]:
 @model_options
 def main(shared: Path, names: list[str], split: str, tokens: int | None, seeds: int, **options: Any) -> None:
     for name in names:
-        path = options["graph"] or options["model"] == "kawr" and str(shared / "data/graphs" / CORPORA[name].graph)
-        settings, graph = settings_and_graph(**options | {"graph": path})
+        given = options.copy()
+        if options["model"] == "kawr" and not options["graph"]:
+            given["graph"] = str(shared / "data/graphs" / CORPORA[name].graph)
+        settings, graph = settings_and_graph(**given)
         documents = [prepare(record, settings.wide) for record in records_of(shared, name, "train")]
         test, runs = records_of(shared, name, split), []
         for seed in range(settings.seed, settings.seed + seeds):
             own = random_share(documents, tokens, seed) if tokens else documents
             with progress_bars() as progress:
-                tagger = train_on(own, replace(settings, seed=seed), graph=graph, cache=vector_cache(), progress=progress)
+                tagger = train_on(
+                    own, replace(settings, seed=seed), graph=graph, cache=vector_cache(), progress=progress
+                )
             runs.append(scores_of(tagger, test) | {key: tagger.report[key] for key in ("passages", "seconds")})
         means = {key: mean([run[key] for run in runs], 3 if key == "ece" else 1) for key in runs[0]}
         asked = {key: value for key, value in options.items() if value and value != "crf"}

@@ -21,7 +21,9 @@ class Corpus(NamedTuple):
 
 CORPORA = {
     "conll2003-en": Corpus("eng.train.gz", "eng.testa.gz", "eng.testb.gz"),
-    "ncbi-disease": Corpus("NCBItrainset_corpus.txt.gz", "NCBIdevelopset_corpus.txt", "NCBItestset_corpus.txt", "biomedical"),
+    "ncbi-disease": Corpus(
+        "NCBItrainset_corpus.txt.gz", "NCBIdevelopset_corpus.txt", "NCBItestset_corpus.txt", "biomedical"
+    ),
     "sec-fin": Corpus("FIN5.txt.gz", "", "FIN3.txt"),
     "wnut16": Corpus("train.gz", "dev", "test.gz"),
     "resume-zh": Corpus("train.char.bmes.gz", "dev.char.bmes", "test.char.bmes"),

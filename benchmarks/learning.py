@@ -59,7 +59,9 @@ def advice(file: Any) -> None:
         for count, point in enumerate(curve, 1):
             if point.tokens + HOUR <= tokens[-1] and (given := advise(curve[:count], HOUR)):
                 gain = float(np.interp(point.tokens + HOUR, tokens, scores)) - point.f1
-                outcomes.append((given.go_on == (gain >= WORTHWHILE), given.low <= gain <= given.high, gain >= WORTHWHILE))
+                outcomes.append(
+                    (given.go_on == (gain >= WORTHWHILE), given.low <= gain <= given.high, gain >= WORTHWHILE)
+                )
     right, in_range, paid = (mean([100.0 * one for one in column]) for column in zip(*outcomes, strict=True))
     report(cases=len(outcomes), right=right, in_range=in_range, going_on_paid=paid)
 
@@ -73,7 +75,9 @@ def mistakes(shared: Path, seeds: list[int]) -> None:
     labels = sorted({span.label or "" for record in records for span in record.spans or []})
     for seed in seeds:
         documents, chance = random_share([prepare(record) for record in records], 20_000, seed), random.Random(seed)
-        planted = {(at, n): list(_corrupt(documents[at].passages[n], labels, chance)) for at, n in places_in(documents, True)}
+        planted = {
+            (at, n): list(_corrupt(documents[at].passages[n], labels, chance)) for at, n in places_in(documents, True)
+        }
         found = find_mistakes(documents, lambda own, _: train_on(own, Settings(), cache=vector_cache()))[:100]
         real = {(one.place, part) for one in found for part in planted[one.place] if overlaps(one.range, part)}
         report(seed=seed, planted=sum(map(len, planted.values())), listed=len(found), real=len(real))
@@ -88,8 +92,12 @@ def _corrupt(passage: Passage, labels: list[str], chance: random.Random) -> Iter
             continue
         first, last = token_range(passage.tokens, span.range)
         moves = [(first + a, last + b) for a, b in ((-1, 0), (1, 0), (0, -1), (0, 1))]
-        parts = [(passage.tokens[a][0], passage.tokens[b - 1][1]) for a, b in moves if 0 <= a < b <= len(passage.tokens)]
-        parts = [one for one in parts if not any(overlaps(one, other.range) for other in passage.gold or [] if other != span)]
+        parts = [
+            (passage.tokens[a][0], passage.tokens[b - 1][1]) for a, b in moves if 0 <= a < b <= len(passage.tokens)
+        ]
+        parts = [
+            one for one in parts if not any(overlaps(one, other.range) for other in passage.gold or [] if other != span)
+        ]
         kind = chance.choice(["border", "label", "dropped"][not parts :])
         if kind == "border":
             kept.append(Span(*chance.choice(parts), span.label, span.role))

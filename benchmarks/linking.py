@@ -34,7 +34,12 @@ def main(shared: Path, split: str) -> None:
             ids = [concept.id.removeprefix("MESH:") for concept in link(graph, text, full_name if expanded else None)]
             ranks.append(next((rank for rank, key in enumerate(ids, 1) if key in right), 0))
         shares = {"first": ranks.count(1), "in_five": len(ranks) - ranks.count(0)}
-        report(split=split, expanded=expanded, mentions=len(ranks), **{key: round(100 * n / len(ranks), 1) for key, n in shares.items()})
+        report(
+            split=split,
+            expanded=expanded,
+            mentions=len(ranks),
+            **{key: round(100 * n / len(ranks), 1) for key, n in shares.items()},
+        )
 
 
 if __name__ == "__main__":

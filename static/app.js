@@ -4,3 +4,9 @@ for (const name of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(name, () => (notice.hidden = false));
 }
 document.addEventListener("htmx:afterSwap", () => (notice.hidden = true));
+
+// A button that destroys something asks first.
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

@@ -1,51 +1,46 @@
-"""Real processes on loopback: Byname itself, PostgreSQL and Redis."""
+"""Byname itself, as real processes on loopback."""
 
+import copy
 import json
 import os
-import shutil
 import signal
-import socket
 import subprocess
 import sys
-import tempfile
-import time
 import urllib.request
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 
-import pytest
+import requests
+
+from tests.services import Redis, eventually, free_port, new_database
 
 BYNAME = [sys.executable, "-m", "webapp"]
 PASSWORD = "long-password"
+ON_SERVERS = bool(os.environ.get("TEST_DATABASE_URL"))
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def eventually(check, seconds=90):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(OSError):
-            if result := check():
-                return result
-        time.sleep(0.1)
-    raise TimeoutError(check)
+def kill(process):
+    """With its children, and no warning."""
+    if process.returncode is None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 class Server:
+    """On SQLite and the filesystem broker; or, under `make test-servers`, on a new database and a Redis of its own."""
+
     def __init__(self, folder, command=BYNAME, **environment):
         self.folder, self.command, self.port = folder, command, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        own = {
-            "BYNAME_DATA_DIR": str(folder / "data"),
-            "DJANGO_SETTINGS_MODULE": "webapp.settings",
-            "DATABASE_URL": "",
-        }
+        own = {"BYNAME_DATA_DIR": str(folder / "data"), "DJANGO_SETTINGS_MODULE": "webapp.settings"}
         self.environment = os.environ | own | {"BYNAME_PASSWORD": PASSWORD} | environment
+        if ON_SERVERS and "DATABASE_URL" not in environment:
+            self.environment["DATABASE_URL"] = new_database(os.environ["TEST_DATABASE_URL"])
+        self.redis = Redis() if ON_SERVERS else None
+        if self.redis:
+            self.environment["CELERY_BROKER_URL"] = self.redis.url
         self.token = None
+        self.processes = []
 
     def run(self, *arguments):
         options = {"env": self.environment, "cwd": self.folder, "capture_output": True, "text": True}
@@ -54,15 +49,16 @@ class Server:
     def add_user(self):
         self.token = self.run("adduser", "ada", "--admin").stdout.split()[-1]
 
+    def spawn(self, *arguments):
+        if self.redis and not self.processes:
+            self.redis.start()
+        with (self.folder / "log").open("a") as log:
+            options = {"env": self.environment, "cwd": self.folder, "stderr": log, "start_new_session": True}
+            self.processes.append(subprocess.Popen([*self.command, *map(str, arguments)], **options))
+        return self.processes[-1]
+
     def start(self, *arguments):
-        with (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen(
-                [*self.command, *(arguments or ["serve"]), "--port", str(self.port)],
-                env=self.environment,
-                cwd=self.folder,
-                stderr=log,
-                start_new_session=True,
-            )
+        self.process = self.spawn(*(arguments or ["serve"]), "--port", self.port)
         eventually(lambda: self.process.poll() is not None or self.fetch("/healthz"))
         assert self.process.poll() is None, self.log
         return self
@@ -75,9 +71,10 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        for process in self.processes:
+            kill(process)
+        if self.redis:
+            self.redis.stop()
 
     def fetch(self, path, method="GET", data=None, kind="application/json"):
         headers = {"Authorization": f"Token {self.token}", "Content-Type": kind}
@@ -90,67 +87,31 @@ class Server:
     def finished(self, job):
         return eventually(lambda: (now := self.api("GET", f"jobs/{job['id']}/"))["finished"] and now)
 
-    def project(self, content, labels=("ORG", "LOC"), treat_as="accepted"):
-        """A new project with one imported file."""
-        pk = self.api("POST", "projects/", {"name": "Test", "labels": list(labels)})["id"]
+    def upload(self, pk, content, treat_as="accepted"):
         head = '--cut\r\nContent-Disposition: form-data; name="{}\r\n\r\n'.format
         body = (head('treat_as"') + f"{treat_as}\r\n" + head('file"; filename="a.jsonl"')).encode() + content
-        reply = self.fetch(
-            f"/api/v1/projects/{pk}/imports/",
-            "POST",
-            body + b"\r\n--cut--\r\n",
-            "multipart/form-data; boundary=cut",
-        )
-        assert self.finished(json.loads(reply))["state"] == "done"
+        kind = "multipart/form-data; boundary=cut"
+        return json.loads(self.fetch(f"/api/v1/projects/{pk}/imports/", "POST", body + b"\r\n--cut--\r\n", kind))
+
+    def project(self, content=None, labels=("ORG", "LOC"), treat_as="accepted", **settings):
+        """A new project, with one imported file."""
+        settings = {"name": "Test", "labels": list(labels), "auto_train": False, "holdout": 0, **settings}
+        pk = self.api("POST", "projects/", settings)["id"]
+        assert content is None or self.finished(self.upload(pk, content, treat_as))["state"] == "done"
         return pk
+
+    def colleague(self, pk, name, role="annotator"):
+        """This server as someone else, who joins by an invitation. Their password is `PASSWORD` too."""
+        link, other = self.api("POST", f"projects/{pk}/invitations/", {"role": role})["link"], copy.copy(self)
+        with requests.Session() as browser:
+            browser.get(link)
+            form = {"username": name, "password1": PASSWORD, "password2": PASSWORD}
+            browser.post(link, form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}, allow_redirects=False)
+            other.token = browser.post(
+                f"{self.url}/api/v1/tokens/", headers={"X-CSRFToken": browser.cookies["csrftoken"]}
+            ).json()["token"]
+            other.cookies = [{"name": key, "value": value, "url": self.url} for key, value in browser.cookies.items()]
+        return other
 
     def export(self, pk):
         return [json.loads(line) for line in self.fetch(f"/api/v1/projects/{pk}/export/jsonl/").splitlines()]
-
-
-def _program(name):
-    found = shutil.which(
-        name,
-        path=os.pathsep.join([*map(str, Path("/usr/lib/postgresql").glob("*/bin")), *os.get_exec_path()]),
-    )
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
-    return found
-
-
-@contextmanager
-def _running(command, port, **options):
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
-        try:
-            eventually(lambda: socket.create_connection(("127.0.0.1", port)).close() is None)
-            yield
-        finally:
-            process.send_signal(signal.SIGINT)
-
-
-@contextmanager
-def redis():
-    port = free_port()
-    with _running([_program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""], port):
-        yield f"redis://127.0.0.1:{port}/0"
-
-
-@contextmanager
-def postgresql():
-    port, initdb = free_port(), _program("initdb")
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"cwd": folder}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            shutil.chown(folder, "postgres")
-            options["user"] = "postgres"
-        setup = [initdb, "-D", "data", "-U", "byname", "-A", "trust", "-E", "UTF8", "--no-sync"]
-        subprocess.run(setup, check=True, capture_output=True, **options)
-        with _running(
-            [_program("postgres"), "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(port), "-k", ""],
-            port,
-            **options,
-        ):
-            eventually(
-                lambda: subprocess.run([_program("pg_isready"), "-qh", "127.0.0.1", "-p", str(port)]).returncode == 0
-            )
-            yield f"postgres://byname@127.0.0.1:{port}/postgres"

@@ -1,6 +1,5 @@
 """The one Celery task: claim a job, run it, and record how it ended."""
 
-import errno
 import logging
 import threading
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from django.db import DatabaseError, InterfaceError, OperationalError, connectio
 from django.utils.module_loading import import_string
 
 from annotator.models import Job, Project
+from annotator.services.files import DISK_FULL, is_disk_full
 from annotator.services.jobs import TASK, Attempt, Superseded, send
 from annotator.services.removal import clear_up
 from annotator.services.trainings import train_if_due
@@ -32,7 +32,6 @@ RUNNERS: dict[str, str] = {
     Job.Kind.ARCHIVE: "worker.versions.run_archive",
     Job.Kind.GRAPH: "worker.graphs.run_graph",
 }
-_DISK_FULL = "The disk is full. Free some space, and start the job again."
 
 
 @shared_task(name=TASK)
@@ -50,12 +49,8 @@ def run_job(pk: int) -> None:
         attempt.fail(str(error))
     except Exception as error:
         logger.exception("Job %s failed", pk)
-        if (
-            getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-            or "disk is full" in str(error)
-            or "No space left" in str(error)
-        ):
-            attempt.fail(_DISK_FULL)
+        if is_disk_full(error):
+            attempt.fail(DISK_FULL)
         elif isinstance(error, OperationalError | InterfaceError):
             connection.close()
             return  # the database is away; a sweeper will find the job silent and run it again

@@ -85,7 +85,7 @@ def run_training(attempt: Attempt) -> None:
     tagger = train_on(
         keeping_gold(data.documents, lambda place: place not in data.held_out),
         settings,
-        graph=graph and local_graph(graph),
+        graph=local_graph(graph) if graph else None,
         cache=vector_cache(),
         progress=progress,
         previous=previous,

@@ -30,7 +30,7 @@ def tagger_of(version: ModelVersion) -> Tagger:
             raise BynameError(f"The files of {version} are gone. Train a new model.")
         with default_storage.open(f"{version.folder}/{name}") as stream:
             files[name] = stream.read()
-    return from_files(str(version), files, vector_cache(), version.graph and local_graph(version.graph))
+    return from_files(str(version), files, vector_cache(), local_graph(version.graph) if version.graph else None)
 
 
 def run_prediction(attempt: Attempt) -> None:

@@ -79,7 +79,7 @@ def next_passage(request: Request, id: int) -> Response:
         view = next_in(given["queue"], annotator, exclude, given.get("search", {}), given["after"])
     else:
         found = lease_next(annotator=annotator, exclude=exclude, fresh=given.get("fresh", False))
-        view = found and passage_view(found, annotator)
+        view = passage_view(found, annotator) if found else None
     return Response(view) if view else Response(status=204)
 
 

@@ -84,7 +84,7 @@ def _timely(page: list[Stored], wanted: Selection) -> set[int] | None:
 
 
 def _suggestions(page: list[Stored], names: dict[int, str]) -> dict[int, list[Span]]:
-    found = defaultdict(list)
+    found: dict[int, list[Span]] = defaultdict(list)
     rows = Suggestion.objects.filter(
         passage__document__in=[stored.id for stored in page], source=Suggestion.Source.MODEL
     )

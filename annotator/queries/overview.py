@@ -44,7 +44,7 @@ def label_counts(project: Project) -> list[tuple[Label, int]]:
     spans = Span.objects.filter(label__in=labels, gold=True)
     if hidden := _unfinished(project):
         spans = spans.exclude(revision__passage__document__change_set__in=hidden)
-    counts = dict(spans.order_by().values_list("label").annotate(Count("*")))
+    counts = dict(spans.order_by().values_list("label").annotate(count=Count("*")))
     return [(label, counts.get(label.pk, 0)) for label in labels]
 
 
@@ -75,7 +75,7 @@ def learning(project: Project) -> dict[str, Any]:
         report["tokens"]: {"model": number, "tokens": report["tokens"], "hours": hours}
         | {key: scores[key] for key in ("f1", "interval", "support")}
         for number, report, hours, scores in versions.values_list("number", "report", "hours", "scores")
-        if scores["support"] and not report.get("rejected")
+        if scores and scores["support"] and not report.get("rejected")
     }
     curve = [by_tokens[tokens] for tokens in sorted(by_tokens)]
     pace = speed(project)

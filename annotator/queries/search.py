@@ -109,7 +109,9 @@ class Search:
             return spans
         if self.for_spans:
             test = self._pattern.fullmatch if self.whole else self._pattern.search
-            return [hit for hit in spans if test(passage.text, *(at - passage.start for at in hit.range))]
+            return [
+                hit for hit in spans if test(passage.text[hit.range[0] - passage.start : hit.range[1] - passage.start])
+            ]
         places = (match.span() for match in self._pattern.finditer(passage.text))
         kept = (part for part in places if not self.whole or on_token_borders(passage.text, *part))
         return [Hit((start + passage.start, end + passage.start)) for start, end in kept]

@@ -50,7 +50,7 @@ def next_in(
         if passage:
             new = labels_missing(project)[passage.revisions.get(gold=True).reviewed_for_id]
             more = {"reason": f"Accepted before there was a label {', '.join(new)}"}
-    return passage and passage_view(passage, annotator) | more
+    return passage_view(passage, annotator) | more if passage else None
 
 
 def _likeliest_mistake(project: Project, passages: QuerySet[Passage]) -> tuple[Passage | None, dict[str, Any]]:

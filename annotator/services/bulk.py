@@ -108,7 +108,7 @@ def suggest_repeats(*, passage: Passage, annotator: Annotator, start: int, end: 
     name = passage.text[start - passage.start : end - passage.start]
     search = Search(annotator, name, whole=True, document=passage.document.key)
     own = annotator.pk if annotator.project.annotators_per_passage > 1 else None
-    rows = []
+    rows: list[dict[str, Any]] = []
     for other, hits in search.hits(batch=1000) if name.strip() else ():
         # Letter case counts here: the Bank is not every bank.
         same = [

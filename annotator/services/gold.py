@@ -47,7 +47,8 @@ def refresh_gold(passages: Sequence[Passage]) -> None:
         f" FROM {Revision._meta.db_table} r JOIN annotator_annotator a ON a.id = r.annotator_id"
         f" WHERE r.passage_id IN ({', '.join(['%s'] * len(passages))}) AND (r.standing OR r.gold) ORDER BY r.id"
     )
-    accepted, was_gold = defaultdict(list), set()
+    accepted: dict[int, list[tuple[int, bool, bool]]] = defaultdict(list)
+    was_gold: set[int] = set()
     for passage, pk, gold, stands, named, final in sql.rows(query, [records.ACCEPTED, *(one.pk for one in passages)]):
         was_gold |= {pk} if gold else set()
         accepted[passage] += [(pk, bool(named), bool(final))] if stands else []

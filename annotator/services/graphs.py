@@ -50,6 +50,6 @@ def detach_graph(*, project: Project, user: User) -> None:
 
 def _drop_unused(project: Project, kept: Graph | None) -> None:
     if not project.jobs.filter(kind=Job.Kind.TRAINING, state=Job.State.RUNNING).exists():
-        for graph in project.graphs.filter(model_versions=None).exclude(pk=kept and kept.pk):
+        for graph in project.graphs.filter(model_versions=None).exclude(pk=kept.pk if kept else 0):
             graph.delete()
             default_storage.delete(graph.file)

@@ -92,7 +92,8 @@ def preview_import(*, files: Sequence["File[Any]"], **given: Any) -> dict[str, A
     """What the first records of some files hold. Nothing is stored."""
     options, report = _reading_options(given), Report()
     labels: Counter[str | None] = Counter()
-    shown, columns = [], []
+    shown: list[Record] = []
+    columns: list[str] = []
     sources = [Source(file.name or "", file, given.get("encoding"), options) for file in files]
     with readings(sources, given.get("format")) as found:
         for reading in (one for one in found[:SHOWN] if one.format not in NEEDS_WORKER):

@@ -1,6 +1,5 @@
 """Deleting a project, which can be undone for a while; clearing up; and erasing for good."""
 
-import hashlib
 import json
 import shutil
 from datetime import datetime, timedelta
@@ -33,6 +32,7 @@ from annotator.services.files import folder_of, remove_folder, spooled, store
 from annotator.services.jobs import cancel_all
 from annotator.services.versions import prune
 from models_ml.errors import BynameError
+from models_ml.formats.source import Source
 
 RESTORABLE, JOB_FILES_KEPT = timedelta(days=30), timedelta(days=7)
 
@@ -140,8 +140,7 @@ def _erase_from(snapshot: Snapshot, document: Document, revisions: set[int]) -> 
         default_storage.open(old) as stream,
         spooled(line for line in stream if str(json.loads(line)["id"]) != document.key) as file,
     ):
-        file.seek(0)
-        if (digest := hashlib.file_digest(file, "sha256").hexdigest()) == snapshot.sha256:  # type: ignore[arg-type]
+        if (digest := Source(old, file).digest()) == snapshot.sha256:
             return False
         snapshot.file, snapshot.sha256 = store(snapshot.project_id, "snapshots", file), digest
     snapshot.held_out.pop(document.key, None)

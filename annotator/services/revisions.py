@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annotator import sql
@@ -31,14 +31,8 @@ class New:
     @classmethod
     def like(cls, content: Content, passage: Passage, **changes: Any) -> "New":
         old = content.revision
-        same = {
-            "annotator": old.annotator_id,
-            "status": old.status,
-            "label_set": old.reviewed_for_id,
-            "final": old.final,
-        }
-        work = {"spans": content.spans, "definitions": content.definitions}
-        return cls(passage.pk, passage.document_id, **same | work | changes)
+        work = content.spans, content.definitions, old.reviewed_for_id, old.final
+        return replace(cls(passage.pk, passage.document_id, old.annotator_id, old.status, *work), **changes)
 
 
 def locked(ids: Sequence[int]) -> list[Passage]:
@@ -62,7 +56,7 @@ def insert_revisions(project: Project, new: Sequence[New], labels: Mapping[str, 
         | {"source": span.source or "import"}
         for pk, one, row in zip(ids, new, rows, strict=True)
         for span in one.spans
-        if span.label in labels
+        if span.label and span.label in labels
     ]
     sql.insert(Span, spans)
     entries = entries_for(project, [definition for one in new for definition in one.definitions or ()])

@@ -37,7 +37,7 @@ class Login(LoginView):
 
 
 class AccountForm(BaseUserCreationForm):  # type: ignore[type-arg]
-    class Meta(BaseUserCreationForm.Meta):  # type: ignore[name-defined,misc]
+    class Meta(BaseUserCreationForm.Meta):
         fields = ("username", "email")
         help_texts = {"username": "", "email": "Optional: for a link, if you forget your password."}
 

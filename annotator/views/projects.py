@@ -50,11 +50,11 @@ def projects(request: HttpRequest) -> HttpResponse:
 def home(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_or_404(request, pk)
     counts, labels, state = totals(project), label_counts(project), learning(project)
-    waiting = {"labels": lacking_labels(project).exists()}
+    waiting: dict[str, int] = {"labels": lacking_labels(project).exists()}
     if project.can_review:
-        waiting["conflicts"] = project.passages.filter(conflict=True, open=False).count()  # type: ignore[assignment]
-        waiting["mistakes"] = open_mistakes(project).count()  # type: ignore[assignment]
-    waiting["flagged"] = project.passages.filter(flagged=True).count()  # type: ignore[assignment]
+        waiting["conflicts"] = project.passages.filter(conflict=True, open=False).count()
+        waiting["mistakes"] = open_mistakes(project).count()
+    waiting["flagged"] = project.passages.filter(flagged=True).count()
     jobs = project.jobs.all() if project.can_manage else project.jobs.none()
     training = jobs.filter(kind=Job.Kind.TRAINING).first()
     context = {
@@ -69,7 +69,7 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
         "imports": jobs.filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN),
         "training": training if training and training.state != Job.State.DONE else None,
         "model": project.active_model,
-        "confusion": confusion_of(project.active_model and project.active_model.scores),
+        "confusion": confusion_of(project.active_model.scores if project.active_model else None),
         "served": served_queues(),
     }
     return render(request, "annotator/home.html", context)

@@ -31,7 +31,7 @@ def read_pdf(source: Source) -> Iterator[Record]:
     if not any(map(str.strip, pages)):
         raise source.unreadable(None, "the PDF has no text layer, as is usual for a scan; run OCR on it first")
     source.note("PDF pages with no text layer", sum(not page.strip() for page in pages))
-    yield Record(rejoined(_SOFT_HYPHEN.sub("", "\n".join(pages)).splitlines()), line=1)
+    yield Record(rejoined(_SOFT_HYPHEN.sub("\xad\n", "\n".join(pages)).splitlines()), line=1)
 
 
 def rejoined(lines: list[str]) -> str:
@@ -46,7 +46,9 @@ def rejoined(lines: list[str]) -> str:
         filled = (
             len(line) + len(following.partition(" ")[0][:12]) >= (0.92 if _SENTENCE_END.search(line) else 0.7) * full
         )
-        if not following or _LIST_ITEM.match(following) or not (filled or following[0].islower()):
+        if line[-1] == "\xad":
+            parts.append(line[:-1])
+        elif not following or _LIST_ITEM.match(following) or not (filled or following[0].islower()):
             parts.append(f"{line}\n\n")
         elif _NO_SPACE.match(line[-1]) or (line[-1] == "-" and line[-2:-1].isalpha()):
             parts.append(line)

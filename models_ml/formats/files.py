@@ -101,7 +101,7 @@ def relabelled(record: Record, names: Mapping[str, str | None]) -> Record:
     """With each label in `names` under its new name, or left out if that is empty."""
 
     def mapped(spans: Iterable[Span]) -> list[Span]:
-        renamed = (replace(span, label=names[span.label]) if span.label in names else span for span in spans)
+        renamed = (replace(span, label=names[span.label or ""]) if span.label in names else span for span in spans)
         return list(dict.fromkeys(span for span in renamed if span.label))
 
     return replace(

@@ -11,7 +11,7 @@ from models_ml.formats.source import Source
 from models_ml.passages import passages_of
 from models_ml.records import Record, Span, check_name, check_range
 
-_TEXT = regex.compile(r"\s*([^|\s]+)\|([taTA])\|(.*)", regex.DOTALL)
+_TEXT = regex.compile(r"\s*([^|\s,;]+)\|([taTA])\|(.*)", regex.DOTALL)
 _BREAK = regex.compile(r"[^\S ]")
 _NOT_A_LETTER = regex.compile(r"\W+")
 
@@ -86,7 +86,7 @@ def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
         for index, part in enumerate(reviewed_parts(record, lost)):
             text, changed = _BREAK.subn(" ", part.text)
             lost["line breaks and tabs"] += changed
-            key = f"{number}-{index}" if part.id is None else regex.sub(r"[|\s]", "_", str(part.id))
+            key = f"{number}-{index}" if part.id is None else regex.sub(r"[|\s,;]", "_", str(part.id))
             cut = next((end for _, end in passages_of(part)[:-1] if text[end] == " "), len(text))
             yield f"{key}|t|{text[:cut]}\n{key}|a|{text[cut + 1 :]}\n"
             for span in part.spans or []:

@@ -51,4 +51,4 @@ def read_vectors(sources: Iterable[Source], rows: Mapping[str, int]) -> tuple[ND
                 entities[row] = vector
     if entities is None:
         raise BynameError("none of the vectors' keys is the id of an entity in the graph")
-    return entities, np.array(relations or [np.zeros(width)], dtype=np.float32)
+    return entities, np.array(relations or [np.zeros(width, np.float32)], dtype=np.float32)

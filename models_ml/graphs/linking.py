@@ -31,7 +31,7 @@ def _similar(graph: Graph, words: tuple[int, ...]) -> list[int]:
     weights = {word: weight(word) for word in words}
     shared: Counter[int] = Counter()
     for word, value in weights.items():
-        shared.update(dict.fromkeys(graph.words.get(word)[:_PER_WORD].tolist(), value))  # type: ignore[arg-type]
+        shared.update(dict.fromkeys(graph.words.get(word)[:_PER_WORD].tolist(), value))
     scores = {}
     for entity in sorted(shared, key=lambda entity: (-shared[entity], entity))[:_RESCORED]:
         extra = sum(map(weight, set(word_keys(graph.concept(entity).name)) - weights.keys()))

@@ -48,7 +48,7 @@ def write_graph(
     folder: Path, graph: Collected, vectors: NDArray[np.float32], relations: NDArray[np.float32], report: dict[str, Any]
 ) -> None:
     lines = [json.dumps(concept, separators=(",", ":")).encode() for concept in _concepts(graph)]
-    arrays = {
+    arrays: dict[str, NDArray[Any]] = {
         "vectors": vectors.astype(np.float16),
         "relations": relations,
         "degrees": graph.degrees.astype(np.int32),

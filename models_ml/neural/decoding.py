@@ -66,4 +66,4 @@ class Decoder:
         paths = torch.stack([network.crf.best_paths(network(batch).float(), mask) * mask for _ in range(passes)])
         network.eval()
         same = (self._plain[paths][:, None] == self._plain[paths][None]).all(3)  # (passes, passes, B)
-        return (1 - same.sum(1).amax(0) / passes).tolist()
+        return [1 - count / passes for count in same.sum(1).amax(0).tolist()]

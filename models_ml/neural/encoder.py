@@ -156,7 +156,7 @@ def _windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
 
 
 def _pool(states: Tensor, ranges: Tensor) -> Tensor:
-    first, last = ranges.T
+    first, last = ranges.unbind(1)
     sums = states.cumsum(0)
     return (sums[last] - sums[first]) / (last - first).clamp_min(1)[:, None, None]
 

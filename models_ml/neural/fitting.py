@@ -4,6 +4,7 @@ import copy
 import math
 import random
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 
@@ -69,8 +70,11 @@ class Stepper:
     def __init__(self, tagger: Tagger, steps: int) -> None:
         self.tagger, device = tagger, tagger.device
         named = [item for item in tagger.network.named_parameters() if item[1].requires_grad]
-        head = {"params": [value for name, value in named if not name.startswith("tokens.tuned.")]}
-        tuned = {"params": [value for name, value in named if name.startswith("tokens.tuned.")], "lr": ENCODER_RATE}
+        head: dict[str, Any] = {"params": [value for name, value in named if not name.startswith("tokens.tuned.")]}
+        tuned: dict[str, Any] = {
+            "params": [value for name, value in named if name.startswith("tokens.tuned.")],
+            "lr": ENCODER_RATE,
+        }
         rate = tagger.settings.learning_rate / (3 if tagger.settings.finetune else 1)
         self.optimizer = torch.optim.AdamW([head, tuned], rate, weight_decay=0.01, fused=True)
         self.schedule = torch.optim.lr_scheduler.LambdaLR(

@@ -42,7 +42,7 @@ class Int8Linear(nn.Module):
             whole, 1.0, INPUT_ZERO, self.packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
         outputs = outputs.mul_(steps) if self.bias is None else torch.addcmul(self.bias, outputs, steps, out=outputs)
-        return cast(Tensor, outputs.view(*inputs.shape[:-1], -1))
+        return outputs.view(*inputs.shape[:-1], -1)
 
 
 def quantize(model: nn.Module, run_sample: Callable[[], object]) -> None:

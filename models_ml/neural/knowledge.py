@@ -60,7 +60,7 @@ class GERU(nn.Module):
             state = update * state + (1 - update) * found  # equation 6
             outputs.append(found)
         ahead, back = torch.stack(outputs, 2)
-        return (ahead + mirrored(back, mask)) / 2  # equation 13
+        return cast(Tensor, ahead + mirrored(back, mask)) / 2  # equation 13
 
 
 class RelationAttention(nn.Module):
@@ -96,7 +96,7 @@ class Matches(nn.Module):
         whole = torch.arange(present.shape[2], device=present.device) < matches[..., :1]  # (B, N, K)
         kinds = [entities[:, :, 0] * whole[..., :1], mean_of(entities, whole), mean_of(entities, present & ~whole)]
         kept = nn.functional.dropout(torch.cat(kinds, 2), 0.2, self.training)
-        return cast(Tensor, nn.functional.gelu(self.kinds(kept) + self.places(matches[..., 1:])))
+        return nn.functional.gelu(self.kinds(kept) + self.places(matches[..., 1:]))
 
 
 class Knowledge(nn.Module):

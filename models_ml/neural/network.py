@@ -86,7 +86,7 @@ class Network(nn.Module):
         self.tokens = tokens
         labels = len({tag.label for tag in tags}) - 1
         self.meanings = Meanings(tokens.size, labels) if settings.wide and settings.meanings else None
-        layers = tokens.encoder and (len(tokens.encoder.layers), tokens.encoder.width)
+        layers = (len(tokens.encoder.layers), tokens.encoder.width) if tokens.encoder else None
         self.knowledge = None if relations is None else Knowledge(settings, relations, tokens.size, layers)
         size = tokens.size + (self.knowledge.size if self.knowledge else 0)
         self.lstm = BiLSTM(size, settings.hidden_size) if settings.head == "crf" else None

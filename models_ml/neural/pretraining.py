@@ -53,7 +53,7 @@ def _column_tasks(passages: Sequence[Passage]) -> list[tuple[list[torch.Tensor],
     tasks = []
     for column in range(max(len(cells) for table in tables for cells in table)):
         values = sorted({cells[column] for table in tables for cells in table if column < len(cells)})
-        ids = {(value,): index for index, value in enumerate(values)}
+        ids: dict[tuple[str, ...], int] = {(value,): index for index, value in enumerate(values)}
         if 1 < len(ids) <= MOST_CLASSES:
             own = ([ids.get(tuple(cells[column : column + 1]), _SKIPPED) for cells in table] for table in tables)
             tasks.append((list(map(torch.tensor, own)), len(ids)))

@@ -32,7 +32,7 @@ class Reader:
 
     @cached_property
     def _retriever(self) -> Retriever | None:
-        return self.graph and Retriever(self.graph)
+        return Retriever(self.graph) if self.graph else None
 
     def read(self, documents: Sequence[Document], places: Sequence[Place], progress: Progress = silent) -> list[Inputs]:
         rows = {(at, index): self._row(documents[at], documents[at].passages[index]) for at, index in places}
@@ -102,7 +102,8 @@ def _add_names(passage: Passage, row: Inputs) -> Block | None:
     ranges = row["meaning_ranges"] = torch.zeros(len(passage.tokens), 2, dtype=torch.long)
     row["meaning_labels"] = torch.full((len(passage.tokens),), UNKNOWN_LABEL)
     short = _abbreviations(passage)
-    text, tokens, places = "", [], {}
+    text, places = "", {}
+    tokens: list[Range] = []
     for name in sorted(set(short.values())):
         start = len(text)
         text += f"{name}; "

@@ -138,7 +138,7 @@ def _settled(settings: Settings, encoder: Encoder | None, tokens: int) -> Settin
     return replace(
         settings,
         encoder=encoder.name if encoder else NO_ENCODER,
-        layers=encoder and encoder.layers,
+        layers=encoder.layers if encoder else None,
         embeddings=not encoder or (large if settings.embeddings is None else settings.embeddings),
     )
 

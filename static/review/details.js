@@ -7,7 +7,8 @@ const SOURCES = { rule: "Rule", model: "Model", propagation: "Labelled elsewhere
 
 export function details(editor) {
   const { work } = editor;
-  return [...work.spans.map((span) => spanRow(editor, span)), ...work.pairs.map((pair) => pairRow(editor, pair))];
+  const withConcepts = (span) => [spanRow(editor, span), (span === editor.focus && editor.page.concepts.row(editor)) || []].flat();
+  return [...work.spans.flatMap(withConcepts), ...work.pairs.map((pair) => pairRow(editor, pair))];
 }
 
 function fullName(work, full) {
@@ -31,8 +32,9 @@ function spanRow(editor, span) {
       { class: "name" },
       button(text, () => editor.focusOn(span), { class: "plain", dir: "auto" }),
       span.full_name && !paired && element("small", { dir: "auto" }, ` = ${span.full_name}`),
+      span.concept && element("small", {}, ` · ${span.concept}`),
     ),
-    element("small", { class: "source" }, span.suggested && `${SOURCES[span.source]}${confidence}`),
+    element("small", { class: "source" }, span.suggested && `${SOURCES[span.source] ?? "Suggested"}${confidence}`),
     element("select", { "aria-label": `Role of ${text}`, onchange }, ...options),
     button(paired ? "Unpair" : "Pair", () => editor.togglePair(span)),
     button("Not an entity", () => editor.remove(span)),

@@ -1,6 +1,6 @@
 // One open passage: its work, the focused span, the token cursor and the selection.
 import { paint } from "./paint.js";
-import { Work, inside, rangeOf } from "./work.js";
+import { Work, inside, overlap, rangeOf } from "./work.js";
 
 const ROLES = ["S", "F", "A"];
 
@@ -13,7 +13,8 @@ export class Editor {
   // `page` has the labels, and hears of each change through `edited(editor)` and `redrawn(editor)`.
   constructor(target, view, draft, page) {
     Object.assign(this, { target, page, work: new Work(view, draft), opened: performance.now() });
-    this.focus = this.work.doubtful()[0] ?? null;
+    this.focus = (view.doubt && this.work.spans.find((span) => overlap(rangeOf(span), view.doubt))) ?? this.work.doubtful()[0] ?? null;
+    if (view.doubt && !this.focus) this.selection = view.doubt;
   }
 
   get #tokens() {
@@ -60,13 +61,31 @@ export class Editor {
     this.draw();
   }
 
+  // The side whose border the selection would cross with one more step, if any.
+  crossing(step) {
+    const edge = step > 0 ? this.#tokens.length - 1 : 0;
+    return this.selection && this.cursor === edge ? (step > 0 ? "after" : "before") : null;
+  }
+
+  // Selects the tokens that `range` touches, with the cursor at its end or, going back, its start.
+  selectTokens(range, step) {
+    const own = this.#indices(range);
+    [this.#anchor, this.cursor] = step > 0 ? [own[0], own.at(-1)] : [own.at(-1), own[0]];
+    this.focus = null;
+    this.select([this.#tokens[own[0]][0], this.#tokens[own.at(-1)][1]]);
+  }
+
+  #indices(range) {
+    return this.#tokens.flatMap((token, index) => (overlap(token, range) ? index : []));
+  }
+
   // The cursor leaves a focused span at its edge. With `extend`, it selects the tokens that it passes.
   moveCursor(step, extend) {
     const tokens = this.#tokens;
     if (!tokens.length) return;
     const clamp = (index) => Math.max(0, Math.min(tokens.length - 1, index));
     if (this.focus) {
-      const own = tokens.flatMap((token, index) => (token[1] > this.focus.start && token[0] < this.focus.end ? index : []));
+      const own = this.#indices(rangeOf(this.focus));
       this.cursor = extend ? own.at(step > 0 ? 0 : -1) : own.at(step > 0 ? -1 : 0);
     }
     const entering = this.cursor == null;
@@ -122,6 +141,11 @@ export class Editor {
       this.work.remove(span);
       return this.work.doubtful()[0];
     });
+  }
+
+  // Where a split would begin the second passage.
+  get place() {
+    return this.selection?.[0] ?? this.focus?.start ?? this.#tokens[this.cursor]?.[0];
   }
 
   setRole(span, role) {

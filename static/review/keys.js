@@ -14,7 +14,7 @@ export function listenToKeys(commands, labels) {
   document.addEventListener("keydown", (event) => {
     const { target } = event;
     if (event.isComposing || event.keyCode === 229 || event.defaultPrevented) return;
-    if (target.closest?.("input, textarea, select, dialog")) return;
+    if (target.closest?.("input, textarea, select, dialog[open]")) return;
     let name = nameOf(event);
     if (target.closest?.("button, a, summary") && (name === "Enter" || name === " ")) return;
     if (event.altKey) return;
@@ -35,9 +35,14 @@ export function listenToKeys(commands, labels) {
 // The commands that act on the open passage. `current()` gives its editor.
 export function editingCommands(current) {
   const forward = (editor) => (getComputedStyle(editor.target).direction === "rtl" ? -1 : 1);
+  const move = (editor, step, { shiftKey, repeat }) => {
+    const side = shiftKey && !repeat && editor.crossing(step); // a held key stops at the border
+    if (side) editor.page.borders.selectAcross(side);
+    else editor.moveCursor(step, shiftKey);
+  };
   const commands = {
-    ArrowRight: (editor, event) => editor.moveCursor(forward(editor), event.shiftKey),
-    ArrowLeft: (editor, event) => editor.moveCursor(-forward(editor), event.shiftKey),
+    ArrowRight: (editor, event) => move(editor, forward(editor), event),
+    ArrowLeft: (editor, event) => move(editor, -forward(editor), event),
     ArrowDown: (editor) => editor.step(1),
     ArrowUp: (editor) => editor.step(-1),
     n: (editor) => editor.step(1, editor.work.doubtful()),
@@ -51,6 +56,16 @@ export function editingCommands(current) {
     Backspace: (editor) => editor.remove(),
     r: (editor) => editor.cycleRole(),
     p: (editor) => editor.togglePair(),
+    t: (editor) => editor.page.labels.ask(),
+    a: (editor) => editor.page.labelRepeats(),
+    c: (editor) => editor.page.concepts.confirm(editor),
+    u: (editor) => editor.page.borders.join("before"),
+    i: (editor) => editor.page.borders.join("after"),
+    o: (editor) => editor.page.borders.split(),
+    f: (editor) => editor.page.panels.toggleFlag(),
+    m: (editor) => editor.page.panels.toggle("comments"),
+    v: (editor) => editor.page.panels.toggle("history"),
+    g: (editor) => editor.page.panels.toggle("guidelines"),
     z: (editor) => editor.undo(),
     y: (editor) => editor.redo(),
     Escape: (editor) => {

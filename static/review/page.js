@@ -1,11 +1,14 @@
 // What surrounds the editor: labels, keys, drafts, saving, and telling the person how that goes.
-import { needsLogin } from "./api.js";
+import { call, needsLogin, persist } from "./api.js";
+import { Borders } from "./borders.js";
+import { Concepts } from "./concepts.js";
 import { details } from "./details.js";
 import { button, byId, element } from "./dom.js";
 import { Editor } from "./editor.js";
 import { editingCommands, listenToKeys } from "./keys.js";
 import { Labels } from "./labels.js";
 import { Outbox } from "./outbox.js";
+import { Panels } from "./panels.js";
 import { Store } from "./store.js";
 
 const IDLE_SECONDS = 300; // more than this on one passage is a break, not work
@@ -14,19 +17,23 @@ export class Page {
   editor = null;
   linking = null;
 
-  // Hooks: `commands` by key, `onSaved(save)`, and `openPassage(id)`.
-  constructor({ commands, onSaved, openPassage }) {
+  // Hooks: `commands` by key; `onChanged(documentId)`, when a document's suggestions may have changed;
+  // `onReplaced`, as `Borders` takes it; and `show(view)`.
+  constructor({ commands, onChanged, onReplaced, show }) {
     this.config = JSON.parse(byId("config").textContent);
-    this.openPassage = openPassage;
+    Object.assign(this, { onChanged, show });
+    this.borders = new Borders(this, onReplaced);
+    this.concepts = new Concepts(this);
+    this.panels = new Panels(this);
     this.labels = new Labels(this.config.labels, (name) => this.editor?.applyLabel(name));
     this.drafts = new Store(`${this.config.scope}:draft`);
     this.outbox = new Outbox(this.config.scope, {
       onChange: () => this.#showPending(),
       onTrouble: this.showTrouble,
-      onSaved,
+      onSaved: (save) => onChanged(save.document),
       onRefused: (save, reason) => this.#keepRefused(save, reason),
     });
-    const all = { ...editingCommands(() => this.editor), "?": () => byId("keys").showModal(), ...commands };
+    const all = { ...editingCommands(() => !this.borders.busy && this.editor), "?": () => byId("keys").showModal(), ...commands };
     listenToKeys(all, this.labels);
     for (const control of document.querySelectorAll("[data-key]")) control.addEventListener("click", all[control.dataset.key]);
     addEventListener("resize", () => this.editor?.draw());
@@ -41,6 +48,30 @@ export class Page {
     this.say(draft ? (stale ? "This passage was saved elsewhere. Your draft is shown, and Enter saves it instead. " : "Your draft is shown. ") : "");
     if (draft) byId("hint").append(button("Discard my draft", () => this.#discard(target, view)));
     this.editor.draw();
+    this.panels.show();
+  }
+
+  // Puts someone's spans and pairs into the editor, as one step of undo.
+  take({ spans, pairs }) {
+    this.editor.change(() => this.editor.work.overlay({ spans, pairs }));
+  }
+
+  // Labels the focused span's repeats in this passage, and suggests them in the rest of the document.
+  async labelRepeats() {
+    const { editor } = this;
+    const span = editor.focus;
+    if (!span?.label) return this.say("Label a name first, and then its repeats.");
+    let here = 0;
+    editor.change(() => {
+      span.suggested = false;
+      here = editor.work.repeat(span);
+    });
+    const { id, document_id } = editor.work.view;
+    const body = { start: span.start, end: span.end, label: span.label };
+    const { status, data } = await persist(() => call("POST", `passages/${id}/repeats/`, body), this.showTrouble);
+    if (status !== 200) return;
+    if (this.editor === editor) this.say(`Repeats: ${here} labelled here, and ${data.suggestions} suggested in the rest of the document.`);
+    this.onChanged(document_id);
   }
 
   #discard(target, view) {
@@ -50,7 +81,7 @@ export class Page {
   }
 
   edited({ work }) {
-    if (work.edited) this.drafts.set(work.view.id, { revision: work.view.revision, spans: work.spans, pairs: work.pairs });
+    if (work.edited) this.drafts.set(work.view.id, work.draft);
     else this.drafts.remove(work.view.id);
   }
 
@@ -71,6 +102,9 @@ export class Page {
     const body = {
       revision: view.revision,
       status,
+      start: view.start,
+      end: view.end,
+      final: view.adjudicates,
       spans: spans.map(({ start, end, label, role, concept }) => ({ start, end, label, role, concept })),
       pairs: bare ? undefined : work.pairs.map(({ full, abbreviation }) => ({ full, abbreviation })),
       seconds: Math.min(IDLE_SECONDS, Math.round((performance.now() - opened) / 100) / 10),
@@ -79,7 +113,7 @@ export class Page {
     this.outbox.add({ passage: view.id, document: view.document_id, text: view.text.slice(0, 60), body });
     this.drafts.remove(view.id);
     this.#showRefused();
-    const saved = bare ? {} : { spans, pairs: work.pairs, mentions: work.mentions, suggested: false };
+    const saved = bare ? {} : { spans: spans.map((span) => ({ ...span, suggested: false })), pairs: work.pairs, mentions: work.mentions, suggested: false };
     return { ...view, ...saved, status, revision: view.revision + 1 };
   }
 
@@ -94,9 +128,22 @@ export class Page {
     byId("pending").classList.toggle("busy", count > 0);
   }
 
-  #keepRefused({ passage, text, body }, reason) {
-    this.drafts.set(passage, { revision: body.revision, spans: body.spans, pairs: body.pairs ?? [], text, reason });
+  #keepRefused({ passage, document, text, body }, reason) {
+    const { revision, spans, pairs = [], start, end } = body;
+    this.drafts.set(passage, { revision, document, range: [start, end], spans, pairs, text, reason });
     this.#showRefused();
+  }
+
+  // By its place in the document, since the passage may have been joined to another meanwhile.
+  async #openDraft(id) {
+    const draft = this.drafts.get(id);
+    const find = () => call("GET", `documents/${draft.document}/passages/?limit=1&start=${draft.range[0]}`);
+    const { status, data } = await persist(find, this.showTrouble);
+    if (status !== 200) return this.say("That document is no longer there.");
+    this.drafts.remove(id);
+    this.drafts.set(data[0].id, draft);
+    this.#showRefused();
+    this.show(data[0]);
   }
 
   #showRefused() {
@@ -107,7 +154,7 @@ export class Page {
         this.drafts.remove(id);
         this.#showRefused();
       };
-      const actions = [button("Open my draft", () => this.openPassage(Number(id))), button("Discard it", dismiss)];
+      const actions = [button("Open my draft", () => this.#openDraft(id)), button("Discard it", dismiss)];
       return element("p", { class: "notice error" }, `“${text}” was not saved. ${reason} `, ...actions);
     });
     byId("refused").replaceChildren(...notices);

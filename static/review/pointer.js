@@ -1,5 +1,5 @@
 // The mouse, pen or finger on a passage: click a word, drag over several, or drag a span's handle.
-import { overlap } from "./work.js";
+import { inside, overlap } from "./work.js";
 
 // The offset between characters that is nearest to a point, and the piece of text there.
 function placeAt(x, y) {
@@ -19,13 +19,22 @@ export function snap(tokens, range) {
 export function listenToPointer(area, { editorAt }) {
   let drag = null;
 
-  function rangeTo(event) {
+  // From the drag's fixed end to the pointer. It may reach into a neighbouring passage.
+  function reachOf(event) {
     const { editor, from, side } = drag;
     const place = placeAt(event.clientX, event.clientY);
-    if (place && area.contains(place.piece)) drag.to = place.offset;
-    const { focus, work } = editor;
+    // The nearest letter of a neighbour is not enough: the pointer must be on it, or a slip would join passages.
+    const meant = place && (editor.target.contains(place.piece) || document.elementFromPoint(event.clientX, event.clientY) === place.piece);
+    if (meant && area.contains(place.piece)) drag.to = place.offset;
+    const { focus } = editor;
     const ends = side === "start" ? [drag.to, focus.end] : side === "end" ? [focus.start, drag.to] : [from, drag.to];
-    const range = [Math.max(work.range[0], Math.min(...ends)), Math.min(work.range[1], Math.max(...ends))];
+    return [Math.min(...ends), Math.max(...ends)];
+  }
+
+  function rangeTo(event) {
+    const { work } = drag.editor;
+    const ends = reachOf(event);
+    const range = [Math.max(work.range[0], ends[0]), Math.min(work.range[1], ends[1])];
     if (range[0] >= range[1]) return null;
     return event.altKey ? range : snap(work.view.tokens, range);
   }
@@ -58,8 +67,10 @@ export function listenToPointer(area, { editorAt }) {
     if (!drag) return;
     const { editor, side, span, under, moved } = drag;
     const range = moved && rangeTo(event);
+    const reach = reachOf(event);
     drag = null;
-    if (range && side) editor.moveTo(range);
+    if (range && !side && !inside(editor.work.range, reach)) editor.page.borders.reach(reach, (joined, whole) => joined.mark(whole));
+    else if (range && side) editor.moveTo(range);
     else if (range) editor.mark(range, event.shiftKey);
     else if (span && !event.shiftKey) editor.focusOn(span);
     else if (under && snap(editor.work.view.tokens, under)) editor.mark(snap(editor.work.view.tokens, under), event.shiftKey);

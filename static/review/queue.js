@@ -8,9 +8,11 @@ export class Queue {
   #fetching = null;
   #fresh = true;
 
+  #after = 0;
+
   // `busy()` gives the ids that the page already holds.
-  constructor({ project, skipped, busy, onTrouble }) {
-    Object.assign(this, { project, skipped, busy, onTrouble });
+  constructor({ project, queue, search }, { busy, onTrouble }) {
+    Object.assign(this, { project, queue, search, busy, onTrouble });
   }
 
   // The next passage, or null when none is left.
@@ -24,28 +26,34 @@ export class Queue {
     while (this.ahead.length < AHEAD && (await this.#fetchOne()));
   }
 
-  forget(id) {
-    this.ahead = this.ahead.filter((view) => view.id !== id);
+  forget(isGone) {
+    this.ahead = this.ahead.filter((view) => !isGone(view));
   }
 
-  // A save can change what is suggested elsewhere in its document.
-  async refresh(documentId) {
-    for (const old of this.ahead.filter((view) => view.document_id === documentId)) {
+  // Fetches again what is held and `isStale`, keeping what only its queue knew of it.
+  async refresh(isStale) {
+    for (const old of this.ahead.filter(isStale)) {
       const { status, data } = await call("GET", `passages/${old.id}/`);
-      if (status === 200) this.ahead = this.ahead.map((view) => (view.id === old.id ? data : view));
+      const fresh = { ...old, ...data, ...(this.queue && { reason: old.reason }) };
+      if (status === 200) this.ahead = this.ahead.map((view) => (view.id === old.id ? fresh : view));
     }
   }
 
   #fetchOne() {
     const request = () => {
       const exclude = [...new Set([...this.busy(), ...this.ahead.map((view) => view.id)])].slice(-500);
-      return call("POST", `projects/${this.project}/next/`, { exclude, skipped: this.skipped, fresh: this.#fresh });
+      const { queue, search } = this;
+      const body = queue ? { exclude, queue, search, after: this.#after } : { exclude, fresh: this.#fresh };
+      return call("POST", `projects/${this.project}/next/`, body);
     };
     return (this.#fetching ??= persist(request, this.onTrouble).then(({ status, data }) => {
       this.#fetching = null;
       this.#fresh = false;
-      if (status === 200 && !this.busy().includes(data.id)) this.ahead.push(data);
-      return status === 200;
+      if (status !== 200) return false;
+      this.#after = data.id;
+      if (data.model_version) this.refresh((view) => view.model_version !== data.model_version && !view.held_out);
+      if (!this.busy().includes(data.id)) this.ahead.push(data);
+      return true;
     }));
   }
 }

@@ -14,10 +14,28 @@ export class Work {
   constructor(view, draft) {
     this.view = view;
     this.characters = Array.from(view.text);
-    this.spans = view.spans.map((span) => ({ ...span, suggested: view.suggested }));
+    this.spans = view.spans.map((span) => ({ ...span, suggested: view.suggested || span.suggested === true }));
     this.pairs = structuredClone(view.pairs);
     this.mentions = structuredClone(view.mentions);
-    if (draft) this.edit(() => Object.assign(this, { spans: draft.spans, pairs: draft.pairs }));
+    if (draft) this.overlay(draft);
+  }
+
+  // What would be lost with this page. Its range tells it apart if the passage is joined or split meanwhile.
+  get draft() {
+    const { revision, document_id } = this.view;
+    return { revision, document: document_id, range: this.range, spans: this.spans, pairs: this.pairs };
+  }
+
+  // Takes over other work, as far as that covers this passage.
+  overlay({ range = this.range, spans, pairs }) {
+    const merge = (own, given, place) => [
+      ...own.filter((one) => !overlap(range, place(one))),
+      ...structuredClone(given).filter((one) => inside(this.range, place(one))),
+    ];
+    this.edit(() => {
+      this.spans = merge(this.spans, spans, rangeOf);
+      this.pairs = merge(this.pairs, pairs, (pair) => pair.abbreviation);
+    });
   }
 
   get range() {
@@ -99,6 +117,16 @@ export class Work {
     Object.assign(span, { label, suggested: false });
   }
 
+  // Labels the span's words wherever they recur here, outside what a person has marked. Gives how many.
+  repeat(span) {
+    const { tokens } = this.view;
+    const name = this.text(rangeOf(span));
+    const ends = new Set(tokens.map((token) => token[1]));
+    const places = tokens.map(([start]) => [start, start + span.end - span.start]);
+    const free = (range) => !this.spans.some((one) => !one.suggested && overlap(rangeOf(one), range));
+    return places.filter((range) => ends.has(range[1]) && this.text(range) === name && free(range) && this.add(range, span.label)).length;
+  }
+
   #relatives(range) {
     const mention = this.mentions.find((one) => same(rangeOf(one), range));
     const full = this.pairsOf(range)[0]?.full ?? mention?.full;
@@ -121,7 +149,7 @@ export class Work {
     }
     this.pairs = this.pairs.filter((pair) => !same(...halves(pair)));
     this.mentions = this.mentions.filter((mention) => !same(rangeOf(mention), old));
-    Object.assign(span, { start: range[0], end: range[1], suggested: false });
+    Object.assign(span, { start: range[0], end: range[1], suggested: false, concept: undefined });
   }
 
   // "Not an entity": a pair stays a pair. An untyped suggestion takes its untyped relatives along.

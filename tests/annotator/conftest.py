@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
+from annotator.models import Job
 from annotator.services.accounts import add_user, create_token
 from tests.samples import jsonl
 from worker.tasks import run_job
@@ -20,10 +21,36 @@ class Caller(APIClient):
         self.credentials(HTTP_AUTHORIZATION=f"Token {create_token(user=self.user)}")
 
     def start(self, labels=("ORG", "LOC"), **settings):
-        reply = self.post("/api/v1/projects/", {"name": "Test", "labels": list(labels), "holdout": 0, **settings})
+        reply = self.post(
+            "/api/v1/projects/", {"name": "Test", "labels": list(labels), "holdout": 0, "auto_train": False, **settings}
+        )
         self.project = reply.json()["id"]
         self.base = f"/api/v1/projects/{self.project}"
         return self
+
+    def colleague(self, name, role="annotator"):
+        other = Caller(name)
+        assert self.post(f"{self.base}/members/", {"username": name, "role": role}).status_code == 201
+        other.project, other.base = self.project, self.base
+        return other
+
+    def view(self, passage):
+        return self.get(f"/api/v1/passages/{passage['id']}/").json()
+
+    def spans(self):
+        """The gold ones, as words and labels."""
+        return [(one["text"][s["start"] : s["end"]], s["label"]) for one in self.export() for s in one.get("spans", [])]
+
+    def run_waiting(self):
+        """Run the jobs that the product started by itself."""
+        ids = []
+        while job := Job.objects.filter(state="queued").exclude(pk__in=ids).last():
+            ids.append(job.pk)
+            run_job(job.pk)
+        return list(Job.objects.filter(pk__in=ids).order_by("pk"))
+
+    def file(self, job):
+        return b"".join(self.get(job["file"]).streaming_content)
 
     def run(self, reply):
         assert reply.status_code == 202, reply.content
@@ -54,15 +81,16 @@ class Caller(APIClient):
         body = {key: passage[key] for key in ("revision", "spans", "pairs")} | {"status": status, **changes}
         return self.put(f"/api/v1/passages/{passage['id']}/annotation/", body)
 
-    def download(self, format):
-        return b"".join(self.get(f"{self.base}/export/{format}/").streaming_content)
+    def download(self, format, **filters):
+        return b"".join(self.get(f"{self.base}/export/{format}/", filters).streaming_content)
 
-    def export(self):
-        return [json.loads(line) for line in self.download("jsonl").splitlines()]
+    def export(self, **filters):
+        return [json.loads(line) for line in self.download("jsonl", **filters).splitlines()]
 
 
 @pytest.fixture
-def caller(db):
+def caller(db, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"  # ids start again in each test
     return Caller
 
 

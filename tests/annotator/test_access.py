@@ -1,53 +1,63 @@
-import re
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
+from django.utils import timezone
 
-from annotator import urls
-from annotator.api import urls as api_urls
-from annotator.models import ApiToken, Entry, Label, Project
-from annotator.services.accounts import add_user, setup_code
+from annotator.backends import MOST_FAILURES
+from annotator.models import ApiToken, FailedLogin, Invitation, Project
+from annotator.services.accounts import add_user, reset_path, setup_code
 from annotator.services.demo import add_demo
 
-PUBLIC = ("healthz", "setup/", "accounts/login/")
-ROUTES = [f"/{route.pattern}" for route in urls.urlpatterns if not str(route.pattern).startswith(PUBLIC)]
-ROUTES += [f"/api/v1/{route.pattern}" for route in api_urls.urlpatterns]
-METHODS = ("get", "post", "put", "patch", "delete")
+NEW = {"username": "bo", "password1": "another-password", "password2": "another-password"}
 
 
-@pytest.fixture
-def address(ada):
-    job = ada.add({"text": "The Harbour Safety Office (HSO) opened."})
-    ids = {
-        "projects": ada.project,
-        "jobs": job["id"],
-        "passages": ada.next()["id"],
-        "glossary": Entry.objects.get().pk,
-        "labels": Label.objects.first().pk,
-    }
-
-    def fill(route):
-        return re.sub(r"(\w+)/<int:\w+>", lambda match: f"{match[1]}/{ids[match[1]]}", route).replace(
-            "<str:kind>", "jsonl"
-        )
-
-    return fill
+def log_in(client, password, path="/accounts/login/"):
+    return client.post(path, {"username": "ada", "password": password}).status_code == 302
 
 
-@pytest.mark.parametrize("route", ROUTES)
-def test_every_route_needs_a_login_and_hides_others_projects(route, address, client, caller):
-    for method in METHODS:
-        reply = getattr(client, method)(address(route))
-        assert reply.status_code == 401 if "/api/" in route else reply.url.startswith("/accounts/login/")
-    client.force_login(caller("outsider", admin=True).user)
-    if "<int:" in route:
-        assert {getattr(client, method)(address(route)).status_code for method in METHODS} in (
-            {404},
-            {404, 405},
-        )
-    else:
-        assert b"Test" not in client.get(route).content
+@pytest.mark.parametrize("path", ["/accounts/login/", "/admin/login/"])
+def test_failed_logins_are_throttled_for_a_while(caller, client, path):
+    caller("ada", admin=True)
+    assert not any(log_in(client, "wrong", path) for _ in range(MOST_FAILURES))
+    assert not log_in(client, "long-password", path)
+    FailedLogin.objects.update(created=timezone.now() - timedelta(minutes=11))
+    assert log_in(client, "long-password", path)
+
+
+def test_a_password_is_changed_or_reset_by_a_link_that_works_once(ada, client, mailoutbox):
+    def both(password):
+        return {"new_password1": password, "new_password2": password}
+
+    assert log_in(client, "long-password")
+    client.post("/accounts/password/", {"old_password": "long-password", **both("second-password")})
+    assert log_in(client, "second-password")
+    link = reset_path("ada")
+    client.post(client.get(link).url, both("third-password"))
+    assert log_in(client, "third-password")
+    assert b"has been used" in client.get(link).content
+    User.objects.update(email="ada@example.org")
+    client.post("/accounts/reset/", {"email": "ada@example.org"})
+    assert "/accounts/reset/" in mailoutbox[0].body
+
+
+def test_an_invitation_works_once_and_expires(ada, client):
+    first, second = (ada.post(f"{ada.base}/invitations/", {"role": "reviewer"}).json()["link"] for _ in "12")
+    assert client.post(first, NEW).url == f"/projects/{ada.project}/"
+    assert ada.get(f"{ada.base}/members/").json()[1]["role"] == "reviewer"
+    assert (client.get(first).status_code, client.get(second).status_code) == (404, 200)
+    Invitation.objects.update(expires=timezone.now())
+    assert client.get(second).status_code == 404
+
+
+def test_the_readiness_check_and_metrics(ada, caller, client):
+    ada.add({"text": "One."})
+    assert client.get("/readyz").json() == {"database": "ok", "storage": "ok", "broker": "ok"}
+    assert (client.get("/metrics").status_code, ada.get("/metrics").status_code) == (401, 403)
+    text = caller("root", admin=True).get("/metrics").content.decode()
+    assert 'byname_jobs{kind="import",state="done"} 1.0' in text
+    assert 'byname_request_seconds_count{route="api/v1/projects/<int:id>/imports/"' in text
 
 
 def test_the_setup_link_works_once(db, client):

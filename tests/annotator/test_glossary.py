@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from models_ml.neural.tagger import Tagger
+from models_ml.neural.reading import Reader
 from tests.samples import corpus, marked
 
 DEFINES = "The Harbour Safety Office (HSO) opened."
@@ -139,15 +139,17 @@ def test_peoples_pairs_reach_predictions_but_not_training_or_scores(ada, monkeyp
     pairs = [{"full": [0, 8], "abbreviation": [12, 15]}]
     spans = [{"start": span.start, "end": span.end, "label": "ORG"} for span in record.spans]
     labelled = [{"id": name, "text": record.text, "spans": spans, "pairs": pairs} for name in ("trains", "held out")]
-    ada.add(*labelled, *corpus(2), {"text": "So IBM grew."}, {"text": "The Grain Board (GB) met."})
+    ada.add(*labelled, *corpus(2))
+    ada.patch(f"{ada.base}/", {"holdout": 0})
+    ada.add({"text": "So IBM grew."}, {"text": "The Grain Board (GB) met."})
     change(ada, entries(ada, q="Grain Board")[0], state="rejected")
-    seen, row = {}, Tagger._row
+    seen, row = {}, Reader._row
 
     def spy(tagger, document, passage):
         seen.setdefault(document.text, set()).add(len(passage.mentions))
         return row(tagger, document, passage)
 
-    monkeypatch.setattr(Tagger, "_row", spy)
+    monkeypatch.setattr(Reader, "_row", spy)
     assert ada.train(epochs=1)["state"] == "done"
     assert (seen[record.text], seen["So IBM grew."], seen["The Grain Board (GB) met."]) == ({0}, {1}, {0})
 

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.models import Document, Job
+from annotator.models import Document, Job, Passage
 from annotator.services import imports
 from annotator.services.documents import DocumentWriter
 from tests.samples import corpus, jsonl, marked
@@ -87,7 +87,7 @@ def test_two_peoples_work_stays_one_record_and_a_conflict_is_not_gold(ada):
 
 def test_the_held_out_share_is_exact(caller):
     caller("bo").start(holdout=0.25).add(*corpus(8))
-    assert list(Document.objects.order_by("pk").values_list("held_out", flat=True)) == [False, False, False, True] * 2
+    assert list(Passage.objects.order_by("pk").values_list("held_out", flat=True)) == ([False] * 9 + [True] * 3) * 2
 
 
 def test_an_unfinished_import_is_invisible_and_a_cancelled_one_leaves_nothing(ada, monkeypatch):

@@ -54,7 +54,7 @@ def test_the_admin_retrains_and_deletes_a_project(admin_client, ada):
     ada.add(*corpus(2))
     admin_client.post("/admin/annotator/project/", {"action": "retrain", "_selected_action": [ada.project]})
     assert Job.objects.filter(kind="training", state="queued").count() == 1
-    for name in ("job", "modelversion", f"project/{ada.project}/change"):
+    for name in ("job", "worker", "modelversion", f"project/{ada.project}/change"):
         assert admin_client.get(f"/admin/annotator/{name}/").status_code == 200
     admin_client.post(f"/admin/annotator/project/{ada.project}/delete/", {"post": "yes"})
-    assert not Project.objects.exists()
+    assert Project.objects.get().deleted

@@ -87,7 +87,7 @@ def test_a_skipped_passage_goes_to_someone_else_or_can_be_asked_for(ada, caller)
     assert bo.next() is None
     ada.save(passage, "skipped")
     assert ada.next() is None
-    assert ada.next(skipped=True)["id"] == bo.next()["id"] == passage["id"]
+    assert ada.next(queue="skipped")["id"] == bo.next()["id"] == passage["id"]
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,10 @@ POINT = """([offset, after]) => {
 
 
 class Review:
-    def __init__(self, page, server, *records, labels=("ORG", "LOC"), treat_as="suggested"):
+    def __init__(self, page, server, *records, labels=("ORG", "LOC"), treat_as="suggested", **settings):
         self.page, self.server, self.actions = page, server, 0
         content = jsonl(*({"text": record} if isinstance(record, str) else record for record in records))
-        self.project = server.project(content, labels, treat_as)
+        self.project = server.project(content, labels, treat_as, **settings)
         self.address = f"/projects/{self.project}/review/"
         self.passage = page.locator("#passage")
         page.goto(self.address)

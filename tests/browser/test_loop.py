@@ -20,6 +20,7 @@ def test_the_whole_loop(page, server):
     page.get_by_label("Name").fill("Loop")
     page.get_by_label("Labels").fill("ORG, LOC")
     page.get_by_role("button", name="Make the project").click()
+    server.api("PATCH", f"projects/{page.url.split('/')[-3]}/", {"auto_train": False})
 
     content = jsonl(*corpus(20), *({"id": index, "text": text} for index, text in enumerate(NEW)))
     page.get_by_label("Files", exact=True).set_input_files(
@@ -45,12 +46,12 @@ def test_the_whole_loop(page, server):
     page.get_by_role("link", name="Home").click()
     page.get_by_label("What the model builds on").select_option("none")
     page.get_by_role("button", name="Train").click()
-    expect(page.locator("#model")).to_contain_text("On held-out documents", timeout=120_000)
+    expect(page.locator("#model")).to_contain_text("On held-out passages", timeout=120_000)
 
     page.get_by_role("navigation", name="Project").get_by_role("link", name="Review").click()
     doubts, suggested = [], []
     for _ in NEW[1:]:
-        expect(page.locator("#standing")).to_contain_text("Model uncertainty")
+        expect(page.locator("#standing")).to_contain_text("The model")
         shown = passage.get_attribute("data-id")
         doubts.append(server.api("GET", f"passages/{shown}/")["uncertainty"])
         suggested += page.locator("#details .source").all_inner_texts()
@@ -61,9 +62,10 @@ def test_the_whole_loop(page, server):
     assert all(re.fullmatch(r"Model \d+%", source) for source in suggested)
     expect(page.locator("#pending")).to_have_text("All saved")
 
-    page.get_by_role("link", name="Train or export").click()
+    page.get_by_role("link", name="Export", exact=True).click()
+    page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="JSON Lines").click()
+        page.get_by_role("link", name="Download loop.jsonl").click()
     records = {record["id"]: record for record in map(json.loads, download.value.path().read_text().splitlines())}
     assert len(records) == 24
     spans = [(NEW[0][span["start"] : span["end"]], span["label"], span.get("role")) for span in records[0]["spans"]]

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models_ml.errors import BynameError, Problem
-from models_ml.formats.files import WRITERS, read
+from models_ml.errors import Problem
+from models_ml.formats.catalogue import WRITERS
+from models_ml.formats.files import read
 from models_ml.formats.source import Source
 from models_ml.records import Pair, Record, Span
 from tests.samples import jsonl, marked
@@ -20,7 +21,7 @@ def items(content, format=None, encoding=None, name="file"):
 
 def written(format, *records):
     lost = Counter()
-    return "".join(WRITERS[format](records, lost)), +lost
+    return "".join(WRITERS[format].write(records, lost)), +lost
 
 
 def names(record):
@@ -37,10 +38,9 @@ def test_encodings(text, encoding):
 
 
 def test_bytes_that_do_not_decode_name_their_line_and_the_option():
-    with pytest.raises(BynameError, match=r"file, line 5001: .*encoding option"):
-        items(b"fine\n" * 5000 + b"Se\xf1al\n", encoding="utf-8")
-    with pytest.raises(BynameError, match="not text"):
-        items(b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n")
+    (problem,) = items(b"fine\n" * 5000 + b"Se\xf1al\n", encoding="utf-8")
+    assert (problem.line, "encoding option" in problem.cause) == (5001, True)
+    assert "not text" in items(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))[0].cause
 
 
 def test_text_is_kept_as_it_is_or_cut_as_asked():
@@ -153,5 +153,4 @@ def test_a_json_array_reads_like_lines_and_a_damaged_one_is_refused_whole():
     first, bad, last = items('[\n {"text": "a"},\n {"text": null},\n {\n  "text": "b"\n }\n]\n')
     assert (first, last, last.line) == (Record("a"), Record("b"), 4)
     assert str(bad) == 'file, line 3: "text" must be a string, not null'
-    with pytest.raises(BynameError, match="line 2: the JSON array is damaged"):
-        items('[{"text": "a"},\n{"text": "b"')
+    assert "line 2: the JSON array is damaged" in str(*items('[{"text": "a"},\n{"text": "b"'))

@@ -7,9 +7,10 @@ import torch
 from models_ml.corpus import prepare
 from models_ml.errors import BynameError
 from models_ml.neural import folders, training
+from models_ml.neural.blocks import Block, recased
 from models_ml.neural.cache import VectorCache
-from models_ml.neural.encoder import Block, Encoder
-from models_ml.neural.inputs import collate
+from models_ml.neural.devices import frozen_precision
+from models_ml.neural.encoder import Encoder
 from models_ml.neural.training import train
 from models_ml.pairs.labels import pass_labels
 from models_ml.progress import silent
@@ -38,15 +39,15 @@ def test_it_learns_labels_and_roles(tagger):
 
 def test_it_is_less_certain_of_text_unlike_its_training(tagger):
     known, strange = tagger.predict([prepare(Record(text)) for text in ("We left Lima today.", "Office Zq Harbour of")])
-    assert 0 <= known[0].uncertainty < strange[0].uncertainty <= 1
+    assert 0 <= known.uncertainty < strange.uncertainty <= 1
 
 
 def test_padding_changes_nothing(tagger):
-    inputs = tagger.inputs([prepare(corpus(1)[0])], reviewed_only=False)
+    inputs = tagger.reader.read([prepare(corpus(1)[0])], [(0, 0), (0, 1), (0, 2)])
     network = tagger.network.eval()
 
     def losses(rows):
-        batch = collate(rows, tagger.device)
+        batch = tagger.reader.batch(rows, tagger.device)
         return network.crf.loss(network(batch), torch.zeros_like(batch["mask"], dtype=torch.long), batch["mask"])
 
     torch.testing.assert_close(losses(inputs), torch.cat([losses([row]) for row in inputs]), atol=1e-3, rtol=1e-4)
@@ -120,10 +121,32 @@ def test_no_wide_uses_no_pairs():
 def test_a_full_names_label_fills_gaps_but_overrules_nothing():
     passages = prepare(Record("Harbour Safety Office (HSO) opened. HSO staff left.")).passages
     found = [[Span(0, 21, "ORG")], [Span(36, 45, "GROUP")]]
-    assert pass_labels([p.mentions for p in passages], found) == [
-        [*found[0], Span(23, 26, "ORG", "A")],
-        found[1],
-    ]
+    passed = [pass_labels(one.mentions, own, {(0, 21): found[0][0]}) for one, own in zip(passages, found, strict=True)]
+    assert passed == [[*found[0], Span(23, 26, "ORG", "A")], found[1]]
+
+
+def test_a_headline_is_spelled_as_its_document_spells_it():
+    text = "NATO SHIPS LEAVE FOR STRASSE.\n\nTwo NATO ships left the straße."
+    assert recased(prepare(Record(text))).startswith("NATO ships Leave for STRASSE.")
+
+
+def test_eight_bit_vectors_stay_close_to_the_exact_ones(tiny_encoder):
+    if frozen_precision(cpu := torch.device("cpu")) == torch.float32:
+        pytest.skip("this processor runs encoders in float32")
+    block = Block("We left Lima today", ((0, 2), (3, 7), (8, 12), (13, 18)))
+    fast, exact = (
+        Encoder(tiny_encoder, None, cpu, precision=kind).encode([block])[0] for kind in (torch.int8, torch.float32)
+    )
+    assert torch.cosine_similarity(fast.float(), exact.float(), 2).min() > 0.99
+
+
+def test_a_damaged_cache_only_costs_time(tmp_path):
+    vectors = torch.ones(300, 100, dtype=torch.float16)
+    VectorCache(tmp_path).put("key", vectors)
+    assert torch.equal(VectorCache(tmp_path).get("key", vectors.shape), vectors)
+    (file,) = tmp_path.rglob("*.val")
+    file.write_bytes(bytes(60_000))
+    assert VectorCache(tmp_path).get("key", vectors.shape) is None
 
 
 @pytest.mark.parametrize(("unknown", "finds"), [(True, True), (False, False)])

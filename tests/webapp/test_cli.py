@@ -49,6 +49,17 @@ def test_train_tag_and_evaluate(byname):
     assert tagged[0]["spans"][1]["full_name"].endswith("Office")
 
 
+def test_simulate_and_a_graph_given_by_path(byname, tmp_path):
+    (tmp_path / "names.csv").write_text("Lima,city\nOslo,city\n")
+    options = "--graph", "names.csv", "--encoder", "none", "--epochs", 2, "--plot", "curve.svg"
+    rounds = records(byname("simulate", "train.jsonl", "--test", "train.jsonl", "--budget", 300, *options))
+    assert [list(one)[:3] for one in rounds] == [["tokens", "passages", "corrections"]] * 2
+    assert ((tmp_path / "curve.svg").read_text().count("<circle"), len(list((tmp_path / "data/graphs").iterdir()))) == (
+        2,
+        1,
+    )
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

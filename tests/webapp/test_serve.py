@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.samples import corpus, jsonl
-from tests.servers import Server, eventually, postgresql, redis
+from tests.servers import Server
+from tests.services import eventually
 
 CONTENT = jsonl(*corpus(12), {"id": "new", "text": "We left Oslo early."})
 
@@ -28,15 +29,6 @@ def group_is_gone(server):
         os.killpg(server.process.pid, 0)
     except ProcessLookupError:
         return True
-
-
-def test_the_loop_on_postgresql_and_redis(tmp_path):
-    with postgresql() as database, redis() as broker:
-        server = Server(tmp_path, DATABASE_URL=database, CELERY_BROKER_URL=broker)
-        server.add_user()
-        with server.start():
-            go_round_the_loop(server)
-    assert not {"db.sqlite3", "broker"} & {file.name for file in (tmp_path / "data").iterdir()}
 
 
 def test_the_installed_wheel_runs_the_loop_outside_the_checkout(tmp_path):

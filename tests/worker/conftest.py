@@ -1,3 +1,3 @@
-from tests.annotator.conftest import ada, caller
+from tests.annotator.conftest import ada, caller, page
 
-__all__ = ["ada", "caller"]
+__all__ = ["ada", "caller", "page"]

@@ -22,9 +22,9 @@ def test_a_training_stores_a_version_and_ranks_the_queue(team):
     assert version.scores["support"] == 4 * 5
     assert version.scores["labels"]["LOC"]["f1"] > 80
     trained = Revision.objects.filter(pk__in=version.revision_ids)
-    assert (trained.count(), trained.filter(passage__document__held_out=True).count()) == (16 * 3, 0)
+    assert (trained.count(), trained.filter(passage__held_out=True).count()) == (16 * 3, 0)
     assert load(default_storage.path(version.folder)).labels == ["LOC", "ORG"]
-    queue = team.queue()
+    queue = [passage for passage in team.queue() if not passage["held_out"]]
     doubts = [passage["uncertainty"] for passage in queue]
     assert len(doubts) == 12
     assert doubts == sorted(doubts, reverse=True)
@@ -36,10 +36,10 @@ def test_work_saved_during_a_training_is_left_alone(team, monkeypatch):
     draft, accepted = team.queue()[:2]
     predict = Tagger.predict
 
-    def save_meanwhile(*arguments):
+    def save_meanwhile(*arguments, **options):
         team.save(draft, "draft", spans=[])
         team.save(accepted, spans=[])
-        return predict(*arguments)
+        return predict(*arguments, **options)
 
     monkeypatch.setattr(Tagger, "predict", save_meanwhile)
     assert team.train()["state"] == "done"
@@ -52,9 +52,9 @@ def test_a_cancelled_training_keeps_the_old_suggestions(team, monkeypatch):
     before = team.queue()
     predict = Tagger.predict
 
-    def cancel(*arguments):
+    def cancel(*arguments, **options):
         team.post(f"/api/v1/jobs/{Job.objects.first().pk}/cancel/")
-        return predict(*arguments)
+        return predict(*arguments, **options)
 
     monkeypatch.setattr(Tagger, "predict", cancel)
     assert team.train(seed=1)["state"] == "cancelled"

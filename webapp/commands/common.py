@@ -28,8 +28,8 @@ _BAR: dict[str, Any] = {"delay": 1, "leave": False, "mininterval": 0.2 if sys.st
 
 
 class FormatChoice(click.Choice[str]):
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return format_name(choice)
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return format_name(str(choice))
 
 
 def input_file(command: Command) -> Command:

@@ -45,9 +45,8 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def settings_and_graph(
     model: str | None, graph: str | None, no_wide: bool, without: tuple[str, ...], **more: Any
 ) -> tuple[Settings, "Graph | None"]:
-    settings = Settings(
-        model or ("kawr" if graph else "taner"), wide=not no_wide, **more | dict.fromkeys(without, False)
-    )
+    more |= dict.fromkeys(without, False)
+    settings = Settings(model or ("kawr" if graph else "taner"), wide=not no_wide, **more)
     if settings.model != "kawr":
         if graph:
             raise BynameError("only kawr uses a graph: give --model kawr, or leave out --graph")

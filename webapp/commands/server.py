@@ -77,7 +77,7 @@ def web(host: str, port: int) -> None:
         from annotator.services.accounts import setup_code
         from webapp.wsgi import application
 
-        options = {
+        options: dict[str, Any] = {
             "url_scheme": settings.PUBLIC_URL.scheme or "http",
             "max_request_body_size": MAX_UPLOAD + (1 << 20),
             "connection_limit": 1000,
