@@ -1,18 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 ifeq ($(OS),Windows_NT)
 $(error Byname does not run on native Windows; install it under WSL)
 endif
 
-.PHONY: run test lint requirements
+.PHONY: run test test-servers browser lint requirements
 
 run: .venv/installed
 	$(BIN)/byname serve --demo $(ARGS)
 
-test: .venv/installed-dev
+test: browser
+	$(PYTEST) $(ARGS)
+
+# The same suite on throwaway PostgreSQL and Redis. The language library uses neither.
+test-servers: browser
+	$(BIN)/python -m tests.services $(PYTEST) --ignore tests/models_ml $(ARGS)
+
+browser: .venv/installed-dev
 	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium
-	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
