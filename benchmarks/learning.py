@@ -2,6 +2,8 @@
 
 import json
 import random
+import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,18 +11,21 @@ from typing import Any
 
 import click
 import numpy as np
+import pycrfsuite
+from seqeval.metrics import f1_score
 
 from benchmarks.accuracy import random_share
 from benchmarks.data import CORPORA, mean, records_of, report, shared_folder
 from models_ml.active.advice import WORTHWHILE, Point, advise
 from models_ml.active.strategies import DEFAULT_STRATEGY, STRATEGIES
 from models_ml.corpus import Passage, places_in, prepare
+from models_ml.formats.conll import tagged_passages
 from models_ml.neural.learning import find_mistakes
 from models_ml.neural.simulation import Simulation
 from models_ml.neural.training import train_on
-from models_ml.records import Range, Span, overlaps
+from models_ml.records import Range, Record, Span, overlaps
 from models_ml.settings import Settings
-from models_ml.tags import token_range
+from models_ml.tags import to_iob2, token_range
 from webapp.commands.common import vector_cache
 
 HOUR = 3000  # tokens, at about 200 passages
@@ -46,6 +51,39 @@ def curves(shared: Path, corpus: str, split: str, strategy: str, budgets: list[i
         simulation = Simulation(pool, test, Settings(seed=seed), strategy)
         rounds = [one for budget in budgets for one in simulation.run(budget, vector_cache())]
         report(corpus=corpus, split=split, strategy=strategy, seed=seed, spans=spans, rounds=rounds)
+
+
+@main.command()
+@shared_folder
+@click.option("--seed", "seeds", multiple=True, default=[0, 1, 2])
+def crfsuite(shared: Path, seeds: list[int]) -> None:
+    """A peer: CRFsuite with the usual features and MNLP, in ten rounds to 10,000 tokens of CoNLL-2003."""
+    pool, test = (_featured(records_of(shared, "conll2003-en", split)) for split in ("train", "test"))
+    for seed in seeds:
+        waiting, tokens = random.Random(seed).sample(pool, len(pool)), 0
+        trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.1, "c2": 0.1, "max_iterations": 60}, verbose=False)
+        with tempfile.NamedTemporaryFile() as file:
+            for budget in range(1000, 10_001, 1000):
+                while tokens + len(waiting[-1][1]) <= budget:
+                    tokens += len(waiting[-1][1])
+                    trainer.append(*waiting.pop())
+                trainer.train(file.name)
+                (tagger := pycrfsuite.Tagger()).open(file.name)
+                waiting.sort(key=lambda one: -(tagger.probability(tagger.tag(one[0])) ** (1 / len(one[1]))))
+        f1 = f1_score([tags for _, tags in test], [tagger.tag(features) for features, _ in test])
+        report(peer="crfsuite", seed=seed, tokens=tokens, passages=len(pool) - len(waiting), f1=100 * float(f1))
+
+
+def _featured(records: list[Record]) -> list[tuple[Any, list[str]]]:
+    sentences = []
+    for record in records:
+        for tokens, tags in tagged_passages(record, record.spans or [], Counter()):
+            words = [record.text[start:end] for start, end in tokens]
+            own = [[w.lower(), f"^{w[:3]}", f"{w[-3:]}$", f"{w.istitle()}{w.isupper()}{w.isdigit()}"] for w in words]
+            near = [[], *own, []]
+            features = [[f"{side} {name}" for side in range(3) for name in near[at + side]] for at in range(len(words))]
+            sentences.append((pycrfsuite.ItemSequence(features), [str(to_iob2(tag)) for tag in tags]))
+    return sentences
 
 
 @main.command()

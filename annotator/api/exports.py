@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from annotator.api.fields import Shape, optional_choice, optional_text, whole
 from annotator.api.imports import FormatField
-from annotator.api.jobs import STARTS_JOB, started
+from annotator.api.jobs import FILE, STARTS_JOB, started
 from annotator.api.replies import download, validated
 from annotator.models import Snapshot
 from annotator.models.projects import MANAGER
@@ -32,7 +32,6 @@ from models_ml.errors import BynameError
 from models_ml.formats.catalogue import NEEDS_WORKER, WRITERS, format_name
 
 _KIND = OpenApiParameter("kind", str, "path", enum=sorted(WRITERS.keys() - NEEDS_WORKER))
-_FILE = {(200, "*/*"): bytes}
 
 
 class FiltersSerializer(Shape):
@@ -74,7 +73,7 @@ def _streamed(kind: str) -> str:
     return kind
 
 
-@extend_schema(parameters=[_KIND, FiltersSerializer], responses=_FILE)
+@extend_schema(parameters=[_KIND, FiltersSerializer], responses=FILE)
 @api_view(["GET"])
 def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
     """Streamed. What the format cannot hold is counted in the activity log."""
@@ -110,7 +109,7 @@ def _snapshot(request: Request, id: int, snapshot_id: int) -> Snapshot:
     return get_object_or_404(project_or_404(request, id, MANAGER).snapshots, pk=snapshot_id)
 
 
-@extend_schema(parameters=[_KIND], responses=_FILE)
+@extend_schema(parameters=[_KIND], responses=FILE)
 @api_view(["GET"])
 def snapshot_export(request: Request, id: int, snapshot_id: int, kind: str) -> StreamingHttpResponse:
     """The same bytes every time. The checksum is that of `jsonl`."""

@@ -96,7 +96,7 @@ def imports(request: Request, id: int) -> Response:
 
 @extend_schema(
     parameters=[OpenApiParameter("kind", str, "path", enum=["csv", "json"]), GlossaryFilterSerializer],
-    responses={(200, "text/csv"): str, (200, "application/json"): EntrySerializer(many=True)},
+    responses={(200, "text/csv"): str, (200, "application/json"): {"type": "array", "items": {"type": "object"}}},
 )
 @api_view(["GET"])
 def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:

@@ -42,6 +42,7 @@ class JobSerializer(s.ModelSerializer[Job]):
 
 
 STARTS_JOB = {202: JobSerializer}
+FILE = {(200, "application/json"): {"type": "array", "items": {"type": "object"}}, (200, "*/*"): bytes}
 
 
 def started(job: Job) -> Response:
@@ -70,7 +71,7 @@ def cancel(request: Request, id: int) -> Response:
     return Response(JobSerializer(found).data)
 
 
-@extend_schema(responses={(200, "*/*"): bytes})
+@extend_schema(responses=FILE)
 @api_view(["GET"])
 def file(request: Request, id: int) -> FileResponse:
     """It is kept for a week."""

@@ -25,6 +25,8 @@ from annotator.services.trainings import start_mistake_search, start_prediction,
 from annotator.services.versions import start_archive, update_version
 from models_ml.settings import HEADS, MODELS
 
+MAX_TAGGED = 1_000_000  # characters in a request; they and their spans are kept in the job's row
+
 
 class TrainingSerializer(Shape):
     model = s.ChoiceField(MODELS, required=False)
@@ -79,12 +81,14 @@ class ArchiveSerializer(Shape):
 
 
 class PredictionSerializer(Shape):
-    text = s.CharField(required=False, trim_whitespace=False, max_length=1_000_000)
-    texts = s.ListField(child=s.CharField(trim_whitespace=False, max_length=1_000_000), required=False, max_length=1000)
+    text = s.CharField(required=False, trim_whitespace=False)
+    texts = s.ListField(child=s.CharField(trim_whitespace=False), required=False)
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if not (texts := [*filter(None, [data.get("text")]), *data.get("texts", [])]):
             raise s.ValidationError({"texts": "Give a text, or a list of them."})
+        if sum(map(len, texts)) > MAX_TAGGED:
+            raise s.ValidationError({"texts": f"Send at most {MAX_TAGGED:,} characters at a time."})
         return {"texts": texts}
 
 

@@ -12,6 +12,7 @@ import regex
 
 from models_ml.errors import BynameError, Problem
 from models_ml.formats import jsonl
+from models_ml.formats.fields import offset_of
 from models_ml.formats.parts import PAIR_RELATION, count_lost, pairs_from, relations_of, reviewed_parts
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, Layer, Record
@@ -31,13 +32,11 @@ def _to_json(item: dict[str, Any], source: Source) -> dict[str, Any]:
     text = item["text"] if "text" in item or "data" not in item else item["data"]
     wide = [] if text.isascii() else [match.start() + n for n, match in enumerate(_WIDE.finditer(text))]
 
-    def point(offset: Any) -> Any:
-        if not wide:
-            return offset
-        before = bisect_left(wide, int(offset))
-        if before and wide[before - 1] + 1 == int(offset):
+    def point(given: object) -> int:
+        before = bisect_left(wide, offset := offset_of(given))
+        if before and wide[before - 1] + 1 == offset:
             raise BynameError(f"the offset {offset} is inside a character; doccano counts in UTF-16 units")
-        return int(offset) - before
+        return offset - before
 
     spans, ranges = [], {}
     for one in next((item[key] for key in _SPAN_KEYS if item.get(key)), []):

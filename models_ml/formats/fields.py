@@ -191,6 +191,12 @@ def _offset(value: object) -> int | None:
     return int(value) if whole else None  # type: ignore[call-overload]
 
 
+def offset_of(value: object) -> int:
+    if (offset := _offset(value)) is None:
+        raise BynameError(f"an offset must be a whole number, not {value!r:.40}")
+    return offset
+
+
 def _ranges(what: str, value: object, size: int) -> list[Range] | None:
     return None if value is None else [_range(what, item, size) for item in _list(f"{what}s", value)]
 

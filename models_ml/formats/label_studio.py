@@ -10,6 +10,7 @@ from typing import Any
 from models_ml.errors import BynameError, Problem
 from models_ml.formats import jsonl
 from models_ml.formats.doccano import with_agreed_spans
+from models_ml.formats.fields import offset_of
 from models_ml.formats.parts import PAIR_RELATION, count_lost, pairs_from, relations_of, reviewed_parts
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, SKIPPED, Layer, Pair, Record, Span
@@ -82,7 +83,7 @@ def _work(result: list[dict[str, Any]], text: str, source: Source) -> dict[str, 
         if one.get("type") == "relation":
             relations.append(one)
         elif value.get("labels") and "start" in value:
-            start, end = ranges[one.get("id")] = value["start"], value["end"]
+            start, end = ranges[one.get("id")] = offset_of(value["start"]), offset_of(value["end"])
             if "text" in value and _bare(value["text"]) != _bare(text[start:end]):
                 raise BynameError(
                     f"span {start}-{end} is {text[start:end]!r:.60} in the text, not {value['text']!r:.60}"

@@ -6,6 +6,7 @@ from typing import Any
 
 from models_ml.errors import Problem
 from models_ml.formats import jsonl
+from models_ml.formats.fields import offset_of
 from models_ml.formats.parts import PAIR_RELATION, count_lost, pairs_from, relations_of, reviewed_parts
 from models_ml.formats.source import Source
 from models_ml.passages import tokens_of
@@ -28,7 +29,10 @@ def _to_json(item: dict[str, Any], source: Source) -> dict[str, Any]:
         for one in item.get("spans") or []
     ]
     ends = (
-        (*((one[end]["start"], one[end]["end"]) for end in ("child_span", "head_span")), one["label"])
+        (
+            *((offset_of(one[end]["start"]), offset_of(one[end]["end"])) for end in ("child_span", "head_span")),
+            one["label"],
+        )
         for one in item.get("relations") or []
     )
     data = {"id": item.get("id"), "text": item["text"], "meta": item.get("meta")}

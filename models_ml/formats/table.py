@@ -81,6 +81,8 @@ class _Table:
         self.text = _find(self.names, *([options.text_column] if options.text_column else _TEXT))
         self.id = _find(self.names, *([options.id_column] if options.id_column else _ID))
         self.span = {name: at for name in _SPAN if (at := _find(self.names, name)) is not None}
+        if "label" not in self.span and all(_find(self.names, name) is not None for name in HEADER[1:4]):
+            raise source.unreadable(header[0], "its rows are spans, but no column is called label")
         self.span = self.span if set(_SPAN[:3]) <= self.span.keys() else {}
         self.offset, self.status = _find(self.names, "passage_start"), _find(self.names, "status")
         used = {self.text, self.id, *(_find(self.names, name) for name in HEADER if self.span)}

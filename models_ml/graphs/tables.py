@@ -1,17 +1,20 @@
 """Graphs as tables: entities, triples, or a plain list of names with types."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from models_ml.formats.source import Source
 from models_ml.graphs.facts import INSTANCE_OF, Entity, Fact, Triple
 
-_HEADINGS = {"id", "name", "aliases", "type", "label", "head", "relation", "tail", "subject", "predicate", "object"}
+# For each column, in the order that a file with no header has them, what a header may call it.
+_ENTITIES = ("id",), ("name", "label"), ("aliases", "alias", "synonyms")
+_TRIPLES = ("head", "subject"), ("relation", "predicate"), ("tail", "object")
+_NAMES = ("name",), ("type", "label")
 
 
-def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """Without empty rows, the header, or a title above it."""
+def _rows(source: Source, columns: Sequence[Sequence[str]]) -> Iterator[tuple[int, list[str]]]:
+    """Without empty rows, the header, or a title above it. A header picks the columns, in any order."""
     sample = [line for _, line in islice(source.lines(), 200) if line.strip()]
     separator = next((mark for mark in "\t;," if 2 * sum(mark in line for line in sample) > len(sample)), "\t")
     # Published TSV dumps have no quoting, and names with a quotation mark in them. A spreadsheet quotes whole cells.
@@ -30,28 +33,32 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
         except csv.Error as error:
             raise source.unreadable(reader.line_num, f"this is not a table: {error}") from None
 
-    start = [cells for _, cells in islice(parse(), 5)]
-    headers = (n for n, cells in enumerate(start, 1) if len(cells) > 1 and {c.lower() for c in cells} <= _HEADINGS)
-    return islice(parse(), next(headers, 0), None)
+    for count, (_, cells) in enumerate(islice(parse(), 10), 1):
+        headings = [cell.lower() for cell in cells]
+        found = (next((headings.index(name) for name in names if name in headings), None) for names in columns)
+        if len(places := [at for at in found if at is not None]) > 1:
+            rest = islice(parse(), count, None)
+            return ((number, [own[at] if at < len(own) else "" for at in places]) for number, own in rest)
+    return parse()
 
 
 def read_entities(source: Source) -> Iterator[Fact]:
-    for number, cells in _rows(source):
-        if not 2 <= len(cells) <= 3 or not cells[0]:
+    for number, cells in _rows(source, _ENTITIES):
+        if not 2 <= len(cells) <= 3 or not (cells[0] and any(cells[1:])):
             raise source.unreadable(number, f"expected an id, a name and any aliases joined by |, found {cells!r:.80}")
         yield Entity(cells[0], cells[1], tuple(cells[2].split("|")) if cells[2:] else ())
 
 
 def read_triples(source: Source) -> Iterator[Fact]:
-    for number, cells in _rows(source):
+    for number, cells in _rows(source, _TRIPLES):
         if len(cells) != 3 or not all(cells):
             raise source.unreadable(number, f"expected a head, a relation and a tail, found {cells!r:.80}")
         yield Triple(*cells)
 
 
 def read_names(source: Source) -> Iterator[Fact]:
-    for number, cells in _rows(source):
-        if len(cells) != 2 or not cells[0]:
+    for number, cells in _rows(source, _NAMES):
+        if len(cells) != 2 or not all(cells):
             raise source.unreadable(number, f"expected a name and its type, found {cells!r:.80}")
         name, kind = cells
         key = f"{kind.lower()}:{name}"

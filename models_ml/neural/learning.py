@@ -15,6 +15,7 @@ from models_ml.predictions import Prediction
 from models_ml.scores import Scorer
 
 FOLDS = 4
+FEWEST_GROUPS = 20  # resampling fewer gives a range that is far too narrow, so then each passage is its own
 
 
 def predict_for(
@@ -32,11 +33,12 @@ def held_out_scores(tagger: Tagger, documents: Sequence[Document]) -> tuple[dict
     """On the reviewed passages, with no help from any gold label; and the counts for each group of neighbours."""
     scorer, places = Scorer(tagger.known), places_in(documents, reviewed_only=True)
     groups: dict[Hashable, list[int]] = defaultdict(lambda: [0, 0, 0])
+    block = 10 if len({(at, index // 10) for at, index in places}) >= FEWEST_GROUPS else 1
     for (at, index), found in zip(places, tagger.predict(documents, places, blind=True), strict=True):
         passage = documents[at].passages[index]
         guessed = [span for span in found.spans if span.label not in passage.unknown_labels]
         for column, count in enumerate(scorer.compare(documents[at].text, passage.gold or [], guessed)):
-            groups[at, index // 10][column] += count
+            groups[at, index // block][column] += count
     counts = list(groups.values())
     return scorer.report() | {"interval": f1_interval(counts), "passages": len(places)}, counts
 

@@ -56,6 +56,7 @@ def build(tmp_path, monkeypatch):
             "Entities.csv": "Our graph\nID;Name;Aliases\n\n" + ENTITIES.replace("\t", ";"),
             "triples.csv": "x,is_a,y".encode("utf-16"),
         },
+        {"entities.tsv": ENTITIES, "triples.csv": "Tail,Note,Head,Relation\ny,checked,x,instance_of\n"},
         {"a": OBO.replace("\n", "\r\n")},
         {"a": TURTLE},
         {"a": TRIPLES},

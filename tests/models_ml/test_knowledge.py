@@ -161,7 +161,9 @@ def test_fine_tuning_changes_the_encoder_and_survives_running_out_of_memory(tiny
 
 def test_a_model_with_its_encoder_loads_where_there_is_none(tiny_encoder, tmp_path):
     shutil.copytree(tiny_encoder, tmp_path / "source")
-    tagger = train(corpus(10), replace(QUICK, model="taner", encoder=str(tmp_path / "source"), epochs=30, hidden_size=24))
+    tagger = train(
+        corpus(10), replace(QUICK, model="taner", encoder=str(tmp_path / "source"), epochs=30, hidden_size=24)
+    )
     folders.save(tagger, tmp_path / "model", with_encoder=True)
     expected = next(tagger.tag([Record("We left Lima today.")])).spans
     shutil.rmtree(tmp_path / "source")

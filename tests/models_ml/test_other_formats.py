@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 from collections import Counter
 
@@ -190,3 +191,18 @@ def test_limits(make, cause, monkeypatch):
     monkeypatch.setattr(bundles, "MAX_ZIP_ENTRIES", 3)
     (problem,) = items(make())
     assert cause in problem.cause
+
+
+@pytest.mark.parametrize("spelling", [r'"\1"', r"\1.0"])
+@pytest.mark.parametrize("name", ["jsonl", "doccano", "label-studio", "prodigy"])
+def test_offsets_that_a_data_frame_turned_into_text_or_fractions(name, spelling):
+    record = Record(
+        "Grain Board (GB)", spans=[Span(0, 11, "ORG"), Span(13, 15, "ORG")], pairs=[Pair((0, 11), (13, 15))]
+    )
+    content = "".join(WRITERS[name].write([record], Counter()))
+    assert items(re.sub(r"\b(1[135])\b", spelling, content)) == items(content)
+
+
+def test_a_table_of_spans_with_no_labels_is_not_taken_for_documents():
+    (problem,) = items("start,end,mention,passage\n0,4,Lima,Lima fell.\n")
+    assert "no column is called label" in problem.cause

@@ -1,0 +1,85 @@
+"""The review page in Chromium: its weight, the time from Enter to the next passage, and a very long document."""
+
+import shutil
+from itertools import accumulate, takewhile
+from pathlib import Path
+from typing import Any
+
+import click
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.clients import byname
+from benchmarks.data import as_jsonl, milliseconds, report, sentences, shared_folder
+from models_ml.records import Record, Span
+
+PRESSES, PAUSE = 200, 300  # milliseconds between presses, far fewer than anyone needs to read
+# A task that is queued in an animation frame runs once that frame has been painted.
+_WATCH = """
+window.times = [];
+const painted = (since) => requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - since)));
+const shown = () => document.getElementById("passage")?.dataset.id;
+let waiting = [undefined, 0];
+addEventListener("keydown", (event) => (waiting = [shown(), event.timeStamp]), true);
+new MutationObserver(() => {
+  if (!waiting || shown() === waiting[0]) return;
+  painted(waiting[1]);
+  waiting = null;
+}).observe(document, { subtree: true, attributes: true });
+"""
+_WEIGHT = "performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"
+
+
+def _opened(page: Page, address: str) -> float:
+    """Seconds from the start of navigation until a passage is painted."""
+    page.goto(address)
+    page.wait_for_load_state("networkidle")
+    return float(page.evaluate("times.shift()")) / 1000
+
+
+def _enter(page: Page, presses: int) -> dict[str, float]:
+    for _ in range(presses):
+        page.keyboard.press("Enter")
+        page.wait_for_timeout(PAUSE)
+    times = [one / 1000 for one in page.evaluate("times")]
+    assert len(times) == presses
+    return {"enter_median_ms": milliseconds(times), "enter_p95_ms": milliseconds(times, 0.95)}
+
+
+def _book(records: list[Record]) -> Record:
+    """100,000 words, with the spans that they have."""
+    count = sum(1 for _ in takewhile((100_000).__gt__, accumulate(len(one.text.split()) for one in records))) + 1
+    starts = list(accumulate((len(one.text) + 1 for one in records[:count]), initial=0))
+    spans = [
+        Span(span.start + start, span.end + start, span.label)
+        for one, start in zip(records[:count], starts, strict=False)
+        for span in one.spans or []
+    ]
+    return Record("\n".join(one.text for one in records[:count]), spans=spans)
+
+
+@click.command(help=__doc__)
+@shared_folder
+def main(shared: Path) -> None:
+    records = sentences(shared)
+    with byname() as client, sync_playwright() as playwright:
+        server, browser = client.server, playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+        def cold_page(content: list[Record]) -> tuple[Page, Any]:
+            pk = server.project(as_jsonl(content), [], "suggested")
+            page = browser.new_page(base_url=server.url, bypass_csp=True)
+            page.context.add_cookies(server.colleague(pk, f"person{pk}").cookies)
+            page.add_init_script(_WATCH)
+            return page, pk
+
+        page, pk = cold_page(records[:14_000])
+        _opened(page, f"/projects/{pk}/review/")
+        report(page="review", cold_kb=page.evaluate(_WEIGHT) / 1000, **_enter(page, PRESSES))
+        page, pk = cold_page([book := _book(records)])
+        address = f"/documents/{client.next(pk)['document_id']}/"
+        opened = [_opened(page, f"{address}?at={len(book.text) * fifth // 5}") for fifth in range(5)]
+        size = {"words": len(book.text.split()), "spans": len(book.spans or [])}
+        report(page="document", **size, slowest_open_ms=milliseconds(opened, 1), **_enter(page, PRESSES // 2))
+
+
+if __name__ == "__main__":
+    main()
