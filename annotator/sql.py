@@ -1,17 +1,55 @@
 """Plain SQL, where building model objects or querysets would cost more than the database does."""
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, TypeVar
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
+
+Model = TypeVar("Model", bound=models.Model)
 
 
 def rows(query: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(query, values)
         return list(cursor.fetchall()) if cursor.description else []
+
+
+def select(model: type[Model], rest: str, values: Sequence[Any], **extra: str) -> list[Model]:
+    """As `raw`. `rest` follows FROM, where the model's table is `t`; each of `extra` becomes an attribute."""
+    names, columns, converters = _layout(model)
+    found = []
+    query = f"SELECT {', '.join([columns, *extra.values()])} FROM {model._meta.db_table} t {rest}"
+    for row in map(list, rows(query, values)):
+        for index, convert, column in converters:
+            row[index] = convert(row[index], column, connection)
+        found.append(model.from_db(connection.alias, names, row[: len(names)]))
+        vars(found[-1]).update(zip(extra, row[len(names) :], strict=True))
+    return found
+
+
+@cache
+def _layout(model: Any) -> tuple[list[str], str, list[tuple[int, Any, Any]]]:
+    fields = model._meta.concrete_fields
+    converters = [
+        (index, convert, column)
+        for index, column in enumerate(field.cached_col for field in fields)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    ]
+    return [field.attname for field in fields], ", ".join(f't."{field.column}"' for field in fields), converters
+
+
+def listed(ids: Iterable[int]) -> str:
+    """What goes between the brackets of IN."""
+    return ", ".join(str(int(pk)) for pk in ids) or "NULL"
+
+
+def among(ids: Iterable[int]) -> RawSQL:
+    """For an `__in` filter with many ids, which Django would prepare one by one."""
+    return RawSQL(listed(ids), [])
 
 
 def insert(model: type[models.Model], new: Sequence[Mapping[str, Any]]) -> list[int]:

@@ -1,7 +1,6 @@
 """What Byname knows of each language, read from `data/<code>.toml`, and a guess at a text's language."""
 
 import tomllib
-from collections import Counter
 from functools import cache
 from importlib.resources import files
 
@@ -33,7 +32,17 @@ def word_lists(kind: str) -> list[list[str]]:
 def guess_language(text: str) -> str:
     """One of `LANGUAGES`; English when nothing speaks for another."""
     sample = text[:_SAMPLE]
-    counts = Counter(_WORD.findall(sample))
-    if len(HAN.findall(sample)) > counts.total():
+    found = _WORD.findall(sample)
+    if not sample.isascii() and len(HAN.findall(sample)) > len(found):
         return "zh"
-    return max(LANGUAGES, key=lambda code: sum(counts[word] for word in counts.keys() & words("function", code)))
+    votes, speakers = dict.fromkeys(LANGUAGES, 0), _speakers()
+    for word in found:
+        for code in speakers.get(word, ()):
+            votes[code] += 1
+    return max(votes, key=votes.__getitem__)
+
+
+@cache
+def _speakers() -> dict[str, list[str]]:
+    """The languages that have each function word."""
+    return {word: [code for code in LANGUAGES if word in words("function", code)] for word in words("function")}

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from models_ml.languages import guess_language
 from models_ml.records import Pair, Range, Record, Span, merge_overlapping
-from models_ml.text import sentence_ends, tokenize, trim
+from models_ml.text import is_one_sentence, sentence_ends, tokenize, trim
 
 T = TypeVar("T")
 
@@ -17,6 +17,8 @@ def passages_of(record: Record, language: str | None = None, keep_whole: Iterabl
     text = record.text
     if record.sentences is not None:
         cuts = {border for sentence in record.sentences for border in sentence}
+    elif is_one_sentence(text):
+        cuts = set()
     else:
         cuts = set(sentence_ends(text, language or guess_language(text)))
     whole = [*keep_whole, *(record.tokens or [])]

@@ -19,6 +19,7 @@ UNSTORABLE = regex.compile("[\x00\ud800-\udfff]")
 LONGEST_SENTENCE = 120  # tokens; a longer one is cut at clause marks
 _WINDOW = 8000  # characters given to the splitter at once, since its time grows faster than its input
 _APOSTROPHE = regex.compile(r"(?<=\w)'(?=\w)|(?<=s)'(?=\s)")
+_UNBROKEN = regex.compile(r"[ \"-\-/->@-~]*+[.!?]?")  # ASCII with no full stop inside
 _CLAUSE_MARKS = (";；", ":：", ",，、")
 
 
@@ -53,6 +54,11 @@ def trim(text: str, start: int, end: int) -> Range:
     part = text[start:end]
     start += len(part) - len(part.lstrip())
     return start, start + len(part.strip())
+
+
+def is_one_sentence(text: str) -> bool:
+    """True only where that is plain to see, as in most corpora that come a sentence a record."""
+    return len(text) <= LONGEST_SENTENCE and bool(_UNBROKEN.fullmatch(text))
 
 
 def sentence_ends(text: str, language: str) -> Iterator[int]:

@@ -3,18 +3,18 @@ from drf_spectacular.authentication import TokenScheme
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
-from annotator.models import ApiToken
+from annotator import sql
 from annotator.services.accounts import token_digest
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     """`Authorization: Token …`, checked against stored hashes."""
 
-    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        token = ApiToken.objects.select_related("user").filter(digest=token_digest(key), user__is_active=True).first()
-        if token is None:
-            raise AuthenticationFailed("This token is not valid.")
-        return token.user, token
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+        owner = "JOIN annotator_apitoken k ON k.user_id = t.id WHERE k.digest = %s AND t.is_active"
+        for user in sql.select(User, owner, [token_digest(key)]):
+            return user, None
+        raise AuthenticationFailed("This token is not valid.")
 
 
 class HashedTokenScheme(TokenScheme):

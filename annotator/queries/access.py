@@ -6,8 +6,11 @@ from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from annotator import sql
 from annotator.models import Document, Job, Passage, Project
 from annotator.models.projects import ANNOTATOR, MANAGER
+
+_LAST_ID = 2**63 - 1  # SQLite takes no larger number
 
 
 def user_of(request: HttpRequest) -> User:
@@ -27,7 +30,10 @@ def require(project: Project, need: str) -> Project:
 
 
 def project_or_404(request: HttpRequest, pk: int, need: str = ANNOTATOR) -> Project:
-    return require(get_object_or_404(projects_of(request), pk=pk), need)
+    mine = "JOIN annotator_membership m ON m.project_id = t.id WHERE t.id = %s AND m.user_id = %s AND t.deleted IS NULL"
+    for project in sql.select(Project, mine, [min(pk, _LAST_ID), user_of(request).pk], role="m.role"):
+        return require(project, need)
+    raise Http404
 
 
 def any_project_or_404(request: HttpRequest, pk: int) -> Project:
@@ -45,10 +51,9 @@ def job_or_404(request: HttpRequest, pk: int) -> Job:
 
 
 def passage_or_404(request: HttpRequest, pk: int, need: str = ANNOTATOR) -> Passage:
-    passages = visible_passages().filter(project__memberships__user=user_of(request), project__deleted=None, pk=pk)
-    for passage in passages.select_related("project").annotate(member_role=F("project__memberships__role")):
-        passage.project.role = passage.member_role
-        require(passage.project, need)
+    visible = "JOIN annotator_document d ON d.id = t.document_id JOIN annotator_changeset c ON c.id = d.change_set_id"
+    for passage in sql.select(Passage, f"{visible} WHERE t.id = %s AND c.complete", [min(pk, _LAST_ID)]):
+        passage.project = project_or_404(request, passage.project_id, need)
         return passage
     raise Http404
 

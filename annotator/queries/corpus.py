@@ -1,5 +1,6 @@
 """A project's documents as records: what export and training read."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,12 +9,26 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Length
 
-from annotator.models import Document, Pair, Passage, Project, Revision, Span
+from annotator import sql
+from annotator.models import Document, Pair, Passage, Project
 from annotator.queries.access import visible_documents
 from models_ml import records
 from models_ml.records import ACCEPTED, Layer, Range, Record
 
 PAGE_DOCUMENTS = 1000
+# Plain SQL: converting these rows through querysets takes as long as all the rest of an export.
+_DOCUMENTS = """SELECT id, key, key_is_number, text, meta, tokens, columns FROM annotator_document
+WHERE id IN ({}) ORDER BY id"""
+_PASSAGES = """SELECT id, document_id, start, "end", held_out, conflict FROM annotator_passage
+WHERE document_id IN ({}) ORDER BY document_id, start"""
+_REVISIONS = """SELECT p.id, r.id, a.name, r.status, r.gold, r.final, r.changed, r.reviewed_for_id, r.pairs_reviewed
+FROM annotator_passage p JOIN annotator_revision r ON r.passage_id = p.id
+JOIN annotator_annotator a ON a.id = r.annotator_id WHERE p.document_id IN ({}) AND r.standing ORDER BY r.id"""
+# Every revision's spans, not just the standing ones': someone may save between these queries.
+_SPANS = """SELECT r.id, s.start, s."end", l.name, s.role, s.concept, s.full_name
+FROM annotator_passage p JOIN annotator_revision r ON r.passage_id = p.id
+JOIN annotator_span s ON s.revision_id = r.id JOIN annotator_label l ON l.id = s.label_id
+WHERE p.document_id IN ({}) ORDER BY r.id, s.start, s."end", s.id"""
 
 
 @dataclass(slots=True)
@@ -80,37 +95,26 @@ def pages(documents: QuerySet[Document], characters: int = 500_000) -> Iterator[
 
 
 def _load(ids: list[int]) -> list[Stored]:
-    rows = Document.objects.filter(pk__in=ids).order_by("pk")
-    page = {
-        pk: Stored(pk, int(key) if number else key, text, meta, tokens and list(map(tuple, tokens)), columns)
-        for pk, key, number, text, meta, tokens, columns in rows.values_list(
-            "pk", "key", "key_is_number", "text", "meta", "tokens", "columns"
-        )
-    }
+    page, own = {}, sql.listed(ids)
+    for pk, key, number, text, *stored in sql.rows(_DOCUMENTS.format(own)):
+        meta, tokens, columns = (value and json.loads(value) for value in stored)
+        page[pk] = Stored(pk, int(key) if number else key, text, meta, tokens and list(map(tuple, tokens)), columns)
     parts = {}
-    passages = Passage.objects.filter(document__in=ids).order_by("document", "start")
-    for pk, document, start, end, *flags in passages.values_list(
-        "pk", "document", "start", "end", "held_out", "conflict"
-    ):
-        parts[pk] = Part(pk, (start, end), flags[0], flags[1], [])
+    for pk, document, start, end, held_out, conflict in sql.rows(_PASSAGES.format(own)):
+        parts[pk] = Part(pk, (start, end), bool(held_out), bool(conflict), [])
         if document in page:
             page[document].parts.append(parts[pk])
     works = {}
-    revisions = Revision.objects.filter(passage__document__in=ids, standing=True).order_by("pk")
-    fields = "passage", "pairs_reviewed", "pk", "annotator__name", "status", "gold", "final", "changed", "reviewed_for"
-    for row in revisions.values_list(*fields):
-        if row[0] in parts:
-            works[row[2]] = Work(*row[2:], [] if row[1] else None)  # type: ignore[call-arg]
-            parts[row[0]].work.append(works[row[2]])
-    # Every revision's spans, not just the standing ones': someone may save between these queries.
-    spans = Span.objects.filter(revision__passage__document__in=ids)
-    for pk, start, end, label, role, concept, full_name in spans.values_list(
-        "revision", "start", "end", "label__name", "role", "concept", "full_name"
-    ):
+    for passage, pk, name, status, gold, final, changed, label_set, has_pairs in sql.rows(_REVISIONS.format(own)):
+        if passage in parts:
+            flags = bool(gold), bool(final), changed if changed is None else bool(changed)
+            works[pk] = Work(pk, name, status, *flags, label_set, [] if has_pairs else None)
+            parts[passage].work.append(works[pk])
+    for pk, start, end, label, role, concept, full_name in sql.rows(_SPANS.format(own)):
         span = records.Span(start, end, label, role or None, concept or None, full_name or None)
         if pk in works and span not in works[pk].spans[-1:]:  # merging two labels can leave twins
             works[pk].spans.append(span)
-    for pair in Pair.objects.filter(document__in=ids):
+    for pair in Pair.objects.filter(document__in=sql.among(ids)):
         if pair.revision_id in works and (pairs := works[pair.revision_id].pairs) is not None:
             pairs.append(pair.as_pair())
     return list(page.values())

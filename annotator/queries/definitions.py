@@ -1,19 +1,23 @@
 """What a document's short forms stand for: people's pairs, then the rules', then the glossary's."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from annotator.models import Annotator, Entry, FoundPair, Pair, Project, Revision
-from annotator.sql import rows
+from annotator.sql import listed, rows, select
 from models_ml.pairs.mentions import Definition, plain
 from models_ml.records import ACCEPTED
 from models_ml.text import TOKEN
 
 MANY_WORDS = 400  # beyond this, reading the whole glossary is quicker than naming each word
+# No other meaning in the project. A single letter always may have one.
+_UNAMBIGUOUS = """length(t.abbreviation) <> 1 AND (t.abbreviation = '' OR NOT EXISTS (SELECT 1 FROM annotator_entry r
+WHERE r.project_id = t.project_id AND r.short_word = t.short_word AND r.abbreviation = t.abbreviation
+AND r.id <> t.id AND r.state IN ('found', 'confirmed')))"""
 
 
 class Offer(NamedTuple):
@@ -49,14 +53,14 @@ def known_in(project: Project, texts: Mapping[int, str], blind: Annotator | None
     """
     known: dict[int, Known] = defaultdict(Known)
     counted = {"annotator": blind, "standing": True, "status": ACCEPTED} if blind else {"gold": True}
-    accepted = Pair.objects.filter(document__in=texts, **{f"revision__{key}": value for key, value in counted.items()})
     # Most documents define nothing, and one plain query says so.
-    if _define_any(list(texts)):
+    if defining := _defining(texts):
+        accepted = Pair.objects.filter(document__in=defining, **{f"revision__{k}": v for k, v in counted.items()})
         for pair in accepted.select_related("entry"):
             offered = pair.label_id and pair.entry.verdict != Entry.State.REJECTED
             known[pair.document_id].add(pair.as_definition(), Offer(pair.label_id, "propagation") if offered else None)
         decided = Revision.objects.filter(passage=OuterRef("passage"), pairs_reviewed=True, **counted)
-        for row in FoundPair.objects.filter(~Exists(decided), document__in=texts).select_related("entry"):
+        for row in FoundPair.objects.filter(~Exists(decided), document__in=defining).select_related("entry"):
             if (row.entry.verdict if blind else row.entry.state) != Entry.State.REJECTED:
                 label = row.entry.chosen_label_id if blind else row.entry.label_id
                 known[row.document_id].add(row.as_definition(), Offer(label, "glossary" if label else "rule"))
@@ -64,28 +68,24 @@ def known_in(project: Project, texts: Mapping[int, str], blind: Annotator | None
     return known
 
 
-def _define_any(documents: list[int]) -> bool:
-    if len(documents) != 1:
-        return bool(documents)
-    tables = (model._meta.db_table for model in (Pair, FoundPair))
-    return bool(
-        rows(
-            " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE document_id = %s" for table in tables) + " LIMIT 1",
-            documents * 2,
-        )
-    )
+def _defining(documents: Iterable[int]) -> list[int]:
+    own = f"WHERE document_id IN ({listed(documents)})"
+    query = " UNION ".join(f"SELECT document_id FROM {model._meta.db_table} {own}" for model in (Pair, FoundPair))
+    return [pk for (pk,) in rows(query)]
 
 
 def _add_glossary(project: Project, texts: Mapping[int, str], known: dict[int, Known], blind: bool) -> None:
-    confirmed = project.entries.filter(state=Entry.State.CONFIRMED, generic=False)
-    confirmed = confirmed.filter(verdict=Entry.State.CONFIRMED) if blind else confirmed
-    if not confirmed.exists():
+    confirmed = "t.state = 'confirmed' AND NOT t.generic" + " AND t.verdict = 'confirmed'" * blind
+    which, values = "t.project_id = %s", [project.pk]
+    if len(texts) > 1 and not rows(f"SELECT 1 FROM annotator_entry t WHERE {which} AND {confirmed} LIMIT 1", values):
         return
     words = {document: set(map(_stem, set(TOKEN.findall(text)))) for document, text in texts.items()}
-    if len(every := set().union(*words.values())) <= MANY_WORDS:
-        confirmed = confirmed.filter(Q(short_word__in=every) | Q(full_word__in=every))
+    if 0 < len(every := list(set().union(*words.values()))) <= MANY_WORDS:
+        marks = ", ".join(["%s"] * len(every))
+        naming = f"SELECT id FROM annotator_entry WHERE project_id = %s AND {{}}_word IN ({marks})".format
+        which, values = f"t.id IN ({naming('short')} UNION {naming('full')})", [project.pk, *every] * 2
     by_word = defaultdict(list)
-    for entry in _unambiguous(project, confirmed):
+    for entry in select(Entry, f"WHERE {which} AND {confirmed} AND {_UNAMBIGUOUS}", values):
         for word in {entry.short_word, entry.full_word}:
             by_word[word].append(entry)
     for document, own in words.items():
@@ -95,13 +95,3 @@ def _add_glossary(project: Project, texts: Mapping[int, str], known: dict[int, K
                 label = entry.chosen_label_id if blind else entry.label_id
                 offer = Offer(label, "glossary") if label or entry.verdict else None
                 known[document].add(Definition(None, entry.full_name, entry.abbreviation), offer)
-
-
-def _unambiguous(project: Project, entries: Iterable[Entry]) -> list[Entry]:
-    """Without those whose short form has another meaning in the project. A single letter always may."""
-    entries = [entry for entry in entries if len(entry.abbreviation) != 1]
-    rivals = project.entries.filter(state__in=[Entry.State.FOUND, Entry.State.CONFIRMED]).exclude(abbreviation="")
-    if len(entries) <= MANY_WORDS:
-        rivals = rivals.filter(short_word__in={entry.short_word for entry in entries})
-    meanings = Counter(rivals.values_list("abbreviation", flat=True))
-    return [entry for entry in entries if meanings[entry.abbreviation] < 2]

@@ -4,7 +4,7 @@ import hashlib
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 
 from annotator.models import Project, Revision, Suggestion
@@ -61,7 +61,7 @@ def exported_records(project: Project, wanted: Selection, lost: Counter[str]) ->
                 record.annotations = layers_of(stored) if timely is None else []
             if wanted.status == ("unreviewed" if chosen or record.annotations else "accepted"):
                 continue
-            if record.spans and (definitions := known[stored.id].definitions):
+            if record.spans and stored.id in known and (definitions := known[stored.id].definitions):
                 record.spans = with_full_names(record.spans, MentionFinder(definitions).find(record.text))
             if guesses:
                 record.suggestions = [
@@ -93,10 +93,16 @@ def _suggestions(page: list[Stored], names: dict[int, str]) -> dict[int, list[Sp
     return found
 
 
+def _without_own_sentences(record: Record) -> Record:
+    """They are the user's data only where they came with tokens."""
+    record.sentences = record.sentences if record.tokens else None
+    return record
+
+
 def written(records: Iterable[Record], format: str, lost: Counter[str]) -> Iterator[bytes]:
     """In pieces large enough to send."""
-    if format == "jsonl":  # sentences are the user's data only where they came with tokens
-        records = (record if record.tokens else replace(record, sentences=None) for record in records)
+    if format == "jsonl":
+        records = map(_without_own_sentences, records)
     pending = bytearray()
     for chunk in WRITERS[format].write(records, lost):
         pending += as_bytes(chunk)

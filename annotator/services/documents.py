@@ -226,6 +226,8 @@ def _settled(part: _Part) -> _Part:
 
 def _shares(layer: Layer, ranges: Sequence[records.Range]) -> list[Layer | None]:
     """For each passage, the layer's work on it, or None if it did not review it."""
+    if len(ranges) == 1 and layer.reviewed is None and all(span.label for span in layer.spans):
+        return [layer]
     reviewed = [True] * len(ranges) if layer.reviewed is None else covered(ranges, layer.reviewed)
     spans = by_passage(ranges, (span for span in layer.spans if span.label), lambda span: span.start)
     pairs = by_passage(ranges, layer.pairs or [], lambda pair: pair.abbreviation[0])

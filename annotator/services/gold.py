@@ -34,10 +34,12 @@ def standing_of(verdicts: Sequence[Verdict], wanted: int) -> Standing:
     finals = [index for index, verdict in enumerate(verdicts) if verdict.final]
     people = [index for index, verdict in enumerate(verdicts) if verdict.named and not verdict.final]
     counted = finals[-1:] or people or list(range(len(verdicts)))
-    opinions = {frozenset((span.range, span.label) for span in verdicts[index].spans) for index in counted}
+    opinions = len(counted)
+    if opinions > 1:
+        opinions = len({frozenset((span.range, span.label) for span in verdicts[index].spans) for index in counted})
     settled = len(people) < len(verdicts)
-    gold = counted[-1] if len(opinions) == 1 else None
-    return Standing(gold, len(people), bool(verdicts), settled, not settled and len(people) < wanted, len(opinions) > 1)
+    gold = counted[-1] if opinions == 1 else None
+    return Standing(gold, len(people), bool(verdicts), settled, not settled and len(people) < wanted, opinions > 1)
 
 
 def refresh_gold(passages: Sequence[Passage]) -> None:

@@ -105,8 +105,7 @@ def label_set_of(project: Project, ids: Iterable[int]) -> int:
 
 def annotator_of(project: Project, user: User) -> Annotator:
     """The user's layer of work. One that was imported under their name becomes theirs."""
-    query = f"SELECT * FROM {Annotator._meta.db_table} WHERE project_id = %s AND user_id = %s"
-    annotator = next(iter(Annotator.objects.raw(query, [project.pk, user.pk])), None)
-    annotator = annotator or project.annotators.update_or_create(name=user.username, defaults={"user": user})[0]
+    own = sql.select(Annotator, "WHERE project_id = %s AND user_id = %s", [project.pk, user.pk])
+    annotator = own[0] if own else project.annotators.update_or_create(name=user.username, defaults={"user": user})[0]
     annotator.project = project  # with the role that it carries
     return annotator

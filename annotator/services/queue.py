@@ -14,18 +14,18 @@ from annotator.services.trainings import score_if_stale
 
 LEASE = timedelta(minutes=30)
 
-# Plain SQL, since building these as querysets takes longer than running them.
-_LEASED = """SELECT p.* FROM annotator_lease l JOIN annotator_passage p ON p.id = l.passage_id
-JOIN annotator_document d ON d.id = p.document_id JOIN annotator_changeset c ON c.id = d.change_set_id
-WHERE l.annotator_id = %s AND p.open AND c.complete {} ORDER BY l.id LIMIT 1"""
-_FREE = """SELECT p.* FROM annotator_passage p WHERE p.open AND {}
+# Plain SQL, since building these as querysets takes longer than running them. `t` is the passage.
+_LEASED = """JOIN annotator_lease l ON t.id = l.passage_id
+JOIN annotator_document d ON d.id = t.document_id JOIN annotator_changeset c ON c.id = d.change_set_id
+WHERE l.annotator_id = %s AND t.open AND c.complete {} ORDER BY l.id LIMIT 1"""
+_FREE = """WHERE t.open AND {}
 AND (SELECT c.complete FROM annotator_document d JOIN annotator_changeset c ON c.id = d.change_set_id
-     WHERE d.id = p.document_id)
-AND (SELECT count(*) FROM annotator_revision r WHERE r.passage_id = p.id AND r.annotator_id = %s AND r.standing) = 0
-AND p.wanted > p.done + (SELECT count(*) FROM annotator_lease l WHERE l.passage_id = p.id AND l.expires > %s)
+     WHERE d.id = t.document_id)
+AND (SELECT count(*) FROM annotator_revision r WHERE r.passage_id = t.id AND r.annotator_id = %s AND r.standing) = 0
+AND t.wanted > t.done + (SELECT count(*) FROM annotator_lease l WHERE l.passage_id = t.id AND l.expires > %s)
 {} ORDER BY {} LIMIT 1"""
-_ASSIGNED = "p.document_id IN (SELECT document_id FROM annotator_document_assignees WHERE user_id = %s)"
-_UNASSIGNED = "NOT EXISTS (SELECT 1 FROM annotator_document_assignees a WHERE a.document_id = p.document_id)"
+_ASSIGNED = "t.document_id IN (SELECT document_id FROM annotator_document_assignees WHERE user_id = %s)"
+_UNASSIGNED = "NOT EXISTS (SELECT 1 FROM annotator_document_assignees a WHERE a.document_id = t.document_id)"
 
 
 def lease_next(*, annotator: Annotator, exclude: Sequence[int] = (), fresh: bool = False) -> Passage | None:
@@ -33,7 +33,7 @@ def lease_next(*, annotator: Annotator, exclude: Sequence[int] = (), fresh: bool
 
     With `fresh`, they first give back the leases that are not in `exclude`, so that the present ranking decides.
     """
-    others = f"AND p.id NOT IN ({', '.join(str(int(pk)) for pk in exclude)})" if exclude else ""
+    others = f"AND t.id NOT IN ({sql.listed(exclude)})" if exclude else ""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with transaction.atomic():
         lock(annotator.project)
@@ -49,7 +49,7 @@ def lease_next(*, annotator: Annotator, exclude: Sequence[int] = (), fresh: bool
             return None
         if annotator.project.order == Project.Order.DOCUMENTS:  # begin at its beginning
             passage = (
-                _first(_FREE.format("p.document_id = %s", others, "p.start"), [passage.document_id, annotator.pk, now])
+                _first(_FREE.format("t.document_id = %s", others, "t.start"), [passage.document_id, annotator.pk, now])
                 or passage
             )
         sql.rows("DELETE FROM annotator_lease WHERE passage_id = %s AND expires <= %s", [passage.pk, now])
@@ -61,7 +61,7 @@ def lease_next(*, annotator: Annotator, exclude: Sequence[int] = (), fresh: bool
 
 
 def _first(query: str, values: list[Any]) -> Passage | None:
-    return next(iter(Passage.objects.raw(query, values)), None)
+    return next(iter(sql.select(Passage, query, values)), None)
 
 
 def _sources(annotator: Annotator) -> Iterator[tuple[str, list[Any], str]]:
@@ -71,7 +71,7 @@ def _sources(annotator: Annotator) -> Iterator[tuple[str, list[Any], str]]:
     held_out = int(turn * project.holdout + 1e-9) > int((turn - 1) * project.holdout + 1e-9)
     people = [(_ASSIGNED, [annotator.user_id]), (_UNASSIGNED, [])] if project.has_assignments else [("TRUE", [])]
     for whose, values in people if project.order == Project.Order.DOCUMENTS else ():
-        yield f"p.document_id = %s AND {whose}", [annotator.document_id, *values], "p.start"
+        yield f"t.document_id = %s AND {whose}", [annotator.document_id, *values], "t.start"
     for whose, values in people:
-        for kind in ("p.held_out", "NOT p.held_out")[:: 1 if held_out else -1]:
-            yield f"p.project_id = %s AND {kind} AND {whose}", [project.pk, *values], "p.priority DESC, p.id"
+        for kind in ("t.held_out", "NOT t.held_out")[:: 1 if held_out else -1]:
+            yield f"t.project_id = %s AND {kind} AND {whose}", [project.pk, *values], "t.priority DESC, t.id"

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from django.db import connection
+
 from annotator import sql
 from annotator.models import ChangeSet, Pair, Passage, Project, Revision, Span
 from annotator.queries.review import Content, current_work
@@ -37,7 +39,8 @@ class New:
 
 def locked(ids: Sequence[int]) -> list[Passage]:
     """The passages as they are now, held until the transaction ends."""
-    return list(Passage.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk"))
+    held = "" if connection.vendor == "sqlite" else "FOR NO KEY UPDATE"  # there, the transaction holds everything
+    return sql.select(Passage, f"WHERE id IN ({sql.listed(ids)}) ORDER BY id {held}", [])
 
 
 def insert_revisions(project: Project, new: Sequence[New], labels: Mapping[str, int]) -> list[int]:

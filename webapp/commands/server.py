@@ -1,5 +1,6 @@
 """Commands that run the application."""
 
+import gc
 import os
 import socket
 import warnings
@@ -37,6 +38,7 @@ def django_ready(migrated: bool = False) -> Iterator[None]:
             from annotator.services.backups import migrate
 
             migrate()
+        gc.set_threshold(20_000)  # imports and exports make many short-lived rows, and few cycles
         yield
     except (ImproperlyConfigured, OperationalError) as error:
         raise BynameError(f"cannot use the database: {' '.join(str(error).split())}") from error
@@ -103,7 +105,7 @@ def worker(queues: str | None, gpu: str | None) -> None:
     device = next(iter(visible_gpus().values()), "cpu")
     queues = queues or ("short,training" if device == "cpu" else "short,training,gpu")
     with django_ready():
-        from annotator.models.jobs import QUEUES
+        from annotator.models.jobs import QUEUES, SHORT_QUEUE
         from webapp.celery import app
         from worker.sweeping import sweeping
 
@@ -112,5 +114,7 @@ def worker(queues: str | None, gpu: str | None) -> None:
             raise BynameError(f"--queues takes any of {', '.join(QUEUES)}, with commas between")
         warnings.filterwarnings("ignore", "You.re running the worker with superuser")  # as is usual in a container
         options = ["--concurrency=1", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+        if names == [SHORT_QUEUE]:  # a child process is for what holds torch and a GPU; here it only costs memory
+            options.append("--pool=solo")
         with sweeping(names, device):
             app.worker_main(["--quiet", "worker", f"--queues={','.join(names)}", *options])
