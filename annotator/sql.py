@@ -1,7 +1,7 @@
 """Plain SQL, where building model objects or querysets would cost more than the database does."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from functools import cache
 from typing import Any, TypeVar
 
@@ -42,8 +42,13 @@ def _layout(model: Any) -> tuple[list[str], str, list[tuple[int, Any, Any]]]:
     return [field.attname for field in fields], ", ".join(f't."{field.column}"' for field in fields), converters
 
 
-def listed(ids: Iterable[int]) -> str:
+def marks(values: Sized) -> str:
     """What goes between the brackets of IN."""
+    return ", ".join(["%s"] * len(values)) or "NULL"
+
+
+def listed(ids: Iterable[int]) -> str:
+    """The same with the ids written out, which is quicker."""
     return ", ".join(str(int(pk)) for pk in ids) or "NULL"
 
 
@@ -65,9 +70,11 @@ def insert(model: type[models.Model], new: Sequence[Mapping[str, Any]]) -> list[
             default = timezone.now() if getattr(field, "auto_now_add", False) else field.get_default()
             columns.append(prepared(field, [default]) * len(new))
     if len(new) <= 10:  # one statement, where copying takes several
-        marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(new))
+        tuples = ", ".join([f"({marks(fields)})"] * len(new))
         values = [value for row in zip(*columns, strict=True) for value in row]
-        return sorted(pk for (pk,) in rows(f"INSERT INTO {_target(model, fields)} VALUES {marks} RETURNING id", values))
+        return sorted(
+            pk for (pk,) in rows(f"INSERT INTO {_target(model, fields)} VALUES {tuples} RETURNING id", values)
+        )
     ids = _next_ids(model._meta.db_table, len(new))
     copy(model, list(zip(ids, *columns, strict=True)))
     return ids
@@ -95,7 +102,7 @@ def copy(model: type[models.Model], values: Sequence[Sequence[Any]]) -> None:
                 for row in values:
                     stream.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", values)
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks(fields)})", values)
 
 
 def update(model: type[models.Model], columns: Sequence[str], values: Sequence[Sequence[Any]], key: str = "id") -> None:
@@ -109,6 +116,16 @@ def update(model: type[models.Model], columns: Sequence[str], values: Sequence[S
             cursor.executemany(query, values)
 
 
+def analyze() -> None:
+    """After a large import. Until PostgreSQL gets round to it, it would sort a whole queue to find its head."""
+    if connection.vendor == "postgresql":
+        rows(
+            "ANALYZE annotator_document (id, project_id, change_set_id), annotator_span (revision_id, label_id, gold),"
+            " annotator_passage (id, project_id, document_id, open, held_out, accepted, conflict, flagged),"
+            " annotator_revision (id, passage_id, annotator_id, gold, standing), annotator_entry, annotator_changeset"
+        )
+
+
 def _target(model: type[models.Model], fields: Sequence[Any]) -> str:
     quote = connection.ops.quote_name
     return f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
@@ -116,7 +133,8 @@ def _target(model: type[models.Model], fields: Sequence[Any]) -> str:
 
 def _next_ids(table: str, count: int) -> list[int]:
     if connection.vendor == "postgresql":
-        found = rows("SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)", [table, count])
+        sequence = rows("SELECT pg_get_serial_sequence(%s, 'id')", [table])[0][0]
+        found = rows("SELECT nextval(%s::regclass) FROM generate_series(1, %s::int)", [sequence, count])
         return [pk for (pk,) in found]
     # SQLite has one writer at a time, and moves its sequence past any id that is inserted.
     last = rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])[0][0]

@@ -79,6 +79,9 @@ if "sqlite" in str(_database["ENGINE"]):
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-8000",
     }
+else:
+    # Every query here is short and has an index. `?options=` in the URL takes the place of these.
+    _database["OPTIONS"] = {"options": "-c jit=off -c random_page_cost=1.1", **_database.get("OPTIONS", {})}
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"

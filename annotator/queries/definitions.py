@@ -5,12 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
-
-from annotator.models import Annotator, Entry, FoundPair, Pair, Project, Revision
-from annotator.sql import listed, rows, select
+from annotator.models import Annotator, Entry, FoundPair, Pair, Project
+from annotator.sql import listed, marks, rows, select
 from models_ml.pairs.mentions import Definition, plain
-from models_ml.records import ACCEPTED
 from models_ml.text import TOKEN
 
 MANY_WORDS = 400  # beyond this, reading the whole glossary is quicker than naming each word
@@ -18,6 +15,9 @@ MANY_WORDS = 400  # beyond this, reading the whole glossary is quicker than nami
 _UNAMBIGUOUS = """length(t.abbreviation) <> 1 AND (t.abbreviation = '' OR NOT EXISTS (SELECT 1 FROM annotator_entry r
 WHERE r.project_id = t.project_id AND r.short_word = t.short_word AND r.abbreviation = t.abbreviation
 AND r.id <> t.id AND r.state IN ('found', 'confirmed')))"""
+_ACCEPTED = "JOIN annotator_revision r ON r.id = t.revision_id WHERE {} AND {} ORDER BY t.short_start, t.id"
+_UNDECIDED = """WHERE {} AND NOT EXISTS
+(SELECT 1 FROM annotator_revision r WHERE r.passage_id = t.passage_id AND r.pairs_reviewed AND {}) ORDER BY t.id"""
 
 
 class Offer(NamedTuple):
@@ -52,15 +52,20 @@ def known_in(project: Project, texts: Mapping[int, str], blind: Annotator | None
     A `blind` annotator learns nothing from other annotators' work.
     """
     known: dict[int, Known] = defaultdict(Known)
-    counted = {"annotator": blind, "standing": True, "status": ACCEPTED} if blind else {"gold": True}
-    # Most documents define nothing, and one plain query says so.
+    # Most documents define nothing, and one query says so.
     if defining := _defining(texts):
-        accepted = Pair.objects.filter(document__in=defining, **{f"revision__{k}": v for k, v in counted.items()})
-        for pair in accepted.select_related("entry"):
+        counted = f"r.annotator_id = {blind.pk} AND r.standing AND r.status = 'accepted'" if blind else "r.gold"
+        own = f"t.document_id IN ({listed(defining)})"
+        accepted = select(Pair, _ACCEPTED.format(own, counted), [])
+        found = select(FoundPair, _UNDECIDED.format(own, counted), [])
+        ids = {pair.entry_id for pair in accepted} | {row.entry_id for row in found}
+        entries = {entry.pk: entry for entry in select(Entry, f"WHERE id IN ({listed(ids)})", [])}
+        for pair in accepted:
+            pair.entry = entries[pair.entry_id]
             offered = pair.label_id and pair.entry.verdict != Entry.State.REJECTED
             known[pair.document_id].add(pair.as_definition(), Offer(pair.label_id, "propagation") if offered else None)
-        decided = Revision.objects.filter(passage=OuterRef("passage"), pairs_reviewed=True, **counted)
-        for row in FoundPair.objects.filter(~Exists(decided), document__in=defining).select_related("entry"):
+        for row in found:
+            row.entry = entries[row.entry_id]
             if (row.entry.verdict if blind else row.entry.state) != Entry.State.REJECTED:
                 label = row.entry.chosen_label_id if blind else row.entry.label_id
                 known[row.document_id].add(row.as_definition(), Offer(label, "glossary" if label else "rule"))
@@ -81,8 +86,7 @@ def _add_glossary(project: Project, texts: Mapping[int, str], known: dict[int, K
         return
     words = {document: set(map(_stem, set(TOKEN.findall(text)))) for document, text in texts.items()}
     if 0 < len(every := list(set().union(*words.values()))) <= MANY_WORDS:
-        marks = ", ".join(["%s"] * len(every))
-        naming = f"SELECT id FROM annotator_entry WHERE project_id = %s AND {{}}_word IN ({marks})".format
+        naming = f"SELECT id FROM annotator_entry WHERE project_id = %s AND {{}}_word IN ({marks(every)})".format
         which, values = f"t.id IN ({naming('short')} UNION {naming('full')})", [project.pk, *every] * 2
     by_word = defaultdict(list)
     for entry in select(Entry, f"WHERE {which} AND {confirmed} AND {_UNAMBIGUOUS}", values):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from annotator.models import Annotator, Label, Passage, Project, Suggestion
 from annotator.queries.definitions import Known, known_in
-from annotator.sql import listed, rows, select
+from annotator.sql import marks, rows, select
 from models_ml import records
 from models_ml.pairs.generic import is_generic
 from models_ml.pairs.mentions import Mention, MentionFinder, with_full_names
@@ -43,7 +43,7 @@ def proposals(
     defined = [definition.pair for definition in known.definitions if definition.pair]
     pairs = by_passage([passage.range for passage in passages], defined, lambda pair: pair.abbreviation[0])
     stored = defaultdict(list)
-    for suggestion in select(Suggestion, f"WHERE passage_id IN ({listed(passage.pk for passage in passages)})", []):
+    for suggestion in select(Suggestion, f"WHERE passage_id IN ({marks(passages)})", [one.pk for one in passages]):
         if suggestion.annotator_id in (None, annotator.pk):
             stored[suggestion.passage_id].append(suggestion)
     results = []

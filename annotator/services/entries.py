@@ -2,17 +2,27 @@
 
 from collections.abc import Collection, Iterable
 from itertools import islice
-from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Q, QuerySet
 
 from annotator import sql
-from annotator.models import ChangeSet, Entry, FoundPair, Pair, Project, Revision
+from annotator.models import ChangeSet, Entry, FoundPair, Pair, Project
 from annotator.models.glossary import digest_of
 from annotator.queries.definitions import lookup_word
 from models_ml.pairs.generic import is_generic
 from models_ml.pairs.mentions import Definition, plain
+
+_OWN = """JOIN annotator_document d ON d.id = p.document_id JOIN annotator_changeset c ON c.id = d.change_set_id
+WHERE c.complete AND p.entry_id = annotator_entry.id"""
+_FOUND = f"FROM annotator_foundpair p {_OWN}"
+_ACCEPTED = f"FROM annotator_pair p JOIN annotator_revision r ON r.id = p.revision_id {_OWN} AND r.gold"
+_WORK = "SELECT 1 FROM annotator_revision r WHERE r.passage_id = p.passage_id"
+# An imported file may lack a pair without anyone having looked at it, so only work that was shown here refuses one.
+_RECOUNT = f"""UPDATE annotator_entry SET found = (SELECT count(*) {_FOUND}), accepted = (SELECT count(*) {_ACCEPTED}),
+refused = (SELECT count(*) {_FOUND} AND EXISTS ({_WORK} AND r.shown IS NOT NULL)
+  AND EXISTS ({_WORK} AND r.gold AND r.pairs_reviewed
+    AND NOT EXISTS (SELECT 1 FROM annotator_pair k WHERE k.revision_id = r.id AND k.entry_id = p.entry_id))),
+latest_label_id = (SELECT p.label_id {_ACCEPTED} AND p.label_id IS NOT NULL ORDER BY r.id DESC LIMIT 1)"""
 
 
 def new_entry(project: Project, abbreviation: str, full_name: str) -> Entry:
@@ -45,34 +55,19 @@ def entries_for(project: Project, definitions: Collection[Definition]) -> dict[D
     return {definition: ids[entry.digest] for definition, entry in entries.items()}
 
 
-def _count(pairs: QuerySet[Any]) -> Coalesce:
-    return Coalesce(Subquery(pairs.order_by().values("entry").annotate(count=Count("pk")).values("count")), 0)
-
-
 def recount(entries: QuerySet[Entry]) -> None:
-    own = {"entry": OuterRef("pk"), "document__change_set__complete": True}
-    found, accepted = FoundPair.objects.filter(**own), Pair.objects.filter(**own, revision__gold=True)
-    # An imported file may lack a pair without anyone having looked at it, so only work done here refuses one.
-    seen = Revision.objects.filter(passage=OuterRef("passage"), shown__isnull=False)
-    decided = Revision.objects.filter(passage=OuterRef("passage"), gold=True, pairs_reviewed=True)
-    kept = Pair.objects.filter(revision__passage=OuterRef("passage"), revision__gold=True, entry=OuterRef("entry"))
-    entries.update(
-        found=_count(found),
-        accepted=_count(accepted),
-        refused=_count(found.filter(Exists(seen), Exists(decided), ~Exists(kept))),
-        latest_label=Subquery(accepted.exclude(label=None).order_by("-revision").values("label")[:1]),
-    )
+    _recount(list(entries.values_list("pk", flat=True)))
+
+
+def _recount(ids: list[int]) -> None:
+    for start in range(0, len(ids), 5000):
+        sql.rows(f"{_RECOUNT} WHERE id IN ({sql.listed(ids[start : start + 5000])})")
 
 
 def recount_passages(passages: Collection[int]) -> None:
-    marks = ", ".join(["%s"] * len(passages))
-    query = (
-        f"SELECT entry_id FROM {FoundPair._meta.db_table} WHERE passage_id IN ({marks}) UNION SELECT entry_id"
-        f" FROM {Pair._meta.db_table} JOIN {Revision._meta.db_table} r ON r.id = revision_id"
-        f" WHERE passage_id IN ({marks})"
-    )
-    if ids := [pk for (pk,) in sql.rows(query, [*passages] * 2)]:
-        recount(Entry.objects.filter(pk__in=ids))
+    own = f"WHERE passage_id IN ({sql.listed(passages)})"
+    query = f"SELECT entry_id FROM annotator_foundpair {own} UNION SELECT entry_id FROM annotator_pair"
+    _recount([pk for (pk,) in sql.rows(f"{query} JOIN annotator_revision r ON r.id = revision_id {own}")])
 
 
 def recount_change(change: ChangeSet) -> None:

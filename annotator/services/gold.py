@@ -47,7 +47,7 @@ def refresh_gold(passages: Sequence[Passage]) -> None:
     query = (
         f"SELECT r.passage_id, r.id, r.gold, r.standing AND r.status = %s, a.name <> '', r.final"
         f" FROM {Revision._meta.db_table} r JOIN annotator_annotator a ON a.id = r.annotator_id"
-        f" WHERE r.passage_id IN ({', '.join(['%s'] * len(passages))}) AND (r.standing OR r.gold) ORDER BY r.id"
+        f" WHERE r.passage_id IN ({sql.marks(passages)}) AND (r.standing OR r.gold) ORDER BY r.id"
     )
     accepted: dict[int, list[tuple[int, bool, bool]]] = defaultdict(list)
     was_gold: set[int] = set()

@@ -14,6 +14,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection
 
+from annotator import sql
 from annotator.models import ChangeSet, Job, Project
 from annotator.services.activity import log
 from annotator.services.documents import DocumentWriter
@@ -141,6 +142,8 @@ def run_import(attempt: Attempt) -> None:
             attempt.beat(file=store(job.project_id, "jobs", rejected), report=report.as_json())
     if report.counts["rejected"] and not (report.counts["documents"] or report.counts["already_there"]):
         raise BynameError(f"Nothing was imported. {next((one for one in report.problems if not one.kept), '')}")
+    if report.counts["passages"] >= BATCH_RECORDS:
+        sql.analyze()
     formats = sorted({READERS[reading.format].title for reading in found if reading.format})
     with attempt.writing():
         more = {

@@ -40,7 +40,7 @@ class New:
 def locked(ids: Sequence[int]) -> list[Passage]:
     """The passages as they are now, held until the transaction ends."""
     held = "" if connection.vendor == "sqlite" else "FOR NO KEY UPDATE"  # there, the transaction holds everything
-    return sql.select(Passage, f"WHERE id IN ({sql.listed(ids)}) ORDER BY id {held}", [])
+    return sql.select(Passage, f"WHERE id IN ({sql.marks(ids)}) ORDER BY id {held}", ids)
 
 
 def insert_revisions(project: Project, new: Sequence[New], labels: Mapping[str, int]) -> list[int]:

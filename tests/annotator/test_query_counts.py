@@ -30,4 +30,4 @@ def test_the_hot_paths(ada, page, size):
         "document": queries(lambda: ada.get(f"/api/v1/documents/{passage['document_id']}/passages/")),
         "export": queries(ada.export),
     }
-    assert counts == {"save": 21, "next": 15, "search": 4, "home": 20, "document": 13, "export": 16}
+    assert counts == {"save": 22, "next": 15, "search": 4, "home": 20, "document": 13, "export": 18}

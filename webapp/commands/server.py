@@ -116,5 +116,7 @@ def worker(queues: str | None, gpu: str | None) -> None:
         options = ["--concurrency=1", "--without-gossip", "--without-mingle", "--without-heartbeat"]
         if names == [SHORT_QUEUE]:  # a child process is for what holds torch and a GPU; here it only costs memory
             options.append("--pool=solo")
+        elif SHORT_QUEUE not in names:
+            os.nice(5)  # training gives way to review
         with sweeping(names, device):
             app.worker_main(["--quiet", "worker", f"--queues={','.join(names)}", *options])
