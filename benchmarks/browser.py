@@ -62,7 +62,9 @@ def _book(records: list[Record]) -> Record:
 def main(shared: Path) -> None:
     records = sentences(shared)
     with byname() as client, sync_playwright() as playwright:
-        server, browser = client.server, playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # Or a machine with no GPU would emulate one, which no user's browser does.
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        server = client.server
 
         def cold_page(content: list[Record]) -> tuple[Page, Any]:
             pk = server.project(as_jsonl(content), [], "suggested")

@@ -39,7 +39,12 @@ def _written(kind: str, records: Iterable[Record]) -> bytes:
 
 
 def _names(records: Iterable[Record]) -> Counter[tuple[str, str | None]]:
-    return Counter((one.text[span.start : span.end], span.label) for one in records for span in one.spans or [])
+    return _counted((one.text[span.start : span.end], span.label) for one in records for span in one.spans or [])
+
+
+def _counted(names: Iterable[tuple[str, str | None]]) -> Counter[tuple[str, str | None]]:
+    """Without white space, which a format of tokens does not keep."""
+    return Counter(("".join(name.split()), label) for name, label in names)
 
 
 @click.group(help=__doc__)
@@ -73,7 +78,7 @@ def corpora(shared: Path) -> None:
             for record in read_records(file)
             for span in [*(record.spans or []), *(span for layer in record.annotations for span in layer.spans)]
         }
-        report(file=f"{file.parent.name}/{file.name}", spans=len(expected), differing=sorted(expected ^ read, key=str))
+        report(file=f"{file.parent.name}/{file.name}", spans=len(expected), differing=len(expected ^ read))
 
 
 @main.command()
@@ -135,7 +140,7 @@ def _doccano(home: Path, records: list[Record]) -> Counter[Any]:
         client.load(pk := client.project(use_relation=True), _written("doccano", records), "RelationExtraction")
         back = client.export(pk)
     assert sum(len(item["relations"]) for item in back) == 1
-    return Counter(
+    return _counted(
         (
             item["text"].encode("utf-16-le")[2 * one["start_offset"] : 2 * one["end_offset"]].decode("utf-16-le"),
             one["label"],
@@ -166,7 +171,7 @@ def _label_studio(home: Path, folder: Path, records: list[Record]) -> Counter[An
         for one in layer["result"]
         if "value" in one
     )
-    return Counter((text[value["start"] : value["end"]], value["labels"][0]) for text, value in values)
+    return _counted((text[value["start"] : value["end"]], value["labels"][0]) for text, value in values)
 
 
 if __name__ == "__main__":

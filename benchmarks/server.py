@@ -82,6 +82,7 @@ def scale(shared: Path, sizes: list[int], postgres: bool) -> None:
             client.load(pk, ("a.jsonl", file))
             figures = {"import_s": time.perf_counter() - started, "export_s": timed(client.export, pk, status="all")}
             figures |= {f"{role}_peak_mb": peak_megabytes(client.processes, role) for role in ("web", "worker")}
+            time.sleep(10)  # for the database to finish writing
             figures["next_ms"], figures["save_ms"] = map(milliseconds, _next_and_save(client, pk))
             for name, query in ("common", {"q": "said"}), ("absent", {"q": "zyxwv"}), ("label", {"label": "MISC"}):
                 times = [timed(client.get, f"projects/{pk}/search/", **query) for _ in range(5)]

@@ -1,8 +1,10 @@
 """Records become rows, in bulk."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 from annotator import sql
@@ -22,6 +24,7 @@ from models_ml.records import ACCEPTED, DRAFT, Layer, Record
 
 # A longer document is held out in blocks, or a project of a few books would have no held-out text, or too much.
 LONG_DOCUMENT, BLOCK = 60, 10  # passages
+_END = itemgetter(1)
 
 
 @dataclass(slots=True)
@@ -85,6 +88,8 @@ class DocumentWriter:
 
     def _parts(self, record: Record) -> Iterator[_Part]:
         pairs = find_pairs(record.text)
+        if record.sentences:  # they are the user's, and no guess of the rules may join two
+            pairs = [pair for pair in pairs if not _straddles(record.sentences, pair)]
         whole = [half for pair in pairs for half in (pair.full, pair.abbreviation)]
         ranges = passages_of(
             record, self.project.language_code, whole + [one.range for one in record.suggestions or []]
@@ -205,6 +210,13 @@ class DocumentWriter:
         self.change.save()
         recount_change(self.change)
         return self.labels_added
+
+
+def _straddles(sentences: Sequence[records.Range], pair: records.Pair) -> bool:
+    halves = pair.full, pair.abbreviation
+    return any(
+        bisect_right(sentences, start, key=_END) != bisect_left(sentences, end, key=_END) for start, end in halves
+    )
 
 
 def _settled(part: _Part) -> _Part:

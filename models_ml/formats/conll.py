@@ -69,7 +69,11 @@ def resembles(lines: list[str]) -> bool:
 
 def read(source: Source) -> Iterator[Record | Problem]:
     """A bad line costs its sentence, not its document."""
-    has_documents = any(DOCSTART in line[:20].upper() for _, line in source.lines())
+    # Label Studio writes one -DOCSTART- for the whole file, and then each task as a sentence.
+    tasks = sum(DOCSTART in line for line in source.head) == 1 and all(
+        _cells(line)[1:3] == ["-X-", "_"] for line in source.head[1:]
+    )
+    has_documents = not tasks and any(DOCSTART in line[:20].upper() for _, line in source.lines())
     separator = _separator(source.head) or ""
     document: list[Rows] = []
     line = size = 0

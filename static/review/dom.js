@@ -11,3 +11,10 @@ export function element(tag, attributes = {}, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 export const button = (text, onclick, attributes = {}) => element("button", { type: "button", onclick, ...attributes }, text);
+
+// What can wait a frame should, or on a small machine it competes with drawing. A hidden tab draws no frames.
+export const afterPaint = () =>
+  new Promise((resume) => {
+    requestAnimationFrame(() => setTimeout(resume, 10));
+    setTimeout(resume, 100);
+  });

@@ -1,6 +1,6 @@
 // The review page: one passage at a time, from the queue.
 import { call, persist } from "./api.js";
-import { byId, element } from "./dom.js";
+import { afterPaint, byId, element } from "./dom.js";
 import { commonGround, opinionCommands, showOpinions } from "./opinions.js";
 import { Page } from "./page.js";
 import { listenToPointer } from "./pointer.js";
@@ -45,7 +45,7 @@ function show(view) {
   showOpinions(page, view);
   page.edit(byId("passage"), commonGround(view));
   queue.forget(({ id }) => id === view.id);
-  queue.fill();
+  afterPaint().then(() => queue.fill());
 }
 
 function onReplaced(isGone, [first, ...rest]) {

@@ -1,5 +1,6 @@
 // Saves wait here, on disk, and go out in order until the server has answered each.
 import { call, persist, reasonOf } from "./api.js";
+import { afterPaint } from "./dom.js";
 import { Store } from "./store.js";
 
 export class Outbox {
@@ -34,6 +35,7 @@ export class Outbox {
   }
 
   async #sendAll() {
+    if (this.store.keys().length) await afterPaint();
     for (let key; (key = this.store.keys()[0]); ) {
       const save = this.store.get(key);
       const send = () => call("PUT", `passages/${save.passage}/annotation/`, save.body);

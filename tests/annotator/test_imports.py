@@ -107,3 +107,8 @@ def test_an_unfinished_import_is_invisible_and_a_cancelled_one_leaves_nothing(ad
     assert seen == [(None, [])]
     assert not Document.objects.exists()
     assert not default_storage.exists(path)
+
+
+def test_a_pair_does_not_join_sentences_that_the_file_gives(ada):
+    report = ada.add({"text": "Harbour Safety Office (HSO)", "sentences": [[0, 7], [8, 27]]})["report"]
+    assert (report["passages"], report["pairs_found"]) == (2, 0)

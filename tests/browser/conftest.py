@@ -20,7 +20,7 @@ def server(tmp_path_factory):
 def browser():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 def log_in(page, server):

@@ -206,3 +206,8 @@ def test_offsets_that_a_data_frame_turned_into_text_or_fractions(name, spelling)
 def test_a_table_of_spans_with_no_labels_is_not_taken_for_documents():
     (problem,) = items("start,end,mention,passage\n0,4,Lima,Lima fell.\n")
     assert "no column is called label" in problem.cause
+
+
+def test_label_studios_conll_has_a_document_for_each_task():
+    found = items("-DOCSTART- -X- O\nLima -X- _ B-LOC\nfell -X- _ O\n\nOslo -X- _ B-LOC\n")
+    assert [record.text for record in found] == ["Lima fell", "Oslo"]
