@@ -66,7 +66,7 @@ def corpora(shared: Path) -> None:
                 )
     for key in sorted(shared.glob("data/peer-exports/*/*.expected.json")):
         stem = key.name.removesuffix(".expected.json").replace("-conll", ".conll")
-        (file,) = (one for end in ("", ".json", ".jsonl") if (one := key.with_name(stem + end)).is_file())
+        (export,) = (one for end in ("", ".json", ".jsonl") if (one := key.with_name(stem + end)).is_file())
         expected = {
             (item["text"], span["start"], span["end"], span["label"])
             for item in json.loads(key.read_text())
@@ -75,10 +75,10 @@ def corpora(shared: Path) -> None:
         }
         read = {
             (record.text, *span.range, span.label)
-            for record in read_records(file)
+            for record in read_records(export)
             for span in [*(record.spans or []), *(span for layer in record.annotations for span in layer.spans)]
         }
-        report(file=f"{file.parent.name}/{file.name}", spans=len(expected), differing=len(expected ^ read))
+        report(file=f"{export.parent.name}/{export.name}", spans=len(expected), differing=len(expected ^ read))
 
 
 @main.command()

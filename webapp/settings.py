@@ -69,7 +69,7 @@ TEMPLATES = [
 ]
 
 _url = env.str("DATABASE_URL", "")
-_database = (
+_database: Any = (
     env.db_url_config(_url) if _url else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "db.sqlite3"}
 )
 if "sqlite" in str(_database["ENGINE"]):

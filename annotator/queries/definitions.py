@@ -81,7 +81,8 @@ def _defining(documents: Iterable[int]) -> list[int]:
 
 def _add_glossary(project: Project, texts: Mapping[int, str], known: dict[int, Known], blind: bool) -> None:
     confirmed = "t.state = 'confirmed' AND NOT t.generic" + " AND t.verdict = 'confirmed'" * blind
-    which, values = "t.project_id = %s", [project.pk]
+    which = "t.project_id = %s"
+    values: list[int | str] = [project.pk]
     if len(texts) > 1 and not rows(f"SELECT 1 FROM annotator_entry t WHERE {which} AND {confirmed} LIMIT 1", values):
         return
     words = {document: set(map(_stem, set(TOKEN.findall(text)))) for document, text in texts.items()}

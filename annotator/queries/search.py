@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 
-from annotator.models import Annotator, Passage, Revision, Span
+from annotator.models import Annotator, Label, Passage, Revision, Span
 from annotator.queries.access import visible_passages
 from models_ml.pairs.mentions import plain
 from models_ml.records import DRAFT, SKIPPED, Range
@@ -62,10 +62,16 @@ class Search:
     def _pattern(self) -> regex.Pattern[str]:
         return regex.compile(r"\s+".join(map(regex.escape, self.q.split())), regex.I | regex.FULLCASE)
 
+    @cached_property
+    def _labels(self) -> list[int]:
+        """By id, since the planner cannot tell from a name how common a label is."""
+        labels = Label.with_retired.filter(project=self.project, **({"name": self.label} if self.label else {}))
+        return list(labels.values_list("pk", flat=True))
+
     def _spans(self) -> QuerySet[Span]:
         mine = Q(revision__standing=True, revision__annotator__name=self.owner) if self.owner else Q(gold=True)
-        given = {"label__name": self.label, "role": self.role, "source": self.source}
-        return Span.objects.filter(mine, label__project=self.project, **{k: v for k, v in given.items() if v})
+        given = {"role": self.role, "source": self.source}
+        return Span.objects.filter(mine, label__in=self._labels, **{k: v for k, v in given.items() if v})
 
     def passages(self) -> QuerySet[Passage]:
         """Those that may hold a hit."""
