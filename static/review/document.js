@@ -1,6 +1,6 @@
 // The document view: passages in reading order, loaded as they come near, with the editor on one of them.
 import { call, persist } from "./api.js";
-import { byId, element } from "./dom.js";
+import { afterPaint, byId, element } from "./dom.js";
 import { Page } from "./page.js";
 import { paint } from "./paint.js";
 import { listenToPointer } from "./pointer.js";
@@ -56,7 +56,7 @@ function activate(paragraph) {
   if (old?.isConnected) draw(old, views.get(old)).removeAttribute("id");
   paragraph.id = "passage";
   page.edit(paragraph, views.get(paragraph));
-  history.replaceState(null, "", `?at=${views.get(paragraph).start}`);
+  afterPaint().then(() => history.replaceState(null, "", `?at=${views.get(paragraph).start}`));
   return page.editor;
 }
 

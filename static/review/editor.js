@@ -23,8 +23,8 @@ export class Editor {
 
   draw() {
     const { focus, selection } = this;
+    this.page.redrawn(this); // first, since painting measures the page and would have it laid out twice
     paint(this.target, this.work, { colours: this.page.labels.colours, focus, selection, cursor: this.#tokens[this.cursor] });
-    this.page.redrawn(this);
   }
 
   // Applies an edit as one step. If it gives a span, that takes the focus.

@@ -32,7 +32,7 @@ function show(view) {
   // A reload comes back to this passage. Another queue than the main one finds its place by itself.
   if (view && !page.config.queue) address.searchParams.set("passage", view.id);
   else address.searchParams.delete("passage");
-  history.replaceState(null, "", address);
+  afterPaint().then(() => history.replaceState(null, "", address));
   if (!view) return;
   for (const side of ["before", "after"]) {
     const pieces = view[side].flatMap(({ text, start, end }) => [element("span", { "data-start": start, "data-end": end }, text), " "]);

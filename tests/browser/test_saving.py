@@ -64,6 +64,7 @@ def test_a_closed_tab_keeps_its_unsent_save_and_its_draft(page, server):
     review = opened(page, server)
     page.route("**/annotation/", lambda route: route.abort())
     review.press("1", "Enter", "1")
+    page.wait_for_url(f"**/?passage={review.passage.get_attribute('data-id')}")
     address, review.page = page.url, page.context.new_page()
     page.close()
     review.page.goto(address)
