@@ -14,8 +14,12 @@ from annotator.models import ApiToken, Membership, Project
 from models_ml.errors import BynameError
 
 
-@transaction.atomic
-def add_user(*, name: str, password: str, admin: bool, email: str = "") -> User:
+def add_user(*, name: str, password: str, admin: bool) -> User:
+    return store_user(new_user(name=name, password=password, admin=admin))
+
+
+def new_user(*, name: str, password: str, admin: bool, email: str = "") -> User:
+    """Not yet stored. Hashing takes up to a second, which on SQLite no transaction should wait for."""
     user = User(username=name, email=email, is_staff=admin, is_superuser=admin)
     try:
         user.full_clean(exclude=["password"])
@@ -23,6 +27,13 @@ def add_user(*, name: str, password: str, admin: bool, email: str = "") -> User:
     except ValidationError as error:
         raise BynameError(" ".join(error.messages)) from None
     user.set_password(password)
+    return user
+
+
+@transaction.atomic
+def store_user(user: User) -> User:
+    if User.objects.filter(username=user.username).exists():
+        raise BynameError("That username has just been taken.")
     user.save()
     # The demo is made before anyone has an account.
     for project in Project.objects.filter(is_demo=True, memberships=None):

@@ -17,7 +17,7 @@ from django.views.decorators.cache import never_cache
 
 from annotator.backends import is_throttled
 from annotator.queries.access import user_of
-from annotator.services.accounts import add_user, create_token, revoke_token, setup_code
+from annotator.services.accounts import create_token, new_user, revoke_token, setup_code, store_user
 from annotator.services.members import accept_invitation, open_invitation
 from annotator.views.forms import errors_shown, number
 
@@ -41,10 +41,13 @@ class AccountForm(BaseUserCreationForm):  # type: ignore[type-arg]
         fields = ("username", "email")
         help_texts = {"username": "", "email": "Optional: for a link, if you forget your password."}
 
-    def log_in(self, request: HttpRequest, admin: bool) -> None:
+    def account(self, admin: bool) -> User:
         given = self.cleaned_data
-        user = add_user(name=given["username"], password=given["password1"], admin=admin, email=given["email"])
-        login(request, user, settings.AUTHENTICATION_BACKENDS[0])
+        return new_user(name=given["username"], password=given["password1"], admin=admin, email=given["email"])
+
+
+def _welcome(request: HttpRequest, user: User) -> None:
+    login(request, store_user(user), settings.AUTHENTICATION_BACKENDS[0])
 
 
 @login_not_required
@@ -55,7 +58,7 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
         raise Http404
     form = AccountForm(request.POST or None, label_suffix="")
     if form.is_valid():
-        form.log_in(request, admin=True)
+        _welcome(request, form.account(admin=True))
         return redirect("projects")
     return render(request, "registration/setup.html", {"form": form})
 
@@ -66,10 +69,12 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
         raise Http404
     form = AccountForm(request.POST or None, label_suffix="")
     if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
-        with errors_shown(request), transaction.atomic():
-            if not request.user.is_authenticated:
-                form.log_in(request, admin=False)
-            accept_invitation(invitation=found, user=user_of(request))
+        with errors_shown(request):
+            newcomer = None if request.user.is_authenticated else form.account(admin=False)
+            with transaction.atomic():
+                if newcomer:
+                    _welcome(request, newcomer)
+                accept_invitation(invitation=found, user=user_of(request))
             return redirect(found.project)
     return render(request, "registration/invitation.html", {"form": form, "invitation": found})
 

@@ -209,8 +209,7 @@ def test_postgresql_is_restarted(tmp_path):
 def test_twenty_clients_drain_a_queue_and_each_passage_gets_exactly_three(server):
     pk = server.project(lines(40), annotators_per_passage=3)
 
-    def drain(number):
-        client = server.colleague(pk, f"person{number}")
+    def drain(client):
         ready.wait()
         while passage := client.api("POST", f"projects/{pk}/next/"):
             client.api(
@@ -219,7 +218,8 @@ def test_twenty_clients_drain_a_queue_and_each_passage_gets_exactly_three(server
 
     ready = threading.Barrier(20, timeout=120)
     with ThreadPoolExecutor(20) as pool:
-        list(pool.map(drain, range(20)))
+        clients = list(pool.map(lambda number: server.colleague(pk, f"person{number}"), range(20)))
+        list(pool.map(drain, clients))
     assert Counter(len(record["annotations"]) for record in server.export(pk)) == {3: 40}
 
 

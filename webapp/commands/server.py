@@ -44,11 +44,22 @@ def django_ready(migrated: bool = False) -> Iterator[None]:
         raise BynameError(f"cannot use the database: {' '.join(str(error).split())}") from error
 
 
+@contextmanager
+def _listening(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise BynameError(f"cannot listen on {host}:{port} ({error}); try another --port or --host") from error
+
+
 @click.command()
 @address
 @click.option("--demo", is_flag=True, help="Add a sample project, once.")
 def serve(host: str, port: int, demo: bool) -> None:
     """Migrate, then run the web server and the workers. Ctrl-C stops them all."""
+    with _listening(host, port):  # say so before any worker has started
+        family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
+        socket.create_server((host, port), family=family).close()
     trainers = [["worker", "--queues", "training,gpu", "--gpu", gpu] for gpu in visible_gpus()]
     roles = [["web", "--host", host, "--port", str(port)], ["worker", "--queues", "short"]]
     roles += trainers or [["worker", "--queues", "training"]]
@@ -85,10 +96,8 @@ def web(host: str, port: int) -> None:
             "connection_limit": 1000,
             "asyncore_use_poll": True,
         }
-        try:
+        with _listening(host, port):
             server = create_server(application, host=host, port=port, threads=THREADS, ident="Byname", **options)
-        except (OSError, ValueError) as error:
-            raise BynameError(f"cannot listen on {host}:{port} ({error}); try another --port or --host") from error
         click.echo(f"Byname is running at http://{name}:{port}/", err=True)
         if code := setup_code():
             click.echo(f"Make the first administrator at http://{name}:{port}/setup/{code}/", err=True)
