@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 import tracemalloc
 from collections import Counter
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ from typing import Any
 import click
 
 from benchmarks.clients import Client, byname, doccano, running
-from benchmarks.data import CORPORA, report, sentences, shared_folder, timed
+from benchmarks.data import CORPORA, report, sentences, shared_folder
 from models_ml.formats.bundles import as_bytes
 from models_ml.formats.catalogue import WRITERS
 from models_ml.formats.files import read_records
@@ -84,7 +85,7 @@ def corpora(shared: Path) -> None:
 @main.command()
 @shared_folder
 def scaling(shared: Path) -> None:
-    """Each format read back at one size and at ten times that: the ratios of the time and of the peak memory."""
+    """Each format read back at one size and at ten times that: the ratio of CPU time, and the peak memory."""
     known = sentences(shared)[:2000]
     for kind in WRITERS:
         seconds, peaks = [], []
@@ -92,7 +93,9 @@ def scaling(shared: Path) -> None:
             with tempfile.NamedTemporaryFile() as file:
                 file.write(_written(kind, (replace(one, id=n) for n, one in enumerate(islice(cycle(known), size)))))
                 file.flush()
-                seconds.append(timed(sum, (1 for _ in read_records(file.name))))
+                started = time.process_time()
+                assert sum(1 for _ in read_records(file.name))
+                seconds.append(time.process_time() - started)
                 tracemalloc.start()
                 sum(1 for _ in read_records(file.name))
                 peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)

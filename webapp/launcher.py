@@ -34,8 +34,11 @@ class Launcher:
         self._stopping = True
 
     def _start(self, command: tuple[str, ...]) -> "subprocess.Popen[bytes]":
+        # All that Celery prints to standard output is advice on Ctrl-C, which is untrue here.
+        output = subprocess.DEVNULL if command[0] == "worker" else None
         # -P: a `worker` or `webapp` folder in the user's working directory must not shadow ours.
-        child = subprocess.Popen([sys.executable, "-P", "-m", "webapp", *command], stdin=subprocess.DEVNULL)
+        arguments = [sys.executable, "-P", "-m", "webapp", *command]
+        child = subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stdout=output)
         self._children[command] = child, time.monotonic()
         return child
 

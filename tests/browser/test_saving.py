@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.conftest import log_in
 from tests.browser.review import Review
 from tests.samples import marked
+from tests.services import eventually
 
 THREE = marked("[Lima|LOC] fell. [Oslo|LOC] rose. [Quito|LOC] slept.")
 
@@ -15,16 +16,18 @@ def labels(review):
 
 def opened(page, server):
     review = Review(page, server, THREE)
-    page.wait_for_load_state("networkidle")  # the next two are in hand
+    fetched = "performance.getEntriesByType('resource').filter((one) => one.name.endsWith('/next/')).length"
+    eventually(lambda: page.evaluate(fetched) >= 3)  # the next two are in hand
+    page.evaluate("new Promise((resume) => setTimeout(resume, 200))")
     return review
 
 
 def test_a_fast_typist(page, server):
     review, held = opened(page, server), []
-    page.route("**/annotation/", lambda route: held.append(route))
+    page.route("**/annotation/", lambda route: held.append(route), times=1)
     review.press("1", "Enter", "Enter", "b", "b", "ArrowDown", "2", "Enter", "ArrowDown", "1", "Enter", "x", "Enter")
     expect(page.locator("#pending")).to_have_text("Saving 5…")
-    page.unroute("**/annotation/")
+    eventually(lambda: page.wait_for_timeout(20) or held)[0].continue_()
     assert labels(review) == ["LOC", "ORG"]
 
 
