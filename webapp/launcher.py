@@ -49,7 +49,7 @@ class Launcher:
                     continue
                 if time.monotonic() - started < SETTLED:
                     return 1  # it has said why
-                print(f"byname {' '.join(command)} stopped; starting it again", file=sys.stderr)
+                print(f"byname {' '.join(command[:3])} stopped; starting it again", file=sys.stderr)
                 self._start(command)
             time.sleep(0.2)
         return 0

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import socket
 import warnings
 from collections.abc import Callable, Iterator
@@ -60,9 +61,9 @@ def serve(host: str, port: int, demo: bool) -> None:
     with _listening(host, port):  # say so before any worker has started
         family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
         socket.create_server((host, port), family=family).close()
-    trainers = [["worker", "--queues", "training,gpu", "--gpu", gpu] for gpu in visible_gpus()]
-    roles = [["web", "--host", host, "--port", str(port)], ["worker", "--queues", "short"]]
-    roles += trainers or [["worker", "--queues", "training"]]
+    trainers = [["worker", "--queues", "training,gpu", "--gpu", gpu, "--launched"] for gpu in visible_gpus()]
+    roles = [["web", "--host", host, "--port", str(port)], ["worker", "--queues", "short", "--launched"]]
+    roles += trainers or [["worker", "--queues", "training", "--launched"]]
     raise SystemExit(Launcher().run(first=["prepare", *["--demo"] * demo], then=roles))
 
 
@@ -107,13 +108,16 @@ def web(host: str, port: int) -> None:
 @click.command()
 @click.option("--queues", help="Separated by commas. By default short,training; and gpu too, where there is one.")
 @click.option("--gpu", help="The index or UUID of the one GPU to use.")
-def worker(queues: str | None, gpu: str | None) -> None:
+@click.option("--launched", is_flag=True, hidden=True)
+def worker(queues: str | None, gpu: str | None, launched: bool) -> None:
     """Run a worker alone. It takes one job at a time."""
     if gpu:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     device = next(iter(visible_gpus().values()), "cpu")
     queues = queues or ("short,training" if device == "cpu" else "short,training,gpu")
     with django_ready():
+        from celery.signals import worker_ready
+
         from annotator.models.jobs import QUEUES, SHORT_QUEUE
         from webapp.celery import app
         from worker.sweeping import sweeping
@@ -127,5 +131,7 @@ def worker(queues: str | None, gpu: str | None) -> None:
             options.append("--pool=solo")
         elif SHORT_QUEUE not in names:
             os.nice(5)  # training gives way to review
+        if launched:  # `serve` stops it. Celery would also act on Ctrl-C, and two shutdowns trip over each other
+            worker_ready.connect(lambda **_: signal.signal(signal.SIGINT, signal.SIG_IGN), weak=False)
         with sweeping(names, device):
             app.worker_main(["--quiet", "worker", f"--queues={','.join(names)}", *options])
