@@ -21,7 +21,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def eventually(check, seconds=120, pause=0.05):
+def eventually(check, seconds=300, pause=0.05):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(OSError, psycopg.OperationalError):
