@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.db import connection, models
-from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 Model = TypeVar("Model", bound=models.Model)
@@ -50,11 +49,6 @@ def marks(values: Sized) -> str:
 def listed(ids: Iterable[int]) -> str:
     """The same with the ids written out, which is quicker."""
     return ", ".join(str(int(pk)) for pk in ids) or "NULL"
-
-
-def among(ids: Iterable[int]) -> RawSQL:
-    """For an `__in` filter with many ids, which Django would prepare one by one."""
-    return RawSQL(listed(ids), [])
 
 
 def insert(model: type[models.Model], new: Sequence[Mapping[str, Any]]) -> list[int]:

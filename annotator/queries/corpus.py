@@ -114,7 +114,7 @@ def _load(ids: list[int]) -> list[Stored]:
         span = records.Span(start, end, label, role or None, concept or None, full_name or None)
         if pk in works and span not in works[pk].spans[-1:]:  # merging two labels can leave twins
             works[pk].spans.append(span)
-    for pair in Pair.objects.filter(document__in=sql.among(ids)):
+    for pair in sql.select(Pair, f"WHERE document_id IN ({own}) ORDER BY short_start, id", []):
         if pair.revision_id in works and (pairs := works[pair.revision_id].pairs) is not None:
             pairs.append(pair.as_pair())
     return list(page.values())
