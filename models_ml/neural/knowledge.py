@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from models_ml.graphs.retrieval import MATCH_SIZE
+from models_ml.neural.dropout import dropout
 from models_ml.neural.inputs import Inputs
 from models_ml.settings import Settings
 
@@ -45,7 +46,7 @@ class GERU(nn.Module):
         """w_entity (B, N, D), from m (B, N, inputs), E (B, N, K, D) and which of E are there (B, N, K)."""
         size = len(self.nothing)
         inputs, entities, present = (torch.stack([one, mirrored(one, mask)]) for one in (inputs, entities, present))
-        given = inputs @ self.from_input[:, None] + self.bias[:, None]  # (2, B, N, 3 * D)
+        given = self.bias.baddbmm(inputs.flatten(1, 2), self.from_input).unflatten(1, mask.shape)  # (2, B, N, 3 * D)
         absent = torch.zeros_like(present, dtype=given.dtype).masked_fill(~present, -torch.inf)
         compare = self.queries @ self.keys.mT  # (q W^Q)(E W^K)^T is (q compare) E^T
         state = given.new_zeros(2, len(mask), size)
@@ -95,7 +96,7 @@ class Matches(nn.Module):
     def forward(self, entities: Tensor, present: Tensor, matches: Tensor) -> Tensor:
         whole = torch.arange(present.shape[2], device=present.device) < matches[..., :1]  # (B, N, K)
         kinds = [entities[:, :, 0] * whole[..., :1], mean_of(entities, whole), mean_of(entities, present & ~whole)]
-        kept = nn.functional.dropout(torch.cat(kinds, 2), 0.2, self.training)
+        kept = dropout(torch.cat(kinds, 2), 0.2, self.training)
         return nn.functional.gelu(self.kinds(kept) + self.places(matches[..., 1:]))
 
 
@@ -127,5 +128,5 @@ class Knowledge(nn.Module):
             parts.append(entity)
         if self.matches is not None:
             parts.append(self.matches(batch["entities"], batch["candidates"] > 0, batch["matches"]))
-        dropout = self.settings.dropout / 2
-        return torch.cat([language, *(nn.functional.dropout(part, dropout, self.training) for part in parts)], 2)
+        share = self.settings.dropout / 2
+        return torch.cat([language, *(dropout(part, share, self.training) for part in parts)], 2)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from models_ml.corpus import MENTION_SLOTS
 from models_ml.neural.crf import CRF
+from models_ml.neural.dropout import dropout
 from models_ml.neural.inputs import NAME, Inputs
 from models_ml.neural.knowledge import Knowledge, mirrored
 from models_ml.neural.tokens import Tokens
@@ -91,7 +92,7 @@ class Network(nn.Module):
         size = tokens.size + (self.knowledge.size if self.knowledge else 0)
         self.lstm = BiLSTM(size, settings.hidden_size) if settings.head == "crf" else None
         self.wide = nn.Linear(len(MENTION_SLOTS), WIDE_SIZE) if settings.wide else None
-        self.dropout = nn.Dropout(settings.dropout if self.lstm else 0)
+        self.dropout = settings.dropout if self.lstm else 0
         self.scores = TagScores((2 * settings.hidden_size if self.lstm else size) + WIDE_SIZE * settings.wide, tags)
         # The softmax head learns no transitions, but is decoded to legal tags like the other.
         self.crf = CRF(tags, learned=self.lstm is not None)
@@ -108,7 +109,9 @@ class Network(nn.Module):
             deep = self.knowledge(deep, layers, batch)
         if self.lstm is not None:
             deep = self.lstm(deep, batch["mask"])  # H_deep: (B, N, 2 * hidden)
-        return cast(Tensor, self.scores(self.dropout(torch.cat([deep, *wide], 2))))  # equation 2
+        return cast(
+            Tensor, self.scores(dropout(torch.cat([deep, *wide], 2), self.dropout, self.training))
+        )  # equation 2
 
     def loss(self, emissions: Tensor, batch: Inputs) -> Tensor:
         """For each passage: (B,)."""

@@ -5,15 +5,11 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from models_ml.neural.dropout import dropout, passage_dropout
 from models_ml.neural.encoder import Encoder
 from models_ml.neural.inputs import PADDING, UNKNOWN, Inputs, Vocabulary
 
 WORD_SIZE, SPELLING_SIZE = 100, 64
-
-
-def dropped(values: Tensor, share: float, training: bool) -> Tensor:
-    """Dropout with one mask for a whole passage: far fewer random numbers than one a token."""
-    return values * nn.functional.dropout(torch.ones_like(values[:, :1]), share) if training else values
 
 
 class Embeddings(nn.Module):
@@ -68,10 +64,10 @@ class Tokens(nn.Module):
             layers = batch["vectors"].float() if self.tuned is None else self._read(batch)
             layers = nn.functional.layer_norm(layers, layers.shape[-1:])
             share = self.dropout if self.tuned is None else 0.0
-            parts.append(self.projection(dropped(layers.flatten(2), share, self.training)))
+            parts.append(self.projection(passage_dropout(layers.flatten(2), share, self.training)))
         if self.embeddings is not None:
             parts.append(self.embeddings(batch))
-        return nn.functional.dropout(torch.cat(parts, 2), self.dropout, self.training), layers
+        return dropout(torch.cat(parts, 2), self.dropout, self.training), layers
 
     def _read(self, batch: Inputs) -> Tensor:
         # Piece ids come raised by one, so that padding can be told from piece 0.
