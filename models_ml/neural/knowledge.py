@@ -116,7 +116,9 @@ class Knowledge(nn.Module):
         entities, present = batch["entities"], batch["candidates"] > 0
         if self.geru is None:
             return mean_of(entities, present)
-        return cast(Tensor, self.geru(language, entities, present, batch["mask"]))
+        # Its many small products take longer in half precision, and its state would drift.
+        with torch.autocast(language.device.type, enabled=False):
+            return cast(Tensor, self.geru(language.float(), entities, present, batch["mask"]))
 
     def forward(self, language: Tensor, layers: Tensor | None, batch: Inputs) -> Tensor:
         """Equation 21, w_KAWR: (B, N, language + size)."""
