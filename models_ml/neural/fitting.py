@@ -40,7 +40,7 @@ def fit(
     size = min(384, batch_size(tokens)) if settings.finetune else batch_size(tokens)
     usual = 3 if settings.finetune else 8 if tagger.reader.encoder else 20
     epochs = settings.epochs or min(5 * usual, max(usual, math.ceil(40 * usual * size / tokens)))
-    epochs = math.ceil(epochs * WARM_SHARE) if warm else epochs
+    epochs = math.ceil(epochs * WARM_SHARE) if warm and not settings.finetune else epochs
     shuffle = random.Random(settings.seed)
     plan = [batches(rows, size, shuffle) for _ in range(epochs)]
     steps = sum(map(len, plan))

@@ -24,9 +24,7 @@ def pretrain(tagger: Tagger, passages: Sequence[Passage], rows: Sequence[Inputs]
         return 0
     tasks.append(([row["tags"] for row in rows], len(tagger.tags)))
     heads = nn.ModuleList(nn.Linear(len(knowledge.geru.nothing), classes) for _, classes in tasks).to(tagger.device)
-    learned = [*heads.parameters(), *knowledge.geru.parameters()]
-    if not tagger.settings.finetune:
-        learned += network.tokens.parameters()
+    learned = [*heads.parameters(), *knowledge.geru.parameters(), *network.tokens.parameters()]
     optimizer = torch.optim.Adam(learned, tagger.settings.learning_rate)
     shuffle = random.Random(tagger.settings.seed)
     groups = batches(rows, batch_size(sum(map(length_of, rows))), shuffle)
@@ -37,8 +35,7 @@ def pretrain(tagger: Tagger, passages: Sequence[Passage], rows: Sequence[Inputs]
         task, group = shuffle.randrange(len(tasks)), groups[step % len(groups)]
         batch = tagger.reader.batch([rows[index] for index in group], tagger.device)
         targets = nn.utils.rnn.pad_sequence([tasks[task][0][index] for index in group], True, _SKIPPED)
-        with torch.set_grad_enabled(not tagger.settings.finetune):
-            language = network.tokens(batch)[0]
+        language = network.tokens(batch)[0]
         scores = heads[task](knowledge.entity_vectors(language, batch))  # (B, N, classes)
         loss = nn.functional.cross_entropy(scores.mT, targets.to(tagger.device), reduction="sum")
         optimizer.zero_grad()

@@ -53,6 +53,8 @@ class Tokens(nn.Module):
         super().__init__()
         self.encoder, self.dropout = encoder, dropout
         self.tuned = encoder.model if encoder and finetune else None  # as a submodule it is trained and saved
+        if self.tuned is not None:  # half the weights of a small encoder, and a batch touches few of them
+            self.tuned.get_input_embeddings().requires_grad_(False)
         self.projection = nn.Linear(len(encoder.layers) * encoder.width, projected) if encoder else None
         self.embeddings = Embeddings(vocabulary) if vocabulary else None
         self.size = projected * bool(encoder) + (WORD_SIZE + SPELLING_SIZE) * bool(vocabulary)

@@ -68,7 +68,11 @@ def train_on(
     encoder, notes = _encoder(settings, documents)
     tokens = sum(len(passage.tokens) for passage in passages)
     settings = _settled(settings, encoder, tokens)
-    warm = previous if previous and _continues(previous, settings, labels, tokens) else None
+    if settings.finetune:  # its few steps are too few for an untrained head to tell labels apart
+        frozen = replace(settings, finetune=False, epochs=None)
+        warm: Tagger | None = train_on(documents, frozen, graph=graph, cache=cache, progress=progress)
+    else:
+        warm = previous if previous and _continues(previous, settings, labels, tokens) else None
     words = (word for at, index in places for word in documents[at].words(documents[at].passages[index]))
     vocabulary = warm.reader.vocabulary if warm else Vocabulary.of(words) if settings.embeddings else None
     torch.manual_seed(settings.seed)
@@ -81,8 +85,10 @@ def train_on(
     for (at, _), passage, row in zip(places, passages, rows, strict=True):
         tell_labels(passage, row, names[at], labels)
     if warm:
-        tagger.network.load_state_dict(warm.network.state_dict())
-    pretrained = 0 if warm or not settings.pretrain else pretrain(tagger, passages, rows, progress)
+        tagger.network.load_state_dict(tagger.network.state_dict() | warm.network.state_dict())
+        pretrained = warm.report.get("pretraining_tasks")
+    else:
+        pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
     tagger.report = {
         "passages": len(passages),
         "tokens": tokens,
@@ -124,7 +130,7 @@ def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder
     name = settings.encoder or default_encoder(settings.language, texts, device.type == "cuda")
     try:
         if settings.finetune:
-            return Encoder(name, None, device, settings.layers or [-1], torch.float32), []
+            return Encoder(name, None, device, settings.layers, torch.float32), []
         return frozen_encoder(name, None, device, settings.layers), []
     except EncoderUnavailable as error:
         if settings.encoder or settings.finetune:  # the user asked for it
@@ -134,16 +140,15 @@ def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder
 
 def _settled(settings: Settings, encoder: Encoder | None, tokens: int) -> Settings:
     """With nothing left open, so that a stored model does not depend on today's defaults."""
-    large = tokens >= LARGE and not settings.finetune
     return replace(
         settings,
         encoder=encoder.name if encoder else NO_ENCODER,
         layers=encoder.layers if encoder else None,
-        embeddings=not encoder or (large if settings.embeddings is None else settings.embeddings),
+        embeddings=not encoder or (tokens >= LARGE if settings.embeddings is None else settings.embeddings),
     )
 
 
 def _continues(previous: Tagger, settings: Settings, labels: list[str], tokens: int) -> bool:
     """Weights that grew on little data hold a model back, so it starts afresh each time the data grows by half."""
     same = previous.settings == settings and previous.labels == labels and settings.model == "taner"
-    return same and not settings.finetune and LARGE // 3 <= previous.report["cold_tokens"] > tokens / 1.5
+    return same and LARGE // 3 <= previous.report["cold_tokens"] > tokens / 1.5

@@ -159,6 +159,13 @@ def test_fine_tuning_changes_the_encoder_and_survives_running_out_of_memory(tiny
     assert not torch.equal(*weights)
 
 
+def test_a_few_steps_of_fine_tuning_keep_what_the_frozen_model_learns(tiny_encoder):
+    settings = replace(QUICK, model="taner", encoder=tiny_encoder, hidden_size=24, epochs=1, finetune=True)
+    tuned = train(corpus(10), settings)
+    assert tuned.report["epochs"] == 1
+    assert tuned.evaluate(corpus(10))["f1"] > 80
+
+
 def test_a_model_with_its_encoder_loads_where_there_is_none(tiny_encoder, tmp_path):
     shutil.copytree(tiny_encoder, tmp_path / "source")
     tagger = train(
