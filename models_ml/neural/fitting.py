@@ -3,8 +3,8 @@
 import copy
 import math
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import torch
 
@@ -69,14 +69,19 @@ class Stepper:
 
     def __init__(self, tagger: Tagger, steps: int) -> None:
         self.tagger, device = tagger, tagger.device
-        named = [item for item in tagger.network.named_parameters() if item[1].requires_grad]
-        head: dict[str, Any] = {"params": [value for name, value in named if not name.startswith("tokens.tuned.")]}
-        tuned: dict[str, Any] = {
-            "params": [value for name, value in named if name.startswith("tokens.tuned.")],
-            "lr": ENCODER_RATE,
-        }
         rate = tagger.settings.learning_rate / (3 if tagger.settings.finetune else 1)
-        self.optimizer = torch.optim.AdamW([head, tuned], rate, weight_decay=0.01, fused=True)
+        rates = {
+            "tokens.tuned.": ENCODER_RATE,
+            "scores.": tagger.network.scores.gain * rate,
+            "": rate,
+        }  # by how a name starts
+        groups = defaultdict(list)
+        for name, value in tagger.network.named_parameters():
+            if value.requires_grad:
+                groups[next(own for start, own in rates.items() if name.startswith(start))].append(value)
+        self.optimizer = torch.optim.AdamW(
+            [{"params": values, "lr": own} for own, values in groups.items()], weight_decay=0.01, fused=True
+        )
         self.schedule = torch.optim.lr_scheduler.LambdaLR(
             self.optimizer, lambda step: min((step + 1) / (0.06 * steps + 1), 1 - step / steps)
         )

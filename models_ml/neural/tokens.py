@@ -1,5 +1,6 @@
 """The deep part's input: a vector for each token. Shapes: B passages, N tokens, L layers of the encoder."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import torch
@@ -10,6 +11,7 @@ from models_ml.neural.encoder import Encoder
 from models_ml.neural.inputs import PADDING, UNKNOWN, Inputs, Vocabulary
 
 WORD_SIZE, SPELLING_SIZE = 100, 64
+SPREAD = 0.4  # the standard deviation that each of an encoder's values is brought to
 
 
 class Embeddings(nn.Module):
@@ -44,6 +46,32 @@ def _distinct(rows: Tensor) -> tuple[Tensor, Tensor]:
     return rows.new_empty(len(keys), rows.shape[1]).index_copy_(0, which, rows), which
 
 
+class Standard(nn.Module):
+    """Centres and scales each of an encoder's values.
+
+    A few of them are far larger than the rest and alike for all tokens. Left so, they slow the LSTM's learning.
+    """
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, layers: int, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(layers, width))
+        self.register_buffer("scale", torch.ones(layers, width))
+
+    def measure(self, rows: Sequence[Inputs]) -> None:
+        """On a sample of bounded size from all over the rows."""
+        sample = torch.cat([row["vectors"][:50] for row in rows[:: len(rows) // 400 + 1]]).float()
+        spread, mean = torch.std_mean(nn.functional.layer_norm(sample, sample.shape[-1:]), 0, correction=0)
+        self.mean.copy_(mean)
+        self.scale.copy_(SPREAD / spread.clamp_min(0.1))  # a few tokens may hardly differ
+
+    def forward(self, layers: Tensor) -> Tensor:
+        """(B, N, L, width), in and out."""
+        return (nn.functional.layer_norm(layers, layers.shape[-1:]) - self.mean).mul_(self.scale)
+
+
 class Tokens(nn.Module):
     """An encoder's layers, projected to keep the LSTM small; embeddings; or both."""
 
@@ -55,6 +83,7 @@ class Tokens(nn.Module):
         self.tuned = encoder.model if encoder and finetune else None  # as a submodule it is trained and saved
         if self.tuned is not None:  # half the weights of a small encoder, and a batch touches few of them
             self.tuned.get_input_embeddings().requires_grad_(False)
+        self.standard = Standard(len(encoder.layers), encoder.width) if encoder else None
         self.projection = nn.Linear(len(encoder.layers) * encoder.width, projected) if encoder else None
         self.embeddings = Embeddings(vocabulary) if vocabulary else None
         self.size = projected * bool(encoder) + (WORD_SIZE + SPELLING_SIZE) * bool(vocabulary)
@@ -62,9 +91,8 @@ class Tokens(nn.Module):
     def forward(self, batch: Inputs) -> tuple[Tensor, Tensor | None]:
         """w_language (B, N, size), and the encoder's layers (B, N, L, width)."""
         parts, layers = [], None
-        if self.projection is not None:
-            layers = batch["vectors"].float() if self.tuned is None else self._read(batch)
-            layers = nn.functional.layer_norm(layers, layers.shape[-1:])
+        if self.standard is not None and self.projection is not None:
+            layers = self.standard(batch["vectors"].float() if self.tuned is None else self._read(batch))
             share = self.dropout if self.tuned is None else 0.0
             parts.append(self.projection(passage_dropout(layers.flatten(2), share, self.training)))
         if self.embeddings is not None:

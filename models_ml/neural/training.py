@@ -88,6 +88,8 @@ def train_on(
         tagger.network.load_state_dict(tagger.network.state_dict() | warm.network.state_dict())
         pretrained = warm.report.get("pretraining_tasks")
     else:
+        if (standard := tagger.network.tokens.standard) and settings.head == "crf":  # softmax did worse with it
+            standard.measure(rows)
         pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
     tagger.report = {
         "passages": len(passages),

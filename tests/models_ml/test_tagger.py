@@ -96,6 +96,20 @@ def test_cached_vectors_are_not_encoded_again_unless_the_context_differs(tiny_en
     assert encoded == [other]
 
 
+def test_an_encoders_outsized_value_does_not_slow_learning(tiny_encoder, tmp_path):
+    encoder = Encoder(tiny_encoder, None, torch.device("cpu"), [-1], torch.float32)
+    encoder.model.encoder.layer[-1].output.LayerNorm.bias.data[0] = 50
+    for part in (encoder.model, encoder.tokenizer):
+        part.save_pretrained(tmp_path)
+    settings = replace(QUICK, encoder=str(tmp_path), layers=[-1], wide=False, epochs=5)
+    assert train(corpus(40), settings).evaluate(corpus(10, seed=1))["f1"] > 90
+
+
+def test_one_token_is_enough_to_train_on(tiny_encoder):
+    tagger = train([marked("[Lima|LOC]")], replace(QUICK, encoder=tiny_encoder))
+    assert [span.label for span in next(tagger.tag("Lima")).spans] == ["LOC"]
+
+
 def test_mention_vectors_follow_figure_4():
     first, second = prepare(Record("Harbour Safety Office (HSO) opened. HSO shut.")).passages
     assert [row.index(1) if any(row) else None for row in first.mention_vectors()] == [
