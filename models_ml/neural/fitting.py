@@ -70,11 +70,8 @@ class Stepper:
     def __init__(self, tagger: Tagger, steps: int) -> None:
         self.tagger, device = tagger, tagger.device
         rate = tagger.settings.learning_rate / (3 if tagger.settings.finetune else 1)
-        rates = {
-            "tokens.tuned.": ENCODER_RATE,
-            "scores.": tagger.network.scores.gain * rate,
-            "": rate,
-        }  # by how a name starts
+        # By how a parameter's name starts.
+        rates = {"tokens.tuned.": ENCODER_RATE, "scores.": tagger.network.scores.gain * rate, "": rate}
         groups = defaultdict(list)
         for name, value in tagger.network.named_parameters():
             if value.requires_grad:

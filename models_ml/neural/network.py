@@ -17,9 +17,7 @@ from models_ml.tags import Tag
 
 WIDE_SIZE = 32
 LABEL_GAIN = 4.0  # a few rows that are seldom used must learn faster than the rest
-# An LSTM's outputs are small, so the layer after it starts larger and learns faster. Otherwise a short training
-# ends before like labels are told apart.
-SCORES_GAIN = 3.0
+SCORES_GAIN = 3.0  # makes up for an LSTM's small outputs
 # What a full name's label is to the network: one of these two, or 2 and up for the labels.
 UNKNOWN_LABEL, NO_LABEL = 0, 1
 
@@ -45,14 +43,19 @@ class TagScores(nn.Module):
 
     parts: Tensor
 
-    def __init__(self, inputs: int, tags: Sequence[Tag], gain: float) -> None:
+    def __init__(self, inputs: int, tags: Sequence[Tag]) -> None:
         super().__init__()
         halves = [(("type", tag.position, tag.label), ("role", tag.position, tag.role)) for tag in tags]
         names = list(dict.fromkeys(name for pair in halves for name in pair))
-        self.linear, self.gain = nn.Linear(inputs, len(names)), gain
-        self.linear.weight.data *= gain
+        self.linear = nn.Linear(inputs, len(names))
+        self.gain = 1.0  # on the learning rate
         parts = torch.tensor([[float(name in pair) for pair in halves] for name in names])  # (names, T)
         self.register_buffer("parts", parts, persistent=False)
+
+    def quicken(self) -> None:
+        """Start larger and learn faster, or a short training ends before like labels are told apart."""
+        self.gain = SCORES_GAIN
+        self.linear.weight.data *= SCORES_GAIN
 
     def forward(self, hidden: Tensor) -> Tensor:
         return cast(Tensor, self.linear(hidden) @ self.parts)
@@ -97,8 +100,7 @@ class Network(nn.Module):
         self.lstm = BiLSTM(size, settings.hidden_size) if settings.head == "crf" else None
         self.wide = nn.Linear(len(MENTION_SLOTS), WIDE_SIZE) if settings.wide else None
         self.dropout = settings.dropout if self.lstm else 0
-        size, gain = (2 * settings.hidden_size, SCORES_GAIN) if self.lstm else (size, 1.0)
-        self.scores = TagScores(size + WIDE_SIZE * settings.wide, tags, gain)
+        self.scores = TagScores((2 * settings.hidden_size if self.lstm else size) + WIDE_SIZE * settings.wide, tags)
         # The softmax head learns no transitions, but is decoded to legal tags like the other.
         self.crf = CRF(tags, learned=self.lstm is not None)
 

@@ -47,7 +47,7 @@ def _distinct(rows: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class Standard(nn.Module):
-    """Centres and scales each of an encoder's values.
+    """Centres and scales each of an encoder's values, once they have been measured.
 
     A few of them are far larger than the rest and alike for all tokens. Left so, they slow the LSTM's learning.
     """

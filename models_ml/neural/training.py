@@ -24,6 +24,7 @@ from models_ml.scores import name_digest
 from models_ml.settings import HEADS, MODELS, NO_ENCODER, Settings, default_encoder
 
 LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time
+SHORT_TEMPERATURE = 1.8  # below that a model is surer still than it is right; chosen on dev splits
 
 
 def train(
@@ -84,12 +85,15 @@ def train_on(
     names = list(map(names_in, documents, golds))
     for (at, _), passage, row in zip(places, passages, rows, strict=True):
         tell_labels(passage, row, names[at], labels)
+    if short := settings.head == "crf" and tokens < LARGE:  # more data gained nothing from it, and softmax lost
+        tagger.network.scores.quicken()
+        tagger.temperature = SHORT_TEMPERATURE
     if warm:
         tagger.network.load_state_dict(tagger.network.state_dict() | warm.network.state_dict())
         pretrained = warm.report.get("pretraining_tasks")
     else:
-        if (standard := tagger.network.tokens.standard) and settings.head == "crf":  # softmax did worse with it
-            standard.measure(rows)
+        if short and tagger.network.tokens.standard:
+            tagger.network.tokens.standard.measure(rows)
         pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
     tagger.report = {
         "passages": len(passages),
