@@ -46,6 +46,8 @@ def fit(
     steps = sum(map(len, plan))
     stepper = Stepper(tagger, steps)
     best_f1, best_epoch, best_state = -1.0, 0, None
+    if dev and settings.finetune:  # with few labels, no epoch may beat the frozen model that it starts from
+        best_f1, best_state = tagger.evaluate(dev)["f1"], copy.deepcopy(network.state_dict())
     for epoch, groups in enumerate(plan, 1):
         network.train()
         for group in groups:

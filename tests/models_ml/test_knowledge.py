@@ -166,6 +166,12 @@ def test_a_few_steps_of_fine_tuning_keep_what_the_frozen_model_learns(tiny_encod
     assert tuned.evaluate(corpus(10))["f1"] > 80
 
 
+def test_fine_tuning_that_only_does_harm_is_undone(tiny_encoder, monkeypatch):
+    monkeypatch.setattr("models_ml.neural.fitting.ENCODER_RATE", 10.0)
+    settings = replace(QUICK, model="taner", encoder=tiny_encoder, hidden_size=24, epochs=1, finetune=True)
+    assert train(corpus(10), settings, dev=corpus(5, seed=1)).evaluate(corpus(10))["f1"] > 80
+
+
 def test_a_model_with_its_encoder_loads_where_there_is_none(tiny_encoder, tmp_path):
     shutil.copytree(tiny_encoder, tmp_path / "source")
     tagger = train(
