@@ -28,7 +28,8 @@ def versions(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_or_404(request, pk, REVIEWER)
     every = project.model_versions.defer("revision_ids").select_related("graph", "snapshot")
     ids = [int(one) for one in request.GET.getlist("model") if one.isascii() and one.isdigit() and len(one) < 19]
-    chosen = list(every.filter(pk__in=ids or [project.active_model_id])[:2])[::-1]
+    active = [project.active_model_id] if project.active_model_id else []
+    chosen = list(every.filter(pk__in=ids or active)[:2])[::-1]
     last = (project.jobs.filter(kind=kind).first() for kind in _SHOWN_JOBS if project.can_manage)
     context = {
         "project": project,
