@@ -23,8 +23,8 @@ from models_ml.records import SINGLE, Record
 from models_ml.scores import name_digest
 from models_ml.settings import HEADS, MODELS, NO_ENCODER, Settings, default_encoder
 
-LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time
-SHORT_TEMPERATURE = 1.8  # below that a model is surer still than it is right; chosen on dev splits
+LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time, and a quickened head does not
+SHORT_TEMPERATURE = 1.8  # a quickened head is more overconfident than the usual one; chosen on dev splits
 
 
 def train(
