@@ -4,6 +4,7 @@ from django.urls import path
 from annotator.views import (
     accounts,
     comments,
+    deployment_urls,
     documents,
     entities_urls,
     glossary,
@@ -15,6 +16,7 @@ from annotator.views import (
     project_list,
     projects,
     review,
+    scheme_urls,
     search,
     settings,
     suggesters_urls,
@@ -22,6 +24,7 @@ from annotator.views import (
     transfer,
     verdicts_urls,
     versions,
+    webhooks_urls,
 )
 
 _FORM, _DONE = {"template_name": "accounts/form.html"}, {"template_name": "accounts/done.html"}
@@ -70,5 +73,8 @@ urlpatterns = [
     *suggesters_urls.urlpatterns,
     *entities_urls.urlpatterns,
     *verdicts_urls.urlpatterns,
+    *webhooks_urls.urlpatterns,
+    *deployment_urls.urlpatterns,
+    *scheme_urls.urlpatterns,
     path("jobs/<int:pk>/", jobs.job, name="job"),
 ]

@@ -1,9 +1,9 @@
 """What a model says of one passage."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from models_ml.records import Span
+from models_ml.records import Relation, Span
 
 
 @dataclass(slots=True)
@@ -15,6 +15,8 @@ class Prediction:
     label_mass: list[float]  # for each of the model's labels, the expected number of its spans
     disagreement: float = 0.0  # among passes with dropout, if they were asked for
     gold_doubts: list[float] | None = None  # for each token, the chance that its gold tag is wrong
+    relations: list[Relation] = field(default_factory=list)  # between spans, with their heads in this passage
+    structure_doubt: float = 0.0  # the expected number of its relations, attributes and inner spans that are wrong
 
     @property
     def uncertainty(self) -> float:

@@ -30,6 +30,7 @@ class Span:
     entity: str | None = field(default=None, compare=False)  # the same on every mention of one thing; in no revision
     suggesters: tuple[str, ...] = field(default=(), compare=False)  # of a suggestion that is being shown
     in_no_graph: bool = False  # a person looked for its concept, and found none
+    attribute_confidences: tuple[tuple[str, float], ...] = field(default=(), compare=False)  # of predicted ones
 
     @property
     def range(self) -> Range:
@@ -50,6 +51,7 @@ class Span:
             self.entity,
             self.suggesters,
             self.in_no_graph,
+            self.attribute_confidences,
         )
 
 
@@ -75,6 +77,7 @@ class Relation:
     label: str
     head_label: str | None = None
     tail_label: str | None = None
+    confidence: float | None = field(default=None, compare=False)
 
     @property
     def ranges(self) -> list[Range]:
@@ -113,6 +116,9 @@ class Record:
     # Single spans that were decided on in text that is otherwise unreviewed. They are not among `spans` or `reviewed`.
     accepted: list[Span] = field(default_factory=list)
     rejected: list[Span] = field(default_factory=list)  # no span with just these borders has the label; None: any label
+    # As `unknown_labels`: reviewed, but not for this relation type or attribute.
+    unknown_relations: dict[str, list[Range]] = field(default_factory=dict)
+    unknown_attributes: dict[str, list[Range]] = field(default_factory=dict)
 
     def reviewed_ranges(self) -> list[Range]:
         if self.spans is None:

@@ -21,6 +21,7 @@ def with_end_labels(relation: Relation, label_for: Callable[[Range, str | None],
         relation.label,
         None if isinstance(head, str) else label_for(head, relation.head_label),
         None if isinstance(tail, str) else label_for(tail, relation.tail_label),
+        relation.confidence,
     )
 
 

@@ -41,6 +41,8 @@ RUNNERS: dict[str, str] = {
     Job.Kind.REGISTER: "annotator.services.register.run_update",
     Job.Kind.TAGGING: "worker.tagging.run_tagging",
     Job.Kind.ENTITIES: "annotator.services.register_exports.run_export",
+    Job.Kind.PACKAGE: "worker.deployment.run_package",
+    Job.Kind.TRIAL: "worker.deployment.run_trial",
 }
 
 

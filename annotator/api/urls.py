@@ -3,6 +3,8 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from annotator.api import (
     comments,
+    deployment_urls,
+    document_relations_urls,
     documents,
     entities_urls,
     exports,
@@ -13,10 +15,12 @@ from annotator.api import (
     leases,
     projects,
     review,
+    scheme_urls,
     search,
     suggesters_urls,
     team,
     verdicts_urls,
+    webhooks_urls,
 )
 
 app_name = "api"
@@ -87,6 +91,10 @@ urlpatterns = [
     *suggesters_urls.urlpatterns,
     *entities_urls.urlpatterns,
     *verdicts_urls.urlpatterns,
+    *webhooks_urls.urlpatterns,
+    *deployment_urls.urlpatterns,
+    *document_relations_urls.urlpatterns,
+    *scheme_urls.urlpatterns,
     path("account/", team.account),
     path("tokens/", team.tokens),
     path("tokens/<int:id>/", team.token),

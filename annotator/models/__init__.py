@@ -1,4 +1,4 @@
-from annotator.models import entities, language_model, suggesters
+from annotator.models import document_relations, entities, language_model, suggesters, webhooks
 from annotator.models.accounts import ApiToken, FailedLogin, Invitation, UsedForm
 from annotator.models.corpus import ChangeSet, Document, FoundPair, JoinedPassage, Lease, Passage, Suggestion
 from annotator.models.glossary import Entry
@@ -39,7 +39,9 @@ __all__ = [
     "UsedForm",
     "Verdict",
     "Worker",
+    "document_relations",
     "entities",
     "language_model",
     "suggesters",
+    "webhooks",
 ]

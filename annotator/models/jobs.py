@@ -28,6 +28,8 @@ class Job(models.Model):
         REGISTER = "register", "Update of the register"
         TAGGING = "tagging", "Tagging of the corpus"
         ENTITIES = "entities", "Export of the register"
+        PACKAGE = "package", "Model package"
+        TRIAL = "trial", "Tagging of a text"
 
     class State(models.TextChoices):
         QUEUED = "queued"

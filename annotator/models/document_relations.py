@@ -1,0 +1,1 @@
+"""What people say about the entities of a whole document."""
