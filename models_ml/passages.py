@@ -22,8 +22,9 @@ def passages_of(record: Record, language: str | None = None, keep_whole: Iterabl
     else:
         cuts = set(sentence_ends(text, language or guess_language(text)))
     whole = [*keep_whole, *(record.tokens or [])]
-    for ranges in record.unknown_labels.values():
-        cuts.update(*ranges)
+    for unknown in record.unknown_labels, record.unknown_relations, record.unknown_attributes:
+        for ranges in unknown.values():
+            cuts.update(*ranges)
     cuts.update(*record.reviewed or [])
     whole += _marked(record.spans, record.pairs)
     for layer in record.annotations:

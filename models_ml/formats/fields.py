@@ -1,6 +1,7 @@
 """A record to and from its JSON form, with a plain message for each way that the JSON can be wrong."""
 
 import json
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -24,7 +25,8 @@ from models_ml.records import (
 )
 from models_ml.wording import counted
 
-_OPTIONAL = ("reviewed", "unknown_labels", "tokens", "sentences", "columns")
+_UNKNOWN = {"unknown_labels": "a label", "unknown_relations": "a relation type", "unknown_attributes": "an attribute"}
+_OPTIONAL = ("reviewed", *_UNKNOWN, "tokens", "sentences", "columns")
 _KEYS = {"id", "text", "spans", "pairs", "meta", "annotations", "suggestions", *_OPTIONAL}
 _RARER = {"annotations", "suggestions", *_OPTIONAL}
 SPAN_KEYS = {
@@ -36,6 +38,7 @@ SPAN_KEYS = {
     "full_name",
     "confidence",
     "attributes",
+    "attribute_confidences",
     "entity",
     "in_no_graph",
 }
@@ -61,10 +64,9 @@ def from_json(value: object) -> Record:
     record.meta = {key: data[key] for key in data if key not in own} | _object("meta", data.get("meta") or {})
     if _RARER.isdisjoint(data):
         return record
-    record.unknown_labels = {
-        check_name("a label", label): _ranges("unknown range", ranges, size) or []
-        for label, ranges in _object("unknown_labels", data.get("unknown_labels") or {}).items()
-    }
+    record.unknown_labels, record.unknown_relations, record.unknown_attributes = (
+        _unknown(key, data.get(key), size) for key in _UNKNOWN
+    )
     record.tokens = _in_order("token", data.get("tokens"), size)
     record.sentences = _in_order("sentence", data.get("sentences"), size)
     record.columns = _columns(data.get("columns"), record.tokens)
@@ -105,6 +107,8 @@ def span_json(span: Span) -> dict[str, Any]:
         data["in_no_graph"] = True
     if span.attributes:
         data["attributes"] = dict(span.attributes)
+    if span.attribute_confidences:
+        data["attribute_confidences"] = dict(span.attribute_confidences)
     if span.suggesters:
         data["suggesters"] = list(span.suggesters)
     return data
@@ -112,8 +116,8 @@ def span_json(span: Span) -> dict[str, Any]:
 
 def relation_json(relation: Relation) -> dict[str, Any]:
     head, tail = (end if isinstance(end, str) else list(end) for end in (relation.head, relation.tail))
-    choices = {"head_label": relation.head_label, "tail_label": relation.tail_label}
-    return {"head": head, "tail": tail, "label": relation.label, **_present(choices)}
+    extra = {"head_label": relation.head_label, "tail_label": relation.tail_label, "confidence": relation.confidence}
+    return {"head": head, "tail": tail, "label": relation.label, **_present(extra)}
 
 
 def pair_json(pair: Pair) -> dict[str, Any]:
@@ -161,12 +165,27 @@ def _span(value: object, size: int) -> Span:
         raise BynameError(f"span {start}-{end} has the role {data['role']!r}; use F, A or S")
     label = None if data["label"] is None else _name("a label", data["label"]).strip()
     concept = _name("a concept", data["concept"]) if data.get("concept") else None
-    confidence = data["confidence"] if type(data.get("confidence")) is float else None
+    confidence = _confidence(data.get("confidence"))
     full_name = str(data.get("full_name") or "") or None
     attributes = attributes_of(data["attributes"]) if isinstance(data.get("attributes"), dict) else ()
     entity = data["entity"] if is_entity_id(data.get("entity")) else None
     in_no_graph = data.get("in_no_graph") is True and not concept
-    return Span(start, end, label, role, concept, full_name, confidence, None, attributes, entity, (), in_no_graph)
+    span = Span(start, end, label, role, concept, full_name, confidence, None, attributes, entity, (), in_no_graph)
+    if attributes and isinstance(given := data.get("attribute_confidences"), dict):
+        confidences = ((name, _confidence(given.get(name))) for name, _ in attributes)
+        return replace(span, attribute_confidences=tuple((name, p) for name, p in confidences if p is not None))
+    return span
+
+
+def _confidence(value: object) -> float | None:
+    return value if type(value) is float else None
+
+
+def _unknown(key: str, value: object, size: int) -> dict[str, list[Range]]:
+    return {
+        check_name(_UNKNOWN[key], name): _ranges("unknown range", ranges, size) or []
+        for name, ranges in _object(key, value or {}).items()
+    }
 
 
 def is_entity_id(value: object) -> bool:
@@ -199,7 +218,8 @@ def _relations(data: dict[str, Any], spans: list[Span] | None) -> list[Relation]
         names = [item["label"], *(item[key] for key in ("head_label", "tail_label") if item.get(key) is not None)]
         if head is None or tail is None or not all(isinstance(name, str) and _is_choice(name) for name in names):
             return None
-        relations.append(Relation(head, tail, item["label"].strip(), item.get("head_label"), item.get("tail_label")))
+        end_labels = item.get("head_label"), item.get("tail_label")
+        relations.append(Relation(head, tail, item["label"].strip(), *end_labels, _confidence(item.get("confidence"))))
     return list(dict.fromkeys(relations))
 
 

@@ -24,6 +24,8 @@ def count_lost(record: Record, lost: Counter[str], holds: Collection[str] = ()) 
         "verdicts on single spans": len(record.accepted) + len(record.rejected),
         "metadata": bool(record.meta),
         "marks that a passage was not reviewed for a later label": sum(map(len, record.unknown_labels.values())),
+        "marks that a passage was not reviewed for a relation type": sum(map(len, record.unknown_relations.values())),
+        "marks that a passage was not reviewed for an attribute": sum(map(len, record.unknown_attributes.values())),
     }
     lost.update({what: count for what, count in counts.items() if count and what not in holds})
 
