@@ -21,6 +21,7 @@ from annotator.views.forms import number, numbers
 from annotator.views.scores import overall, score_table
 from models_ml.errors import BynameError
 
+PASTED = "Only the person who pasted the text sees it."
 MOST_LISTED = 20  # of the items in a stored list, or of the jobs in a message
 
 admin.site.site_header = admin.site.site_title = "Byname administration"
@@ -130,10 +131,12 @@ class JobAdmin(ReadOnlyAdmin):
 
     @admin.display(description="Options")
     def asked_for(self, job: Job) -> str:
-        return _described(job.options)
+        return PASTED if job.kind == Job.Kind.TRIAL else _described(job.options)
 
     @admin.display(description="Report")
     def result(self, job: Job) -> str:
+        if job.kind == Job.Kind.TRIAL:
+            return PASTED
         return _described({key: value for key, value in job.report.items() if key != "scores"})
 
     @admin.display(description="Held-out scores")

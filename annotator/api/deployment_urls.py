@@ -1,5 +1,7 @@
-"""The addresses of trying and packaging a model."""
+"""The address of packaging a model."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.api import learning
+
+urlpatterns = [path("projects/<int:id>/models/<int:model_id>/package/", learning.package)]

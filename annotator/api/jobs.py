@@ -58,7 +58,8 @@ def started(job: Job) -> Response:
 @api_view(["GET"])
 def recent(request: Request, id: int) -> Response:
     """The project's last hundred jobs."""
-    return Response(JobSerializer(project_or_404(request, id, MANAGER).jobs.all()[:100], many=True).data)
+    listed = project_or_404(request, id, MANAGER).jobs.exclude(kind=Job.Kind.TRIAL)
+    return Response(JobSerializer(listed[:100], many=True).data)
 
 
 @extend_schema(responses=JobSerializer)

@@ -23,7 +23,7 @@ from annotator.queries.access import (
 from annotator.queries.graphs import concepts_for, search_concepts
 from annotator.services.graphs import detach_graph, start_graph
 from annotator.services.trainings import start_mistake_search, start_prediction, start_training
-from annotator.services.versions import start_archive, update_version
+from annotator.services.versions import start_archive, start_package, update_version
 from annotator.shapes.concepts import Concept
 from annotator.shapes.reports import GraphReport, ModelReport, Scores
 from annotator.shapes.requests import ModelChoices
@@ -166,6 +166,14 @@ def archive(request: Request, id: int, model_id: int) -> Response:
     """A job that ends in one zip, which `byname tag` loads anywhere."""
     found = get_object_or_404(project_or_404(request, id, MANAGER).model_versions, pk=model_id)
     return started(start_archive(version=found, author=user_of(request), **validated(ArchiveSerializer, request.data)))
+
+
+@extend_schema(request=None, responses=STARTS_JOB)
+@api_view(["POST"])
+def package(request: Request, id: int, model_id: int) -> Response:
+    """A job that ends in a wheel, which tags without torch or Django. Keep its file name, which pip reads."""
+    found = get_object_or_404(project_or_404(request, id, MANAGER).model_versions, pk=model_id)
+    return started(start_package(version=found, author=user_of(request)))
 
 
 @extend_schema(request=PredictionSerializer, responses=STARTS_JOB)

@@ -48,8 +48,8 @@ def any_project_or_404(request: HttpRequest, pk: int) -> Project:
 
 
 def job_or_404(request: HttpRequest, pk: int) -> Job:
-    """A job is its managers', and a prediction also its author's."""
-    job = get_object_or_404(Job, pk=pk)
+    """A job is its managers', and a prediction also its author's. Pasted text is reached only through its box."""
+    job = get_object_or_404(Job.objects.exclude(kind=Job.Kind.TRIAL), pk=pk)
     is_own = job.kind == Job.Kind.PREDICTION and job.author_id == request.user.pk
     job.project = project_or_404(request, job.project_id, ANNOTATOR if is_own else MANAGER)
     return job

@@ -3,8 +3,9 @@
 from django.db.models import Q
 
 from annotator.models import Job, Project
+from annotator.queries.overview import live_workers
 
-DOWNLOADS = 3  # model archives that stay on offer
+DOWNLOADS = 3  # model archives and wheels that stay on offer
 
 
 def jobs_to_show(project: Project, kind: Job.Kind) -> list[Job]:
@@ -20,7 +21,14 @@ def jobs_to_show(project: Project, kind: Job.Kind) -> list[Job]:
 
 
 def model_downloads(project: Project) -> list[Job]:
-    return list(project.jobs.filter(kind=Job.Kind.ARCHIVE, state=Job.State.DONE).exclude(file="")[:DOWNLOADS])
+    made = project.jobs.filter(kind__in=[Job.Kind.ARCHIVE, Job.Kind.PACKAGE], state=Job.State.DONE)
+    return list(made.exclude(file="")[:DOWNLOADS])
+
+
+def running_ahead_of(job: Job) -> str | None:
+    """The kind of job, in any project, that keeps a worker from this one. None if a worker is free."""
+    kinds = list(Job.objects.filter(queue=job.queue, state=Job.State.RUNNING).values_list("kind", flat=True))
+    return kinds[0] if kinds and len(kinds) >= live_workers().filter(queue=job.queue).count() else None
 
 
 def last_search(project: Project) -> Job | None:

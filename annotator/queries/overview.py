@@ -134,6 +134,10 @@ def learning(project: Project) -> Learning:
     )
 
 
-def served_queues() -> set[str]:
+def live_workers() -> QuerySet[Worker]:
     recently = timezone.now() - timedelta(seconds=max(30, 6 * settings.SWEEP_SECONDS))
-    return set(Worker.objects.filter(seen__gte=recently).values_list("queue", flat=True))
+    return Worker.objects.filter(seen__gte=recently)
+
+
+def served_queues() -> set[str]:
+    return set(live_workers().values_list("queue", flat=True))

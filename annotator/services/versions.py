@@ -16,7 +16,7 @@ from annotator.queries.sample import SCORED
 from annotator.services.activity import log
 from annotator.services.files import folder_of, remove_folder
 from annotator.services.jobs import Attempt, create_job
-from annotator.shapes.jobs import ArchiveJob, ScoringJob, TrainingJob
+from annotator.shapes.jobs import ArchiveJob, PackageJob, ScoringJob, TrainingJob
 from annotator.shapes.reports import ScoringReport, TrainingReport
 from annotator.store import queue, suggestions
 from annotator.store.locks import writing
@@ -181,7 +181,7 @@ def _by_document(scores: dict[int, float], documents: dict[int, int]) -> dict[in
     return {pk: means[documents[pk]] for pk in scores}
 
 
-def _check_weights(version: ModelVersion) -> None:
+def check_weights(version: ModelVersion) -> None:
     if version.pruned:
         raise BynameError(f"{version} has no weights any more. Pin a version to keep them.")
 
@@ -191,7 +191,7 @@ def update_version(*, version: ModelVersion, user: User, pinned: bool | None = N
     with writing(project.pk):
         version.refresh_from_db()
         if active or pinned:
-            _check_weights(version)
+            check_weights(version)
         if active or pinned is not None:
             version.pinned = active or bool(pinned)
             version.save(update_fields=["pinned"])
@@ -202,9 +202,21 @@ def update_version(*, version: ModelVersion, user: User, pinned: bool | None = N
 
 
 def start_archive(*, version: ModelVersion, author: User, with_encoder: bool = False) -> Job:
-    _check_weights(version)
+    check_weights(version)
     log(version.project, author, "exported-model", {"number": version.number})
     return create_job(version.project, author, ArchiveJob(version.pk, with_encoder, f"model-{version.number}.zip"))
+
+
+def start_package(*, version: ModelVersion, author: User) -> Job:
+    """Asking again while it is being built gives that job."""
+    project = version.project
+    check_weights(version)
+    with writing(project.pk):
+        under_way = project.jobs.filter(kind=Job.Kind.PACKAGE, state__in=Job.OPEN, options__version=version.pk)
+        if job := under_way.first():
+            return job
+        log(project, author, "exported-model", {"number": version.number})
+        return create_job(project, author, PackageJob(version.pk, version.number))
 
 
 def prune(versions: Iterable[ModelVersion]) -> None:

@@ -101,6 +101,21 @@ class PredictionJob(JobOptions):
 
 
 @dataclass(frozen=True)
+class TrialJob(PredictionJob):
+    """A prediction for the Models page's box. No list of jobs has it, and its row goes once it has been shown."""
+
+    KIND = Job.Kind.TRIAL
+
+
+@dataclass(frozen=True)
+class PackageJob(JobOptions):
+    KIND = Job.Kind.PACKAGE
+    version: int
+    number: int  # the version's
+    name: str = ""  # of its file, once that is built
+
+
+@dataclass(frozen=True)
 class ArchiveJob(JobOptions):
     KIND = Job.Kind.ARCHIVE
     version: int

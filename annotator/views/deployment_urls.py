@@ -1,5 +1,10 @@
-"""The addresses of trying and packaging a model."""
+"""The addresses of trying a model on pasted text."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.views import pasted
+
+urlpatterns = [
+    path("projects/<int:pk>/models/pasted/", pasted.start, name="pasted"),
+    path("projects/<int:pk>/models/pasted/result/", pasted.result, name="pasted-result"),
+]

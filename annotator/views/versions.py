@@ -12,13 +12,14 @@ from annotator.queries.jobs import jobs_to_show, last_search, model_downloads
 from annotator.queries.mistakes import open_mistakes
 from annotator.queries.overview import scores_now, served_queues
 from annotator.services.graphs import detach_graph, start_graph
+from annotator.services.pasted import MAX_PASTED
 from annotator.services.trainings import start_mistake_search, start_training
-from annotator.services.versions import start_archive, update_version
+from annotator.services.versions import start_archive, start_package, update_version
 from annotator.views.forms import checked, errors_shown, form_data, numbers
 from annotator.views.scores import on_new_names, overall, score_table
 from models_ml.active.advice import FEWEST_SPANS
 
-_SHOWN_JOBS = (Job.Kind.TRAINING, Job.Kind.GRAPH, Job.Kind.MISTAKES, Job.Kind.ARCHIVE)
+_SHOWN_JOBS = (Job.Kind.TRAINING, Job.Kind.GRAPH, Job.Kind.MISTAKES, Job.Kind.ARCHIVE, Job.Kind.PACKAGE)
 
 
 @require_GET
@@ -28,9 +29,12 @@ def versions(request: HttpRequest, pk: int) -> HttpResponse:
     ids = numbers(request.GET, "model")
     active = [project.active_model_id] if project.active_model_id else []
     chosen = list(every.filter(pk__in=ids or active)[:2])[::-1]
+    listed = list(every[:100])
     context = {
         "project": project,
-        "versions": [(version, overall(version.scores), on_new_names(version.scores)) for version in every[:100]],
+        "versions": [(version, overall(version.scores), on_new_names(version.scores)) for version in listed],
+        "usable": [version for version in listed if not version.pruned],
+        "max_pasted": MAX_PASTED,
         "chosen": chosen,
         "comparison": score_table(*(scores_now(version, project) for version in chosen)),
         "fewest_spans": FEWEST_SPANS,
@@ -65,6 +69,8 @@ def version(request: HttpRequest, pk: int, model_id: int) -> HttpResponse:
     with errors_shown(request):
         if action.startswith("archive"):
             start_archive(version=found, author=user_of(request), with_encoder=action != "archive")
+        elif action == "package":
+            start_package(version=found, author=user_of(request))
         else:
             pinned = {"pin": True, "unpin": False}.get(action)
             update_version(version=found, user=user_of(request), pinned=pinned, active=action == "activate")

@@ -1,6 +1,10 @@
 """The routes of trying and packaging a model, for the tests that visit every route."""
 
-RULES = {}  # as in `test_permissions`, by whole route
+RULES = {  # as in `test_permissions`, by whole route
+    "api/v1/projects/_/models/_/package/": "post=m",
+    "projects/_/models/pasted/": "post=r",
+    "projects/_/models/pasted/result/": "post=r",
+}
 
 
 def furnish(owner):
@@ -10,6 +14,7 @@ def furnish(owner):
 
 def operate(api):
     """Its part of the tour in `test_schema`."""
+    api("POST jobs/{id}/cancel/", id=api("POST projects/{id}/models/{model_id}/package/")["id"])
 
 
 def pages(server, project):
