@@ -9,6 +9,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from annotator.models import Activity, ChangeSet, Document, Project
+from annotator.services import events
 from annotator.shapes.activity import UNDONE, WORDING, Value, worded
 
 ONE_ACT = timedelta(minutes=1)
@@ -21,8 +22,11 @@ def log(
     values: Mapping[str, Value] | None = None,
     change: ChangeSet | None = None,
 ) -> None:
+    """With a `change`, call it in the transaction that shows the change: webhooks are told of that from here."""
     who = user.username if user else ""
     project.activities.create(who=who, kind=WORDING[code].kind, code=code, values=values or {}, change_set=change)
+    if change:
+        events.change_shown(change, WORDING[code].kind)
 
 
 def log_for_document(document: Document, user: User | None, code: str, values: Mapping[str, Value]) -> None:
@@ -51,6 +55,7 @@ def log_undo(change: ChangeSet, user: User) -> None:
         change.project.activities.create(
             who=user.username, kind=done.kind, code=done.code, values=values, text=done.text
         )
+        events.change_shown(change, done.kind, undone=True)
 
 
 def description_of(change: ChangeSet) -> str:

@@ -15,6 +15,7 @@ from django.utils import timezone
 from annotator.models import Job, Project
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
 from annotator.queries.overview import served_queues
+from annotator.services import events
 from annotator.shapes.jobs import JobOptions
 from annotator.shapes.reports import Report
 from annotator.store import changes, locks
@@ -67,8 +68,20 @@ def send_next(ended: Job) -> None:
         send(waiting)
 
 
+@transaction.atomic
+def end(job: Job, if_among: QuerySet[Job], state: Job.State, **outcome: object) -> bool:
+    """The one way in which a job ends, so that it makes one event. False if it is no longer among those."""
+    has_ended = if_among.filter(pk=job.pk).update(state=state, finished=timezone.now(), **outcome)
+    if has_ended:
+        events.job_finished(job, state)
+    return bool(has_ended)
+
+
 def cancel_all(jobs: QuerySet[Job]) -> int:
-    return jobs.filter(state__in=Job.OPEN).update(state=Job.State.CANCELLED, finished=timezone.now())
+    still_open = Job.objects.filter(state__in=Job.OPEN)
+    with transaction.atomic():
+        wanted = jobs.filter(state__in=Job.OPEN).only("project", "kind").order_by("pk")
+        return sum(end(job, still_open, Job.State.CANCELLED) for job in wanted)
 
 
 def cancel(*, job: Job) -> bool:
@@ -153,11 +166,10 @@ class Attempt:
 
     def finish(self, report: Report, file: str | None = None) -> None:
         made = F("file") if file is None else file
-        now = timezone.now()
-        _check(self._held().update(state=Job.State.DONE, progress=100, step="", report=report, file=made, finished=now))
+        _check(end(self.job, self._held(), Job.State.DONE, progress=100, step="", report=report, file=made))
 
     def fail(self, error: str) -> None:
-        self._held().update(state=Job.State.FAILED, error=error, finished=timezone.now())
+        end(self.job, self._held(), Job.State.FAILED, error=error)
 
 
 def _check(rows_held: int) -> None:

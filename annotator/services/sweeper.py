@@ -10,7 +10,7 @@ from annotator.models import FailedLogin, Job, Project, Worker
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
 from annotator.queries.overview import served_queues
 from annotator.services.erasure import erase_project, forget_vectors
-from annotator.services.jobs import send
+from annotator.services.jobs import end, send
 from annotator.services.removal import RESTORABLE, clear_up, drop_job_files
 from annotator.store import changes
 
@@ -77,5 +77,5 @@ def _recover(job: Job) -> None:
             send(job)
         return
     error = f"The worker stopped {MAX_ATTEMPTS} times while running this job. It may be running out of memory."
-    if lost.update(state=Job.State.FAILED, error=error, finished=timezone.now()):
+    if end(job, lost, Job.State.FAILED, error=error):
         clear_up(job.project)
