@@ -13,13 +13,13 @@ from benchmarks.data import mean, records_of, report, shared_folder, timed
 from models_ml.active.strategies import DEFAULT_STRATEGY
 from models_ml.corpus import places_in, prepare
 from models_ml.neural import encoder as encoders
-from models_ml.neural.blocks import BLOCK_TOKENS, blocks_of
 from models_ml.neural.crf import CRF
 from models_ml.neural.devices import frozen_precision
 from models_ml.neural.learning import rank
 from models_ml.neural.training import train_on
 from models_ml.records import ROLES
 from models_ml.settings import Settings, default_encoder
+from models_ml.tagging.blocks import BLOCK_TOKENS, blocks_of
 from models_ml.tags import nern_tags
 from webapp.commands.common import vector_cache
 
@@ -110,9 +110,10 @@ def decoding() -> None:
     torch.manual_seed(0)
     ours = CRF(tags := nern_tags(list("ABCD"), ROLES))
     batches = [(torch.randn(128, 16, len(tags)), torch.ones(128, 16, dtype=torch.bool)) for _ in range(100)]
+    chain, arrays = ours.chain(), [(emissions.numpy(), mask.numpy()) for emissions, mask in batches]
     found: list[Any] = []
     with torch.inference_mode():
-        own = timed(lambda: found.append([ours.best_paths(*batch).tolist() for batch in batches]))
+        own = timed(lambda: found.append([chain.best_paths(*batch).tolist() for batch in arrays]))
         stock = timed(lambda: found.append([torchcrf.CRF.decode(ours, *batch) for batch in batches]))
     report(byname_s=own, pytorch_crf_s=stock, same_paths=found[0] == found[1])
 

@@ -8,29 +8,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from models_ml.records import Range, Span
-from models_ml.tags import POSITIONS, Tag, positions, token_range
+from models_ml.tagging.reading import NO_MATCH
+from models_ml.tags import POSITIONS, Tag
 
-NO_MATCH = 0
 HIDDEN_SHARE = 0.2  # of passages in training, so that the network also learns the names that no list has
 SURE_BONUS = 8.0  # on a tag's score, from a matcher that has always been right
 KIND_GAIN = 4.0  # a few rows that are seldom used must learn faster than the rest
-
-
-def match_kinds(tokens: Sequence[Range], matches: Sequence[Sequence[Span]], labels: Sequence[str]) -> Tensor:
-    """For each token and matcher, its position in a match and that match's label, as one number: (N, M).
-
-    Labels that the model lacks count as one more.
-    """
-    kinds = [[NO_MATCH] * len(matches) for _ in tokens]
-    numbers = {label: number for number, label in enumerate(labels)}
-    for column, spans in enumerate(matches):
-        for span in spans:
-            first, last = token_range(tokens, span.range)
-            label = numbers.get(span.label or "", len(labels))
-            for token, position in zip(range(first, last), positions(last - first), strict=False):
-                kinds[token][column] = 1 + label * len(POSITIONS) + POSITIONS.index(position)
-    return torch.tensor(kinds)
 
 
 class Listed(nn.Module):

@@ -14,13 +14,12 @@ from models_ml.neural.knowledge import Knowledge, mirrored
 from models_ml.neural.listed import Listed
 from models_ml.neural.tokens import Tokens
 from models_ml.settings import Settings
+from models_ml.tagging.inputs import UNKNOWN_LABEL
 from models_ml.tags import Tag
 
 WIDE_SIZE = 32
 LABEL_GAIN = 4.0  # a few rows that are seldom used must learn faster than the rest
 SCORES_GAIN = 3.0  # makes up for an LSTM's small outputs
-# What a full name's label is to the network: one of these two, or 2 and up for the labels.
-UNKNOWN_LABEL, NO_LABEL = 0, 1
 
 
 class BiLSTM(nn.Module):

@@ -99,6 +99,12 @@ class Tokens(nn.Module):
             parts.append(self.embeddings(batch))
         return dropout(torch.cat(parts, 2), self.dropout, self.training), layers
 
+    def learned(self, batch: Inputs) -> Tensor:
+        """The tuned encoder's layers side by side, or else the embeddings: (B, N, size)."""
+        if self.tuned is not None:
+            return self._read(batch).flatten(2)
+        return cast(Embeddings, self.embeddings).forward(batch)
+
     def _read(self, batch: Inputs) -> Tensor:
         # Piece ids come raised by one, so that padding can be told from piece 0.
         ids = [(row[row > 0] - 1).tolist() for row in batch["pieces"]]

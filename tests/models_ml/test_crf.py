@@ -1,4 +1,5 @@
 import itertools
+import math
 
 import pytest
 import torch
@@ -34,9 +35,9 @@ def enumerated(crf, emissions, length):
 
 def test_best_path_loss_marginals_and_runs_agree_with_enumeration(case):
     crf, emissions, mask = case
-    paths = crf.best_paths(emissions, mask)
-    losses = crf.loss(emissions, paths, mask)
-    posterior = crf.posterior(emissions, mask)
+    paths = crf.chain().best_paths(emissions.numpy(), mask.numpy())
+    losses = crf.loss(emissions, torch.from_numpy(paths), mask)
+    posterior = crf.chain().posterior(emissions.numpy(), mask.numpy())
     opening, closing = posterior.runs(paths)
     for row, length in enumerate(LENGTHS):
         chances = enumerated(crf, emissions[row], length)
@@ -48,7 +49,7 @@ def test_best_path_loss_marginals_and_runs_agree_with_enumeration(case):
             assert posterior.marginals()[row, step, tag].item() == pytest.approx(expected, abs=1e-5)
         for a, b in itertools.combinations_with_replacement(range(length), 2):
             expected = sum(chance for path, chance in chances.items() if path[a : b + 1] == best[a : b + 1])
-            assert (opening[row, a] + closing[row, b]).exp().item() == pytest.approx(expected, abs=1e-5)
+            assert math.exp(opening[row, a] + closing[row, b]) == pytest.approx(expected, abs=1e-5)
 
 
 def test_partly_known_tags_sum_over_the_paths_that_they_allow(case):
@@ -66,7 +67,7 @@ def test_it_agrees_with_stock_pytorch_crf_and_illegal_moves_get_no_gradient(case
     crf, emissions, mask = case
     stock = torchcrf.CRF(len(TAGS), batch_first=True)
     stock.load_state_dict(crf.state_dict())
-    paths = crf.best_paths(emissions, mask)
+    paths = torch.from_numpy(crf.chain().best_paths(emissions.numpy(), mask.numpy()))
     assert [path[:length] for path, length in zip(paths.tolist(), LENGTHS, strict=True)] == stock.decode(
         emissions, mask
     )

@@ -7,7 +7,6 @@ import torch
 from models_ml.corpus import prepare
 from models_ml.errors import BynameError
 from models_ml.neural import folders, training
-from models_ml.neural.blocks import Block, recased
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.devices import frozen_precision
 from models_ml.neural.encoder import Encoder
@@ -16,6 +15,7 @@ from models_ml.pairs.labels import pass_labels
 from models_ml.progress import silent
 from models_ml.records import Record, Span
 from models_ml.settings import Settings
+from models_ml.tagging.blocks import Block, recased
 from tests.samples import corpus, marked
 
 QUICK = Settings(encoder="none", epochs=12, hidden_size=24, learning_rate=0.01, dropout=0.1)
@@ -189,3 +189,12 @@ def test_only_a_missing_default_encoder_falls_back_to_embeddings(tmp_path, monke
     tagger = train(corpus(1), replace(QUICK, encoder=None, epochs=1))
     assert tagger.settings.encoder == "none"
     assert "embeddings alone" in tagger.report["notes"][0]
+
+
+def test_token_vectors_are_the_same_for_the_rows_of_training_and_of_tagging(tagger):
+    documents, places = [prepare(corpus(1)[0])], [(0, 0), (0, 1), (0, 2)]
+    together = tagger.token_vectors(tagger.reader.read(documents, places))
+    for vectors, passage, place in zip(together, documents[0].passages, places, strict=False):
+        (alone,) = tagger.token_vectors(tagger.reader.rows(documents, [place]))
+        assert len(vectors) == len(passage.tokens)
+        assert vectors == pytest.approx(alone, abs=1e-2)

@@ -1,0 +1,73 @@
+"""What an encoder is shown: neighbouring passages together, with a little more on each side."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+import regex
+
+from models_ml.corpus import Document
+from models_ml.languages import words
+from models_ml.records import Range
+
+BLOCK_TOKENS = 160  # neighbouring passages are encoded together up to this size
+CONTEXT_TOKENS = 16  # seen on each side of a block
+_WORD = regex.compile(r"\p{L}+")
+_LONG_WORD = regex.compile(r"\p{Lu}{4}")
+
+
+@dataclass(frozen=True)
+class Block:
+    """Text to encode, and the tokens in it that need vectors."""
+
+    text: str
+    tokens: tuple[Range, ...]
+
+
+def blocks_of(document: Document, size: int = BLOCK_TOKENS) -> Iterator[tuple[Block, dict[int, slice]]]:
+    """Each block, with the rows of its vectors that belong to each of its passages."""
+    text = recased(document)
+    tokens = [token for passage in document.passages for token in passage.tokens]
+    borders = [0, *accumulate(len(passage.tokens) for passage in document.passages)]
+    first = 0
+    while first < len(document.passages):
+        last = first + 1
+        while last < len(document.passages) and borders[last + 1] - borders[first] <= size:
+            last += 1
+        low, high = borders[first], borders[last]
+        start = tokens[max(0, low - CONTEXT_TOKENS)][0]
+        end = tokens[min(len(tokens), high + CONTEXT_TOKENS) - 1][1]
+        block = Block(text[start:end], tuple((a - start, b - start) for a, b in tokens[low:high]))
+        yield block, {index: slice(borders[index] - low, borders[index + 1] - low) for index in range(first, last)}
+        first = last
+
+
+def recased(document: Document) -> str:
+    """The text with its passages in capitals, such as headlines, spelled as the rest of it spells their words.
+
+    A cased encoder cuts such words into crumbs. Every offset stays as it was.
+    """
+    parts = [document.text[slice(*passage.range)] for passage in document.passages]
+    shouted = [part.isupper() and bool(_LONG_WORD.search(part)) for part in parts]
+    if not any(shouted):
+        return document.text
+    counts = Counter(
+        word for part, loud in zip(parts, shouted, strict=True) if not loud for word in _WORD.findall(part)
+    )
+    usual = {word.upper(): word for word, _ in reversed(counts.most_common())}
+
+    def spell(match: regex.Match[str]) -> str:
+        word = match[0]
+        if word.lower() in words("function", "en"):
+            found = word.lower()
+        else:
+            found = usual.get(word) or (word.title() if len(word) > 2 else word)
+        return found if len(found) == len(word) else word
+
+    pieces, done = [], 0
+    for passage, part, loud in zip(document.passages, parts, shouted, strict=True):
+        if loud:
+            pieces += [document.text[done : passage.range[0]], _WORD.sub(spell, part)]
+            done = passage.range[1]
+    return "".join([*pieces, document.text[done:]])

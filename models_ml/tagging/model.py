@@ -1,0 +1,175 @@
+"""A trained model: finds spans, and says how sure it is."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import tee
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from models_ml.corpus import Document, Passage, Place, places_in, prepare
+from models_ml.graphs.linking import Linker
+from models_ml.graphs.spans import with_concepts
+from models_ml.pairs.labels import full_name_spans, pass_labels
+from models_ml.pairs.mentions import with_full_names
+from models_ml.predictions import Prediction
+from models_ml.records import ROLES, SINGLE, Range, Record, Span
+from models_ml.scores import Scorer
+from models_ml.settings import Settings
+from models_ml.tagging.chains import Chain
+from models_ml.tagging.decoding import Decoder
+from models_ml.tagging.inputs import Array, Arrays, batches, collate, length_of
+from models_ml.tagging.reading import RowReader, tell_labels
+from models_ml.tags import OUTSIDE, nern_tags, to_nern
+
+CHUNK_CHARACTERS = 200_000  # of documents that are tagged together
+CHUNK_PASSAGES = 2000  # whose vectors are in memory at once
+BATCH_TOKENS = 2048
+# The CRF is surer than it is right. This gave the lowest calibration error on dev splits: see docs/benchmarks.md.
+TEMPERATURE = 1.3
+
+AnyReader = TypeVar("AnyReader", bound=RowReader)
+
+
+@dataclass
+class Model(ABC, Generic[AnyReader]):
+    """A subclass runs the networks: with torch, or with ONNX Runtime in a packaged model."""
+
+    reader: AnyReader
+    labels: list[str]
+    report: dict[str, Any] = field(default_factory=dict)
+    known: frozenset[str] = frozenset()  # the names that it saw in training, as `scores.name_digest` gives them
+    temperature: float = TEMPERATURE
+    linker: Linker | None = None  # gives its spans their concepts
+
+    def __post_init__(self) -> None:
+        self.reader.labels = self.labels
+        self.tags = nern_tags(self.labels, ROLES if self.settings.wide else (SINGLE,))
+        self._decoder = Decoder(self.tags, self.labels)
+
+    @abstractmethod
+    def emissions(self, batch: Arrays, with_dropout: bool = False) -> Array:
+        """The network's score for each tag at each token: (passages, tokens, tags)."""
+
+    @abstractmethod
+    def _learned_vectors(self, batch: Arrays) -> Array:
+        """Of a tuned encoder, or with no encoder of the embeddings: (passages, tokens, size)."""
+
+    @abstractmethod
+    def chain(self) -> Chain:
+        """The scores for one tag's following another."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.reader.settings
+
+    def tag(self, records: Iterable[Record | str]) -> Iterator[Record]:
+        """Each record or text with the model's spans and the rules' pairs in place of its own."""
+        tagged = self._unlinked(records)
+        return (with_concepts(record, self.linker) for record in tagged) if self.linker else tagged
+
+    def _unlinked(self, records: Iterable[Record | str]) -> Iterator[Record]:
+        items = [records] if isinstance(records, str) else records
+        for chunk in chunked(Record(item) if isinstance(item, str) else item for item in items):
+            # Given spans must not decide where sentences end: `evaluate` would be flattered.
+            bare = (Record(record.text, tokens=record.tokens, sentences=record.sentences) for record in chunk)
+            documents = [prepare(record, self.settings.wide) for record in bare]
+            predictions = iter(self.predict(documents))
+            for record, document in zip(chunk, documents, strict=True):
+                mentions = [mention for passage in document.passages for mention in passage.mentions]
+                spans = with_full_names([span for _ in document.passages for span in next(predictions).spans], mentions)
+                blank = replace(record, reviewed=None, unknown_labels={}, annotations=[], suggestions=None)
+                yield replace(blank, spans=spans, pairs=document.pairs, relations=None, accepted=[], rejected=[])
+
+    def evaluate(self, records: Iterable[Record]) -> dict[str, Any]:
+        """Precision, recall and F1 on the records' reviewed text: overall, by label, and on names not trained on."""
+        scorer = Scorer(self.known)
+        gold, same = tee(record for record in records if record.spans is not None)
+        for record, tagged in zip(gold, self._unlinked(same), strict=True):
+            scorer.add(record, tagged.spans or [])
+        return scorer.report()
+
+    def predict(
+        self, documents: Sequence[Document], places: Sequence[Place] | None = None, blind: bool = False, passes: int = 0
+    ) -> list[Prediction]:
+        """For each place, or every passage. People's labels on full names inform the rest of their documents.
+
+        With `blind` they do not, and each prediction says how far it doubts the gold. `passes` with dropout measure
+        disagreement.
+        """
+        places = places_in(documents) if places is None else places
+        spans: dict[int, dict[int, Sequence[Span]]] = defaultdict(dict)
+        for at in set() if blind else {at for at, _ in places if documents[at].pairs}:
+            spans[at] = {index: one.gold for index, one in enumerate(documents[at].passages) if one.gold is not None}
+        results: list[Prediction] = []
+        for start in range(0, len(places), CHUNK_PASSAGES):
+            chunk = places[start : start + CHUNK_PASSAGES]
+            passages, rows = [documents[at].passages[index] for at, index in chunk], self.reader.rows(documents, chunk)
+            if blind:
+                self._add_gold(passages, rows)
+            found = self._decode(passages, rows, passes)
+            for (at, index), prediction in zip(chunk, found, strict=True):
+                spans[at].setdefault(index, prediction.spans)
+            # A second pass, now that each full name has a label.
+            names = {at: names_in(documents[at], spans[at]) for at in {at for at, _ in chunk}}
+            again = [n for n, (at, _) in enumerate(chunk) if tell_labels(passages[n], rows[n], names[at], self.labels)]
+            second = self._decode([passages[n] for n in again], [rows[n] for n in again], passes)
+            for n, prediction in zip(again, second, strict=True):
+                found[n] = prediction
+            for (at, _), passage, prediction in zip(chunk, passages, found, strict=True):
+                if passage.mentions:
+                    prediction.spans = pass_labels(passage.mentions, prediction.spans, names[at])
+            results += found
+        return results
+
+    def _decode(self, passages: Sequence[Passage], rows: Sequence[Arrays], passes: int) -> list[Prediction]:
+        chain = self.chain()
+        results: dict[int, Prediction] = {}
+        for group in batches(rows, BATCH_TOKENS):
+            batch = self.reader.collated([rows[index] for index in group])
+            batched = [passages[index] for index in group]
+            predictions = self._decoder.decode(chain, self.emissions(batch), batch, batched, self.temperature)
+            results.update(zip(group, predictions, strict=True))
+            if passes:
+                samples = [self.emissions(batch, with_dropout=True) for _ in range(passes)]
+                shares = self._decoder.disagreement(chain, samples, batch["mask"])
+                for prediction, share in zip(predictions, shares, strict=True):
+                    prediction.disagreement = share
+        return [results[index] for index in range(len(passages))]
+
+    def token_vectors(self, rows: Sequence[Mapping[str, Any]]) -> list[Array]:
+        """For each row, (tokens, size): the encoder's layers side by side, or with no encoder the embeddings."""
+        if all("vectors" in row for row in rows):
+            return [np.asarray(row["vectors"]).reshape(length_of(row), -1) for row in rows]
+        vectors: dict[int, Array] = {}
+        for group in batches(rows, BATCH_TOKENS):
+            batch = collate([{key: np.asarray(value) for key, value in rows[index].items()} for index in group])
+            for index, padded in zip(group, self._learned_vectors(batch), strict=True):
+                vectors[index] = padded[: length_of(rows[index])].astype(np.float16)
+        return [vectors[index] for index in range(len(rows))]
+
+    def _add_gold(self, passages: Sequence[Passage], rows: Sequence[Arrays]) -> None:
+        ids = {tag: index for index, tag in enumerate(self.tags)}
+        for passage, row in zip(passages, rows, strict=True):
+            tags, _ = to_nern(passage.tokens, passage.known_spans)
+            row["tags"] = np.array([ids.get(tag, ids[OUTSIDE]) for tag in tags])
+
+
+def names_in(document: Document, spans: Mapping[int, Sequence[Span]]) -> dict[Range, Span | None]:
+    ranges = [passage.range for passage in document.passages] if document.pairs else []
+    return full_name_spans(document.pairs, ranges, spans)
+
+
+def chunked(records: Iterable[Record]) -> Iterator[list[Record]]:
+    chunk: list[Record] = []
+    size = 0
+    for record in records:
+        chunk.append(record)
+        size += len(record.text)
+        if size >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
