@@ -1,13 +1,118 @@
 """Where, and in what precision, the networks run."""
 
 import os
-from typing import Any
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import torch
 
+from models_ml.errors import BynameError
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+
+class DeviceError(BynameError):
+    """The fault is the machine's, not the model's or the data's."""
+
+
+@dataclass
+class _Gpu:
+    """What this process has found out. It keeps to its first choice, so that a model never lies on two devices."""
+
+    is_tried: bool = False
+    fault: str | None = None
+
+
+_gpu = _Gpu()
+
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """A GPU that has just been seen to work, or else the processor."""
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    if not _gpu.is_tried:
+        _gpu.is_tried, _gpu.fault = True, _try_gpu()
+        if not _gpu.fault and (native := getattr(torch.backends, "python_native", None)):
+            native.triton.enabled = False  # for a program that imported torch before TORCH_DISABLE_NATIVE_JIT was set
+    return torch.device("cpu" if _gpu.fault else "cuda")
+
+
+def _try_gpu() -> str | None:
+    """Gives what went wrong. A card that is older than this build's kernels is "available", and then runs nothing."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # several paragraphs on the same fault
+            square = torch.ones(8, 8, device="cuda")
+            (square @ square).sum().item()  # errors come late, when a result is read
+    except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
+        return _first_line(error)
+    return None
+
+
+def device_notes() -> list[str]:
+    """For a training's report."""
+    return [f"Trained on the processor, because the GPU could not be used: {_gpu.fault}"] if _gpu.fault else []
+
+
+def why_no_gpu() -> str | None:
+    """On a machine that has one. None if it is in use."""
+    if best_device().type == "cuda":
+        return None
+    if not torch.backends.cuda.is_built():
+        return f"torch {torch.__version__} is a build for processors alone"
+    return _gpu.fault or f"its driver does not answer, or is too old for CUDA {torch.version.cuda}"
+
+
+def needs_new_process() -> bool:
+    """After an error such as an illegal address, CUDA fails every later call. A card that was full may now be free."""
+    if not _gpu.is_tried:
+        return False
+    return _is_about_memory(_gpu.fault) if _gpu.fault else _try_gpu() is not None
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Only torch's own allocator for GPUs has an exception for it. CUDA, cuBLAS, cuDNN and the processor's say so."""
+    if isinstance(error, MemoryError | torch.OutOfMemoryError):
+        return True
+    return isinstance(error, RuntimeError) and _is_about_memory(str(error))
+
+
+def _is_about_memory(message: str) -> bool:
+    return any(sign in message for sign in ("out of memory", "_ALLOC_FAILED", "can't allocate memory"))
+
+
+@contextmanager
+def device_errors(doing: str) -> Iterator[None]:
+    """Raises `DeviceError` for them, since they are `RuntimeError`s, as those of a damaged file are."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if is_out_of_memory(error):
+            advice = "Close other programs, or choose a smaller encoder"
+            raise DeviceError(f"there was not enough memory for {doing}. {advice}") from error
+        if isinstance(error, torch.AcceleratorError):
+            raise DeviceError(f"the GPU failed while {doing}: {_first_line(error)}") from error
+        raise
+
+
+def in_parts(run: Callable[[Sequence[Item]], Sequence[Result]], batch: Sequence[Item], doing: str) -> list[Result]:
+    """A result for each item: from one pass or, if memory runs out, from each half in turn."""
+    with device_errors(doing):
+        try:
+            return list(run(batch))
+        except (MemoryError, RuntimeError) as error:
+            if len(batch) < 2 or not is_out_of_memory(error):
+                raise
+    # Out here, the exception no longer holds the failed pass's tensors.
+    torch.cuda.empty_cache()
+    half = len(batch) // 2
+    return [*in_parts(run, batch[:half], doing), *in_parts(run, batch[half:], doing)]
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def spare_a_core() -> None:

@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -14,17 +13,26 @@ from torch import Tensor
 from models_ml.errors import BynameError
 from models_ml.neural.blocks import Block
 from models_ml.neural.cache import VectorCache
-from models_ml.neural.devices import frozen_precision
+from models_ml.neural.devices import frozen_precision, in_parts
+from models_ml.neural.encoder_loading import EncoderUnavailable as EncoderUnavailable
+from models_ml.neural.encoder_loading import (
+    check_together,
+    check_tokenizer,
+    loading,
+    open_config,
+    open_model,
+    open_tokenizer,
+    window_of,
+    with_depth,
+)
 from models_ml.neural.int8 import SAMPLE, quantize
 from models_ml.progress import Progress
 
 # Pieces in one pass. A processor is quickest while a layer's activations fit its cache.
 BATCH_PIECES = {"cpu": 384, "cuda": 8192}
 _GROUP = 32  # blocks that are encoded between two progress reports
-
-
-class EncoderUnavailable(BynameError):
-    pass
+_MOST_UNKNOWN = 0.2  # of a text's pieces, before the report says so
+_LARGEST_HALF = torch.finfo(torch.float16).max  # which a few of T5's values pass
 
 
 class Encoder:
@@ -37,38 +45,42 @@ class Encoder:
         precision: torch.dtype | None = None,
     ) -> None:
         """Layers count from 1, and -1 is the last. Those above the highest one named are never loaded."""
-        import transformers  # slow, and not needed by a model without an encoder
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         folder = Path(name).expanduser()
         self.name = str(folder.resolve()) if folder.is_dir() else name
         self.device = device
         self.precision = precision or frozen_precision(device)
-        try:
+        with loading(name):
             self.revision = _digest(folder) if folder.is_dir() else revision or _hub_revision(name)
-            source: dict[str, Any] = {
-                "revision": None if folder.is_dir() else self.revision,
-                "trust_remote_code": False,
-            }
-            config = transformers.AutoConfig.from_pretrained(self.name, **source)
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **source)
-            # Middle and upper-middle layers carry more about entities than the last one.
-            depth = config.num_hidden_layers
-            self.layers = sorted({max(1, n % (depth + 1)) for n in layers or (depth // 2, depth * 5 // 6)})
-            config.num_hidden_layers = self.layers[-1]
-            dtype = self.precision if self.precision.is_floating_point else torch.float32
-            model = transformers.AutoModel.from_pretrained(self.name, config=config, dtype=dtype, **source)
-        except Exception as error:  # the hub client, the file system and transformers each have their own
-            reason = str(error).strip().partition("\n")[0]
-            raise EncoderUnavailable(f"the encoder {name} could not be loaded: {reason}") from error
         if revision and revision != self.revision:
             raise EncoderUnavailable(f"the encoder in {name} has changed since the model was trained")
-        self.model = model.to(device).eval()
+        with loading(name):
+            self._load(None if folder.is_dir() else self.revision, layers, is_new=revision is None)
+
+    def _load(self, revision: str | None, layers: Sequence[int] | None, is_new: bool) -> None:
+        """It reads a sample too, so that an encoder that cannot be used is refused before any training."""
+        config = open_config(self.name, revision)
+        self.tokenizer = open_tokenizer(self.name, revision)
+        if is_new:  # a model that an earlier release trained in spite of these faults still opens
+            check_tokenizer(self.tokenizer)
+        # Middle and upper-middle layers carry more about entities than the last one.
+        depth = config.num_hidden_layers
+        self.layers = sorted({max(1, n % (depth + 1)) for n in layers or (depth // 2, depth * 5 // 6)})
+        dtype = self.precision if self.precision.is_floating_point else torch.float32
+        self.model = open_model(self.name, revision, with_depth(config, self.layers[-1]), dtype).to(self.device).eval()
+        check_together(self.tokenizer, self.model)
         self.width: int = config.hidden_size
-        self.window = min(512, self.tokenizer.model_max_length, config.max_position_embeddings - 2)
+        self.window = window_of(config, self.tokenizer)
         if self.precision == torch.int8:
             quantize(self.model, lambda: self.encode([Block(SAMPLE, ((0, 1),))]))
+        self.encode([Block("Lima", ((0, 4),)), Block("Oslo is far.", ((0, 4),))])
+
+    def notes_on(self, texts: Sequence[str]) -> list[str]:
+        """For a training's report: a tokenizer for another script turns most of a text into one piece."""
+        cut = self.tokenizer([text[:1000] for text in texts], add_special_tokens=False)["input_ids"]
+        unknown, total = sum(ids.count(self.tokenizer.unk_token_id) for ids in cut), sum(map(len, cut))
+        if unknown <= total * _MOST_UNKNOWN:
+            return []
+        return [f"The encoder {self.name} cannot read {unknown / total:.0%} of this text. Choose one for its language."]
 
     def vectors(self, blocks: Sequence[Block], cache: VectorCache, progress: Progress) -> list[Tensor]:
         """For each block, (tokens, layers, width) in half precision."""
@@ -110,7 +122,8 @@ class Encoder:
 
     @torch.no_grad()
     def encode(self, blocks: Sequence[Block]) -> list[Tensor]:
-        return [vectors.half().cpu() for vectors in self.read(self.pieces(blocks))]
+        vectors = in_parts(self.read, self.pieces(blocks), "encoding")
+        return [of_block.clamp(-_LARGEST_HALF, _LARGEST_HALF).half().cpu() for of_block in vectors]
 
     def read(self, texts: Sequence[tuple[list[int], Tensor]]) -> list[Tensor]:
         """Each token's vector is the mean of its pieces', or zero if the tokenizer drops it."""
@@ -122,20 +135,25 @@ class Encoder:
         while windows:
             count = max(1, BATCH_PIECES[self.device.type] // (windows[0][1].stop - windows[0][1].start))
             batch, windows = windows[:count], windows[count:]
-            hidden = self._run([texts[row][0][seen] for row, seen, _ in batch])
+            rows = [texts[row][0][seen] for row, seen, _ in batch]
+            # With gradients, every part would stay in memory anyway. The optimiser's loop divides those batches.
+            hidden = self._run(rows) if torch.is_grad_enabled() else in_parts(self._run, rows, "encoding")
             for (row, seen, kept), state in zip(batch, hidden, strict=True):
                 states[row][kept.start + 1 : kept.stop + 1] = state[kept.start - seen.start : kept.stop - seen.start]
         return [_pool(state, ranges.to(self.device)) for state, (_, ranges) in zip(states, texts, strict=True)]
 
-    def _run(self, rows: list[list[int]]) -> Tensor:
-        """(rows, pieces, layers, width), without the leading special pieces."""
+    def _run(self, rows: Sequence[list[int]]) -> Sequence[Tensor]:
+        """For each row, (pieces, layers, width), without the leading special pieces."""
         before, after = self._frame
         framed = [torch.tensor(before + row + after) for row in rows]
         pad = self.tokenizer.pad_token_id or 0
         ids = torch.nn.utils.rnn.pad_sequence(framed, batch_first=True, padding_value=pad)
         mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in framed])[:, None]
         output = self.model(ids.to(self.device), attention_mask=mask.long().to(self.device), output_hidden_states=True)
-        return torch.stack([output.hidden_states[layer] for layer in self.layers], 2)[:, len(before) :]
+        states = [output.hidden_states[layer] for layer in self.layers]
+        if any(state.shape != (*ids.shape, self.width) for state in states):
+            raise BynameError("its layers do not give one vector for each piece of the text")
+        return torch.stack(states, 2)[:, len(before) :].unbind()
 
     def save(self, folder: Path) -> None:
         """As a folder that needs no hub, at full precision."""

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 import torch
 
-from models_ml.neural.devices import fast_precision
+from models_ml.neural.devices import device_errors, fast_precision, is_out_of_memory
 from models_ml.neural.inputs import Inputs, batches, length_of
 from models_ml.neural.tagger import Tagger
 from models_ml.progress import Progress
@@ -90,6 +90,7 @@ class Stepper:
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
         self.parts = 1  # passes that a batch is split into
 
+    @device_errors("training")
     def step(self, rows: Sequence[Inputs], weight: float) -> None:
         while not self._gradients(rows, weight):
             self.parts *= 2
@@ -109,8 +110,8 @@ class Stepper:
                 with torch.autocast(device.type, self.precision, enabled=self.precision != torch.float32):
                     emissions = network(batch)
                 self.scaler.scale(network.loss(emissions.float(), batch).sum() * weight).backward()
-        except torch.OutOfMemoryError:
-            if self.parts >= len(rows):
+        except (MemoryError, RuntimeError) as error:
+            if self.parts >= len(rows) or not is_out_of_memory(error):
                 raise
             return False
         return True

@@ -24,6 +24,8 @@ class Int8Linear(nn.Module):
     moves into the weights.
     """
 
+    weight = None  # T5 looks at it, for the type that its input should have
+
     def __init__(self, linear: nn.Linear, input_peaks: Tensor) -> None:
         super().__init__()
         weight = linear.weight.detach()  # (outputs, inputs)
