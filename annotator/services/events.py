@@ -30,6 +30,11 @@ def passage_saved(project: int, before: PassageState, opinion: Opinion) -> None:
         outbox.add_if_finished(project, finished, str(key), before.document)
 
 
+def document_relations_saved(document: Document, annotator: str) -> None:
+    data = {"document": document.record_id, "document_id": document.pk, "annotator": annotator}
+    outbox.add(document.project_id, Message.of(Event.RELATIONS_ACCEPTED, document.project_id, data), document.key)
+
+
 def change_shown(change: ChangeSet, cause: str, undone: bool = False) -> None:
     """One event, however many passages it reached. `cause` is its kind in the activity log."""
     _corpus_changed(change.project_id, cause, change=change.pk, undone=undone)
@@ -49,6 +54,8 @@ def _corpus_changed(
 
 
 def job_finished(job: Job, state: str) -> None:
+    if job.kind == Job.Kind.TRIAL:  # only the page that asked can read it, and it is gone once that has
+        return
     data = {"job": job.pk, "kind": job.kind, "state": state}
     outbox.add(job.project_id, Message.of(Event.JOB_FINISHED, job.project_id, data))
 

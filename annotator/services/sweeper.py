@@ -10,7 +10,12 @@ from annotator.models import FailedLogin, Job, Project, Worker
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
 from annotator.queries.overview import served_queues
 from annotator.services.erasure import erase_project, forget_vectors
+<<<<<<< ours
 from annotator.services.jobs import end, send
+=======
+from annotator.services.jobs import send
+from annotator.services.pasted import forget_abandoned_trials
+>>>>>>> theirs
 from annotator.services.removal import RESTORABLE, clear_up, drop_job_files
 from annotator.store import changes
 
@@ -36,6 +41,7 @@ class Sweeper:
         if TRAINING_QUEUE in self.queues and GPU_QUEUE not in served_queues():  # its workers have gone
             Job.objects.filter(state__in=Job.OPEN, queue=GPU_QUEUE).update(queue=TRAINING_QUEUE)
         forget_vectors()
+        forget_abandoned_trials()
         self._sweeps += 1
         if SHORT_QUEUE in self.queues and self._sweeps % SWEEPS_HOUSEKEEPING == 1:
             keep_house()
