@@ -10,12 +10,8 @@ from annotator.models import FailedLogin, Job, Project, Worker
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
 from annotator.queries.overview import served_queues
 from annotator.services.erasure import erase_project, forget_vectors
-<<<<<<< ours
 from annotator.services.jobs import end, send
-=======
-from annotator.services.jobs import send
 from annotator.services.pasted import forget_abandoned_trials
->>>>>>> theirs
 from annotator.services.removal import RESTORABLE, clear_up, drop_job_files
 from annotator.store import changes
 
