@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 WORDING = {
     "random": "Picked at random",
     "unsure": "The model is unsure about “{word}”",
+    "unsure-relation": "The model is unsure about a relation of the type {name}",
+    "unsure-attribute": "The model is unsure about the attribute {name}",
+    "unsure-structure": "The model may have missed a relation or an inner span, or found one too many",
     "sure": "The model is fairly sure of this one",
     "rare-label": "It may hold a {label}, of which there are few",
     "disputed": "The suggesters disagree about “{name}”",

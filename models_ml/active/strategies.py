@@ -18,6 +18,8 @@ PASSAGE_COST = 4  # in tokens: what turning to another passage costs a reader
 REPEAT_DISCOUNT = 0.4  # what is left to learn about a word between the same neighbours, once it has been chosen
 PATTERN_DISCOUNT = 0.8  # the same, for passages of one shape, such as rows of a table
 DISPUTE_WEIGHT = 1.0
+STRUCTURE_WEIGHT = 4.0  # half of what `balanced` gives a span's doubt, since all else rests on the spans
+UNSURE = 0.8  # the confidence below which a relation or an attribute is named as the reason
 _NOTABLE = 0.02
 
 
@@ -46,6 +48,24 @@ def with_dispute(choice: Choice, words: Sequence[str], dispute: Dispute) -> Choi
     doubt = -math.expm1(-DISPUTE_WEIGHT * dispute.spans / (len(words) + PASSAGE_COST))
     reason = Reason("disputed", {"name": dispute.name[:QUOTED]}) if dispute.spans > OPEN_DISPUTE else choice.reason
     return Choice(choice.score + (1 - choice.score) * doubt, reason)
+
+
+def with_structure(choice: Choice, words: Sequence[str], found: Prediction) -> Choice:
+    """Doubt about relations, attributes and inner spans, as one more beside the strategy's own about spans."""
+    if not found.structure_doubt:
+        return choice
+    doubt = -math.expm1(-STRUCTURE_WEIGHT * found.structure_doubt / (len(words) + PASSAGE_COST))
+    is_the_reason = found.structure_doubt > 1 - UNSURE and (doubt > choice.score or choice.reason.code == "sure")
+    return Choice(choice.score + (1 - choice.score) * doubt, _least_sure(found) if is_the_reason else choice.reason)
+
+
+def _least_sure(found: Prediction) -> Reason:
+    guesses = [(relation.confidence or 1.0, "unsure-relation", relation.label) for relation in found.relations]
+    for span in found.spans:
+        guesses += [(confidence, "unsure-attribute", name) for name, confidence in span.attribute_confidences]
+    if guesses and (least := min(guesses))[0] < UNSURE:
+        return Reason(least[1], {"name": least[2][:QUOTED]})
+    return Reason("unsure-structure")
 
 
 def at_random(pool: Pool) -> list[Choice]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from models_ml.active.strategies import Dispute
 from models_ml.passages import covered
 from models_ml.records import Range, Span
+from models_ml.suggesters.nesting import inner_ranges, nests_among
 from models_ml.suggesters.trust import MODEL, Candidate, Offers, Trust, candidates_in
 
 WORTH_SHOWING = 0.45  # under a half, since a span with a wrong border costs no more to mend than a missing one to add
@@ -16,6 +17,8 @@ MODELS_WORTH_SHOWING = 0.3  # it has already weighed its own doubts, in decoding
 def combine(text: str, offset: int, offers: Offers, trust: Trust) -> list[Span]:
     """Those that are likely enough, in reading order. Where they overlap, the likeliest wins.
 
+    A span that its source put inside another is no rival of those that it nests with.
+
     Each has that chance as its `confidence`, and its sources as its `suggesters`, the most trusted first. With no
     source but the model, they are the model's as they came.
     """
@@ -24,11 +27,18 @@ def combine(text: str, offset: int, offers: Offers, trust: Trust) -> list[Span]:
     weighed = [(trust.chance(candidate), candidate) for candidate in candidates_in(text, offset, offers)]
     weighed.sort(key=lambda item: (-item[0], item[1].range[0] - item[1].range[1], item[1].range, item[1].label))
     taken: list[Range] = []
-    spans = []
+    inner = {source: inner_ranges(own) for source, own in offers.items()}
+    spans, nested = [], []
     for chance, candidate in weighed:
-        least = MODELS_WORTH_SHOWING if MODEL in candidate.offered else WORTH_SHOWING
-        if chance >= least and _take(taken, candidate.range):
+        if chance < (MODELS_WORTH_SHOWING if MODEL in candidate.offered else WORTH_SHOWING):
+            continue
+        if any(candidate.range in inner[source] for source in candidate.offered):
+            nested.append(_span_of(candidate, chance, trust))
+        elif _take(taken, candidate.range):
             spans.append(_span_of(candidate, chance, trust))
+    for span in nested:
+        if nests_among(span.range, (other.range for other in spans)):
+            spans.append(span)
     return sorted(spans, key=lambda span: span.range)
 
 
