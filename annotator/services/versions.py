@@ -13,6 +13,7 @@ from django.db.models import F, Max
 from annotator.models import Job, ModelVersion, Passage, Project, Revision, Suggestion
 from annotator.queries.overview import hours_behind
 from annotator.queries.sample import SCORED
+from annotator.services import events
 from annotator.services.activity import log
 from annotator.services.files import folder_of, remove_folder
 from annotator.services.jobs import Attempt, create_job
@@ -134,6 +135,7 @@ def _show(version: ModelVersion, scored: Sequence[Scored], packed: Mapping[int, 
     project.round = this_round
     if activate:
         project.active_model, project.model_round = version, this_round
+        events.model_activated(version)
     project.save(update_fields=["round", "active_model", "model_round"])
     return len(scored)
 
@@ -196,6 +198,8 @@ def update_version(*, version: ModelVersion, user: User, pinned: bool | None = N
             version.pinned = active or bool(pinned)
             version.save(update_fields=["pinned"])
         if active:
+            if not Project.objects.filter(pk=project.pk, active_model=version).exists():
+                events.model_activated(version)
             Project.objects.filter(pk=project.pk).update(active_model=version, model_round=F("round") + 1)
             create_job(project, user, ScoringJob(version.pk))
             log(project, user, "model-activated", {"number": version.number})
