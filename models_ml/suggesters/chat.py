@@ -4,7 +4,6 @@ import json
 import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 import requests
@@ -13,6 +12,7 @@ import urllib3
 from models_ml.errors import BynameError
 from models_ml.suggesters.endpoint import Endpoint
 from models_ml.text import UNSTORABLE
+from models_ml.web import asked_wait
 
 MAX_REPLY = 1 << 20  # bytes, once unpacked
 MAX_TOKENS = 4096  # of an answer, with any reasoning before it
@@ -176,6 +176,7 @@ class Chat:
     def _part_to_leave_out(self, reply: _Reply, request: Mapping[str, Any]) -> str:
         """For a request that was not taken. It raises if leaving a part out would not help."""
         host, status, complaint = self.endpoint.host, reply.status, reply.body[:4000].decode(errors="replace")
+        asked_seconds = asked_wait(reply.headers.get("Retry-After"))
         if 300 <= status < 400:
             raise Unavailable(f"{host} redirects the request, and no redirect is followed. Check BYNAME_LLM_URL.")
         if status in (401, 403):
@@ -183,7 +184,7 @@ class Chat:
         if status == 402 or (status == 429 and "insufficient_quota" in complaint):
             raise Unavailable(f"The account at {host} has no credit left.")
         if status in (408, 409, 429):
-            raise _Busy(Unavailable, f"was too busy (HTTP {status})", _asked_wait(reply.headers))
+            raise _Busy(Unavailable, f"was too busy (HTTP {status})", asked_seconds)
         if status == 413 or _ABOUT_THE_TEXT.search(complaint):
             raise Unanswered("the server found the text too long, or filtered it")
         if status in (400, 422, 500, 501) and not self._has_answered:
@@ -194,9 +195,7 @@ class Chat:
             if "response_format" in sent and status != 500:  # the likeliest, where the server does not say
                 return "response_format"
         if status >= 500:
-            raise _Busy(
-                Unavailable if status in (502, 503) else Failed, f"failed (HTTP {status})", _asked_wait(reply.headers)
-            )
+            raise _Busy(Unavailable if status in (502, 503) else Failed, f"failed (HTTP {status})", asked_seconds)
         if status in (400, 422) and self._has_answered:
             raise Unanswered(f"the server refused the text (HTTP {status})")
         said = self.endpoint.without_secrets(_message_in(complaint))[:200]
@@ -214,14 +213,3 @@ def _message_in(complaint: str) -> str:
     except (ValueError, AttributeError, RecursionError):
         return ""
     return UNSTORABLE.sub("", message).rstrip(". ") if isinstance(message, str) else ""
-
-
-def _asked_wait(headers: Mapping[str, str]) -> float | None:
-    """`Retry-After` is seconds or a date (RFC 9110, section 10.2.3)."""
-    asked = headers.get("Retry-After", "").strip()
-    if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", asked):
-        return float(asked)
-    try:
-        return max(0.0, parsedate_to_datetime(asked).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None

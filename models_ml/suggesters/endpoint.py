@@ -1,9 +1,9 @@
 """Where a language model answers, as an administrator has set it."""
 
-import ipaddress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from models_ml import web
 from models_ml.errors import BynameError
 
 _KEY_RUN = 4  # characters. Servers quote a key's ends, with stars between
@@ -19,14 +19,9 @@ class Endpoint:
     timeout: float = 120  # seconds, for one whole reply
 
     def __post_init__(self) -> None:
-        try:
-            parts = urlsplit(self.url)
-            is_web_address = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-        except ValueError:
-            is_web_address = False
-        if not is_web_address:
+        if not web.is_web_address(self.url):
             raise BynameError("BYNAME_LLM_URL is not an address that starts with http:// or https://.")
-        if "@" in parts.netloc:
+        if web.has_login(self.url):
             raise BynameError("BYNAME_LLM_URL holds a name or a password. Put the key into BYNAME_LLM_KEY.")
         if not self.model:
             raise BynameError("BYNAME_LLM_MODEL does not name a model.")
@@ -41,11 +36,7 @@ class Endpoint:
 
     @property
     def is_loopback(self) -> bool:
-        name = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(name).is_loopback
-        except ValueError:
-            return name == "localhost"
+        return web.is_loopback(self.url)
 
     @property
     def is_encrypted(self) -> bool:
