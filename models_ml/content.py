@@ -14,6 +14,7 @@ from models_ml.errors import BynameError
 from models_ml.passages import by_passage, covered
 from models_ml.records import Attributes, Pair, Range, Relation, Span, check_range, contains, overlaps
 from models_ml.relations import End, Succession, attached, renamed, with_end_labels
+from models_ml.scheme import Scheme
 
 MAX_SPANS, MAX_PAIRS = 20_000, 2_000  # that one person gives one passage
 MAX_RELATIONS, MAX_ATTRIBUTES = 20_000, 50_000  # likewise
@@ -30,6 +31,9 @@ class Reviewed(NamedTuple):
     range: Range
     labels: frozenset[str]
     pairs: bool
+    # The relation types and attributes, each with the labels that it was looked for on. Relations were looked for
+    # only inside the content's `relation_coverage`.
+    scheme: Scheme = Scheme()
 
 
 class Decided(NamedTuple):
@@ -163,12 +167,12 @@ class Content:
             tuple(span for span in self.spans if is_inside(span.range)),
             tuple(pair for pair in self.pairs if is_inside(pair.abbreviation)),
             tuple(
-                Reviewed((max(part[0], seen[0]), min(part[1], seen[1])), labels, pairs)
-                for seen, labels, pairs in self.coverage
+                Reviewed((max(part[0], seen[0]), min(part[1], seen[1])), labels, pairs, scheme)
+                for seen, labels, pairs, scheme in self.coverage
                 for part in parts
                 if overlaps(seen, part)
             ),
-            *(self._relations_in(parts) if self.relation_coverage else ((), ())),
+            *(self._relations_in(parts) if self.relation_coverage or self.relations else ((), ())),
             decided=self.decided and tuple(one for one in self.decided if is_inside(one.range)),
         )
 
@@ -176,7 +180,8 @@ class Content:
         """Those that belong to these ranges, and their coverage there."""
 
         def belongs(relation: Relation) -> bool:
-            starts = (start for start, _ in relation.ranges if _holds(self.relation_coverage, start))
+            seen = self.relation_coverage  # suggestions have none
+            starts = (start for start, _ in relation.ranges if not seen or _holds(seen, start))
             return _holds(parts, next(starts, -1))
 
         coverage = (
@@ -199,8 +204,8 @@ class Content:
         Where two labels become one, text that was reviewed for either counts as reviewed for it.
         """
         coverage = (
-            Reviewed(part, frozenset(names[label] for label in labels if label in names), pairs)
-            for part, labels, pairs in self.coverage
+            Reviewed(part, frozenset(names[label] for label in labels if label in names), pairs, scheme)
+            for part, labels, pairs, scheme in self.coverage
         )
         relations = tuple(dict.fromkeys(renamed(self.relations, names)))
         decided = self.decided and tuple(filter(None, (one.relabel(names) for one in self.decided)))
@@ -263,7 +268,7 @@ class Content:
         added, removed = frozenset(more), frozenset(fewer)
         if not added and not removed:
             return self
-        coverage = tuple(Reviewed(part, (labels | added) - removed, pairs) for part, labels, pairs in self.coverage)
+        coverage = tuple(reviewed._replace(labels=(reviewed.labels | added) - removed) for reviewed in self.coverage)
         return replace(self, coverage=coverage)
 
     def says_the_same(self, other: "Content") -> bool:

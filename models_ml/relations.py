@@ -25,6 +25,17 @@ def with_end_labels(relation: Relation, label_for: Callable[[Range, str | None],
     )
 
 
+def in_order(relation: Relation) -> Relation:
+    """As an undirected one is kept: its head is the earlier span or the smaller concept, and spans come first."""
+    head = isinstance(relation.head, str), relation.head, relation.head_label or ""
+    tail = isinstance(relation.tail, str), relation.tail, relation.tail_label or ""
+    if head <= tail:
+        return relation
+    return Relation(
+        relation.tail, relation.head, relation.label, relation.tail_label, relation.head_label, relation.confidence
+    )
+
+
 def end_labels(relations: Iterable[Relation]) -> set[str]:
     return {label for relation in relations for _, label in span_ends(relation) if label}
 

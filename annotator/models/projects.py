@@ -14,6 +14,7 @@ ANNOTATOR, REVIEWER, MANAGER = MEMBER_ROLES = (
 )  # each may do what the one before may
 BY_CHANCE = "random"  # the strategy
 _SHARE = [MinValueValidator(0), MaxValueValidator(1)]
+_KEY = [RegexValidator(r"^[0-9a-z]\Z", "A key is one digit or one lower-case letter.")]
 
 
 class Project(models.Model):
@@ -141,11 +142,7 @@ class Label(models.Model):
     colour = models.CharField(
         max_length=7, validators=[RegexValidator(r"^#[0-9a-fA-F]{6}\Z", "Write a colour as #rrggbb.")]
     )
-    key = models.CharField(
-        max_length=1,
-        blank=True,
-        validators=[RegexValidator(r"^[0-9a-z]\Z", "A key is one digit or one lower-case letter.")],
-    )
+    key = models.CharField(max_length=1, blank=True, validators=_KEY)
     former_names = models.JSONField(default=list, blank=True)  # for saves that were made before it was renamed
     retired = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -176,11 +173,62 @@ class Label(models.Model):
         return None if label.retired else label
 
 
+class LiveDeclarations(models.Manager["Declaration"]):
+    def get_queryset(self) -> models.QuerySet["Declaration"]:
+        return super().get_queryset().filter(retired=False)
+
+
+class Declaration(models.Model):
+    """A relation type or an attribute. Like a label, it is its id, and one that is deleted is only retired."""
+
+    class Kind(models.TextChoices):
+        RELATION = "relation", "relation type"
+        ATTRIBUTE = "attribute", "attribute"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="declarations")
+    kind = models.CharField(max_length=9, choices=Kind)
+    name = models.CharField(max_length=MAX_NAME)
+    key = models.CharField(max_length=1, blank=True, validators=_KEY)
+    former_names = models.JSONField(default=list, blank=True)
+    retired = models.BooleanField(default=False)
+    # The import that is bringing it. Until that shows, it is retired, and it goes if that fails.
+    hidden_by = models.ForeignKey("ChangeSet", models.CASCADE, null=True, blank=True, related_name="+")
+    # Of a relation type. Each list has the ids of labels as they were chosen, and an empty one allows any.
+    directed = models.BooleanField(default=True)
+    of_document = models.BooleanField(default=False)
+    heads = models.JSONField(default=list, blank=True)
+    tails = models.JSONField(default=list, blank=True)
+    # Of an attribute. Work knows a choice by its code, and an attribute with no choices is a flag.
+    labels = models.JSONField(default=list, blank=True)
+    choices = models.JSONField(default=list, blank=True)  # each a code and a name
+    former_choices = models.JSONField(default=list, blank=True)  # likewise, with names that are not on offer
+    default = models.JSONField(default=bool, blank=True)  # a code, or a flag's value
+
+    objects = LiveDeclarations()
+    with_retired = models.Manager["Declaration"]()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "kind", "name"], condition=models.Q(retired=False), name="one_declaration_a_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_relation_type(self) -> bool:
+        return self.kind == self.Kind.RELATION
+
+
 class LabelSet(models.Model):
-    """The labels that some work was reviewed for. Of any other label, that work says nothing."""
+    """The labels, relation types and attributes that some work was reviewed for. Of any other, it says nothing."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="label_sets")
     label_ids = models.JSONField(default=list)
+    scheme = models.JSONField(default=list)  # as `store.packing` writes it
 
     def __str__(self) -> str:
         return f"Labels {self.label_ids}"

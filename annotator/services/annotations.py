@@ -17,6 +17,7 @@ from annotator.queries.review import ruling_on
 from annotator.queries.suggestions import proposals
 from annotator.queries.verdicts import overruled_by
 from annotator.queries.visible import is_finished_by_others
+from annotator.services import events
 from annotator.services.trainings import is_training_due, train_if_due
 from annotator.services.trust import learn_if_due
 from annotator.shapes.records import Status
@@ -61,6 +62,7 @@ def save(passage: int, annotator: Annotator, submission: Submission) -> Saved:
         content = _completed(content, _work_edited(state, annotator, content, is_ruling), submission, state.vocabulary)
         opinion, provenance = _observed(state, annotator, submission, content, is_ruling)
         ledger.append(project, [(state, [opinion])], provenance)
+        events.passage_saved(project.pk, state, opinion)
         if submission.status != DRAFT:
             queue.release(state.id, annotator.pk)
         may_train = submission.status == ACCEPTED and not state.held_out and is_training_due(project)

@@ -24,6 +24,7 @@ from models_ml.formats.entity_ids import without_entity_ends
 from models_ml.passages import tokens_of
 from models_ml.records import ACCEPTED, Range, Record
 from models_ml.relations import renamed
+from models_ml.scheme import Scheme
 
 MAX_ANNOTATORS = 5000  # names in a project
 MAX_LABEL_SETS = 1000  # combinations of unknown labels in one import
@@ -236,7 +237,7 @@ class Importer:
         vocabulary = vocabulary_now(project.pk)
         for unknown, pk in self._label_sets.items():
             known = (int(key) for name, key in self._keys.items() if name not in unknown and key in vocabulary.labels)
-            labels.fill_set(project, pk, known)
+            labels.fill_set(project, pk, known, Scheme())
         self.change.complete, self.change.details = True, {"labels": list(added.values())}
         self.change.document_count, self.change.passage_count = self.counts["documents"], self.counts["passages"]
         self.change.save()

@@ -94,6 +94,7 @@ def _check(project: Project, changed: Sequence[Label]) -> None:
     others = project.labels.exclude(pk__in=[label.pk for label in changed if label.pk])
     names = set(others.filter(name__in=[label.name for label in changed]).values_list("name", flat=True))
     owners = dict(others.exclude(key="").values_list("key", "name"))
+    owners.update(project.declarations.exclude(key="").values_list("key", "name"))
     for label in changed:
         if label.name in names:
             raise BynameError(f"There is already a label called {label.name}.")
@@ -147,6 +148,10 @@ def delete_label(label: Label, user: User) -> None:
 
         staging = Staging(change, refuse_if_used)
         with staging.staged(sorted(changes.with_label(project, family).values_list("pk", flat=True))):
+            for row in vocabulary_now(project.pk).declared.needing_one_of({str(label.pk)}):
+                raise BynameError(
+                    f"{label} is the only label that the {row.noun} {row.name} allows. Change or delete that first."
+                )
             labels.retire(project, [_in_use(label).pk])
             change.details = {"label": label.pk}
             changes.show(change)
@@ -169,7 +174,8 @@ def revert_label_change(change: ChangeSet, undoing: ChangeSet) -> None:
             leaving = vocabulary.family(key)
             undoing.details["sides"] = [sorted(leaving), sorted(vocabulary.family(vocabulary.merged[key]) - leaving)]
         label.retired, label.merged_into = False, None
-        _save(label, LabelFields(key="" if project.labels.filter(key=label.key).exists() else None))
+        is_taken = any(rows.filter(key=label.key).exists() for rows in (project.labels, project.declarations))
+        _save(label, LabelFields(key="" if is_taken else None))
 
 
 def changes_in_force(project: Project, label: int) -> list[ChangeSet]:

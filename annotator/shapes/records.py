@@ -29,6 +29,7 @@ class SpanJson(TypedDict):
     entity: NotRequired[str]
     suggesters: NotRequired[list[str]]
     attributes: NotRequired[dict[str, str | bool]]
+    attribute_confidences: NotRequired[dict[str, float]]
     suggested: NotRequired[bool]
 
 
@@ -47,6 +48,8 @@ class RelationJson(TypedDict):
     label: str
     head_label: NotRequired[str]
     tail_label: NotRequired[str]
+    confidence: NotRequired[float]
+    suggested: NotRequired[bool]
 
 
 class LayerJson(TypedDict):
@@ -78,6 +81,8 @@ class RecordJson(TypedDict):
     meta: dict[str, Any]
     reviewed: NotRequired[list[Offsets]]
     unknown_labels: NotRequired[dict[str, list[Offsets]]]
+    unknown_relations: NotRequired[dict[str, list[Offsets]]]
+    unknown_attributes: NotRequired[dict[str, list[Offsets]]]
     tokens: NotRequired[list[Offsets]]
     sentences: NotRequired[list[Offsets]]
     columns: NotRequired[list[list[str]]]

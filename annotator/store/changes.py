@@ -32,7 +32,7 @@ from annotator.store import (
     verdicts,
     withdrawal,
 )
-from annotator.store.derived import gold_counts, labels_among, mark
+from annotator.store.derived import attribute_mark, gold_counts, labels_among, mark
 from annotator.store.ledger import Provenance
 from annotator.store.locks import writing, writing_a_batch
 from annotator.store.passages import PassageState
@@ -259,6 +259,9 @@ def _catch_up(change: ChangeSet) -> Iterator[None]:
     yield from ledger.resettle(project, sorted({*staged, *change.verdicts.values_list("passage", flat=True)}))
     if sides := details.get("sides"):
         yield from ledger.resettle(project, _with_both(project, *sides))
+    if keys := details.get("disputable"):  # relation types and attributes on which people may now agree, or differ
+        several = with_declared(project, keys).filter(opinions__gt=1)
+        yield from ledger.resettle(project, sorted(several.values_list("pk", flat=True)))
     if entry_ids := details.get("entries"):
         yield from ledger.resettle(project, entries.passages_with(entry_ids), relink=True)
         entries.recount(project.pk, entry_ids)
@@ -287,6 +290,12 @@ def _apply_overlap(project: Project) -> Iterator[None]:
 def with_label(project: Project, keys: Collection[str]) -> QuerySet[Passage]:
     """Passages where a span has, or once had, one of these labels."""
     return project.passages.filter(reduce(or_, (Q(marks__contains=mark("label", key)) for key in keys)))
+
+
+def with_declared(project: Project, keys: Collection[str]) -> QuerySet[Passage]:
+    """Passages where work has, or once had, one of these relation types or attributes."""
+    marks = [one for key in keys for one in (mark("type", key), attribute_mark(key))]
+    return project.passages.filter(reduce(or_, (Q(marks__contains=one) for one in marks)))
 
 
 def labels_ever_in(some: QuerySet[Passage]) -> set[str]:

@@ -89,8 +89,13 @@ def revision_flags(standing: Standing, opinions: Sequence[Opinion]) -> list[Revi
 
 
 def mark(kind: str, value: str) -> str:
-    """As it stands among a passage's marks. `kind` is label, role or source."""
+    """As it stands among a passage's marks. `kind` is label, role, source, type or far."""
     return f" {kind[0]}{value} "
+
+
+def attribute_mark(key: str, value: str | bool | None = None) -> str:
+    """With no value, it is how the marks of all its values begin."""
+    return f" a{key}=" if value is None else f" a{key}={value} "
 
 
 def labels_among(marks: str) -> list[str]:
@@ -105,6 +110,9 @@ def with_marks(marks: str, opinions: Iterable[Opinion], decisions: Iterable[Deci
             every.update((f"l{span.label}", f"s{span.source or 'import'}"))
             if span.role:
                 every.add(f"r{span.role}")
+            if span.attributes:
+                every.update(f"a{key}={value}" for key, value in span.attributes)
+        every.update(f"t{relation.label}" for relation in opinion.content.relations)
     for decision in decisions:
         if decision.decided and decision.decided.label:
             every.update((f"l{decision.decided.label}", f"s{VERDICT}"))

@@ -1,11 +1,14 @@
 """Every write to a project's labels and label sets. Each gives the project a new stamp. Hold the project first."""
 
+import json
 import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from annotator.models import Label, LabelSet, Project
 from annotator.store.locks import writing_a_batch
+from annotator.store.packing import pack_scheme
 from annotator.store.vocabulary import Vocabulary
+from models_ml.scheme import Scheme
 
 # The Okabe-Ito colours, then Paul Tol's muted ones: both sets are made for colour-blind readers.
 PALETTE = (
@@ -17,7 +20,7 @@ _BATCH = 500
 FORMER_NAMES = 20  # that a label remembers
 
 
-def _restamp(project: Project) -> None:
+def restamp(project: Project) -> None:
     project.labels_stamp = uuid.uuid4().hex
     Project.objects.filter(pk=project.pk).update(labels_stamp=project.labels_stamp)
 
@@ -27,7 +30,11 @@ def colour_at(position: int) -> str:
 
 
 def free_keys(project: Project) -> list[str]:
-    taken = set(project.labels.exclude(key="").values_list("key", flat=True))
+    """Labels, relation types and attributes share the keyboard."""
+    taken = {
+        *project.labels.exclude(key="").values_list("key", flat=True),
+        *project.declarations.exclude(key="").values_list("key", flat=True),
+    }
     return [key for key in DEFAULT_KEYS if key not in taken]
 
 
@@ -35,7 +42,7 @@ def save(label: Label, former_name: str | None = None) -> None:
     if former_name:
         label.former_names = [*label.former_names, former_name][-FORMER_NAMES:]
     label.save()
-    _restamp(label.project)
+    restamp(label.project)
 
 
 def save_together(project: Project, changed: Sequence[Label], former_names: Mapping[int, str]) -> None:
@@ -48,7 +55,7 @@ def save_together(project: Project, changed: Sequence[Label], former_names: Mapp
 def retire(project: Project, ids: Collection[int], into: Label | None = None) -> None:
     """No span is touched: whoever reads one follows its label to the one that it was merged into."""
     project.labels.filter(pk__in=ids).update(retired=True, merged_into=into)
-    _restamp(project)
+    restamp(project)
 
 
 def add_hidden(project: Project, names: Sequence[str], earlier: int = 0) -> dict[str, int]:
@@ -59,7 +66,7 @@ def add_hidden(project: Project, names: Sequence[str], earlier: int = 0) -> dict
         for position, name in enumerate(names, first)
     ]
     Label.with_retired.bulk_create(labels)
-    _restamp(project)
+    restamp(project)
     return {label.name: label.pk for label in labels}
 
 
@@ -72,7 +79,7 @@ def show(project: Project, hidden: Mapping[str, int]) -> dict[str, int]:
     Label.with_retired.filter(pk__in=new.values()).update(retired=False, key="")
     for pk, key in zip(new.values(), free_keys(project), strict=False):
         Label.objects.filter(pk=pk).update(key=key)
-    _restamp(project)
+    restamp(project)
     return new
 
 
@@ -81,29 +88,30 @@ def remove_hidden(project: Project, ids: Sequence[int]) -> None:
     for first in range(0, len(ids), _BATCH):
         with writing_a_batch(project.pk):
             Label.with_retired.filter(pk__in=ids[first : first + _BATCH], retired=True).delete()
-            _restamp(project)
+            restamp(project)
 
 
 def add(project: Project, names: Sequence[str]) -> dict[str, int]:
     return show(project, add_hidden(project, names))
 
 
-def set_id(project: Project, vocabulary: Vocabulary, keys: frozenset[str]) -> int:
-    """Of the label set with these keys, which is added if the project has none."""
-    if known := vocabulary.set_ids.get(keys):
+def set_id(project: Project, vocabulary: Vocabulary, keys: frozenset[str], scheme: Scheme | None = None) -> int:
+    """Of the label set with these keys, relation types and attributes, which is added if the project has none."""
+    packed = pack_scheme(scheme) if scheme else []
+    if known := vocabulary.set_ids.get((keys, json.dumps(packed))):
         return known
     ids = sorted(map(int, keys))
-    if keys and (added_since := project.label_sets.filter(label_ids=ids).first()):
+    if keys and (added_since := project.label_sets.filter(label_ids=ids, scheme=packed).first()):
         return added_since.pk
-    return add_set(project, ids)
+    return add_set(project, ids, scheme)
 
 
-def add_set(project: Project, ids: Iterable[int] = ()) -> int:
-    label_set = project.label_sets.create(label_ids=sorted(ids))
-    _restamp(project)
+def add_set(project: Project, ids: Iterable[int] = (), scheme: Scheme | None = None) -> int:
+    label_set = project.label_sets.create(label_ids=sorted(ids), scheme=pack_scheme(scheme) if scheme else [])
+    restamp(project)
     return label_set.pk
 
 
-def fill_set(project: Project, pk: int, ids: Iterable[int]) -> None:
-    LabelSet.objects.filter(pk=pk).update(label_ids=sorted(ids))
-    _restamp(project)
+def fill_set(project: Project, pk: int, ids: Iterable[int], scheme: Scheme) -> None:
+    LabelSet.objects.filter(pk=pk).update(label_ids=sorted(ids), scheme=pack_scheme(scheme))
+    restamp(project)

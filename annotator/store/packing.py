@@ -7,7 +7,9 @@ from typing import Any
 
 from models_ml.content import Content, Reviewed
 from models_ml.records import Pair, Relation, Span
+from models_ml.scheme import Scheme
 
+_NONE = Scheme()
 compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -20,9 +22,12 @@ def pack(content: Content) -> dict[str, Any]:
         packed["ranges"] = content.ranges
     if attributes := [(index, span.attributes) for index, span in enumerate(content.spans) if span.attributes]:
         packed["attributes"] = attributes
+        confidences = [(index, one) for index, span in enumerate(content.spans) if (one := span.attribute_confidences)]
+        if confidences:
+            packed["attribute_confidences"] = confidences
     if in_no_graph := [index for index, span in enumerate(content.spans) if span.in_no_graph]:
         packed["in_no_graph"] = in_no_graph
-    if content.relation_coverage:
+    if content.relation_coverage or content.relations:
         packed["relations"], packed["relation_ranges"] = pack_relations(content.relations), content.relation_coverage
     return packed
 
@@ -36,10 +41,21 @@ def _span_row(span: Span) -> list[Any]:
 
 
 def pack_relations(relations: Iterable[Relation]) -> list[list[Any]]:
-    return [
-        [one.head, one.tail, one.label, *((one.head_label, one.tail_label) if one.head_label or one.tail_label else ())]
-        for one in relations
-    ]
+    return [_relation_row(relation) for relation in relations]
+
+
+def _relation_row(relation: Relation) -> list[Any]:
+    row = [relation.head, relation.tail, relation.label, relation.head_label, relation.tail_label, relation.confidence]
+    while row[-1] is None:
+        row.pop()
+    return row
+
+
+def pack_scheme(scheme: Scheme) -> list[list[Any]]:
+    """What work was reviewed for: each relation type's id with its heads and tails, and each attribute's labels."""
+    rows = [(one.name, one.heads, one.tails) for one in scheme.relation_types]
+    scopes = [*rows, *((one.name, one.labels) for one in scheme.attributes)]
+    return sorted([int(key), *map(sorted, labels)] for key, *labels in scopes)
 
 
 def unpack_relations(rows: Iterable[list[Any]]) -> tuple[Relation, ...]:
@@ -49,16 +65,20 @@ def unpack_relations(rows: Iterable[list[Any]]) -> tuple[Relation, ...]:
     return tuple([Relation(end(head), end(tail), *rest) for head, tail, *rest in rows])
 
 
-def unpack(packed: dict[str, Any], labels: frozenset[str] = frozenset(), pairs_reviewed: bool = False) -> Content:
+def unpack(
+    packed: dict[str, Any], labels: frozenset[str] = frozenset(), pairs_reviewed: bool = False, scheme: Scheme = _NONE
+) -> Content:
     spans = [Span(*row) for row in packed["spans"]]
     for index, attributes in packed.get("attributes", ()):
         spans[index] = replace(spans[index], attributes=tuple(map(tuple, attributes)))
+    for index, confidences in packed.get("attribute_confidences", ()):
+        spans[index] = replace(spans[index], attribute_confidences=tuple(map(tuple, confidences)))
     for index in packed.get("in_no_graph", ()):
         spans[index] = replace(spans[index], in_no_graph=True)
     content = Content(
         tuple(spans),
         tuple([Pair((row[0], row[1]), (row[2], row[3])) for row in packed.get("pairs", ())]),
-        tuple([Reviewed((start, end), labels, pairs_reviewed) for start, end in packed.get("ranges", ())]),
+        tuple([Reviewed((start, end), labels, pairs_reviewed, scheme) for start, end in packed.get("ranges", ())]),
     )
     if "relations" not in packed:
         return content

@@ -57,6 +57,7 @@ class Surroundings(NamedTuple):
     has_glossary: bool
     has_listed_names: bool  # that a person imported into the glossary, or confirmed there
     has_rejections: bool  # that a person made in the glossary
+    has_webhooks: bool  # so that a save in a project with none asks nothing more
 
 
 @dataclass
@@ -124,6 +125,7 @@ _SURROUNDINGS = (
     "(SELECT e.id FROM annotator_entry e WHERE e.project_id = j.id AND e.state = 'confirmed' LIMIT 1)",
     _DECIDED_ENTRY.format("confirmed"),
     _DECIDED_ENTRY.format("rejected"),
+    "(SELECT w.id FROM annotator_webhook w WHERE w.project_id = j.id AND w.stopped = '' LIMIT 1)",
 )
 _PASSAGES = """FROM annotator_passage p JOIN annotator_document d ON d.id = p.document_id
 JOIN annotator_changeset c ON c.id = d.change_set_id JOIN annotator_project j ON j.id = p.project_id
@@ -148,7 +150,8 @@ _PAIR = (*_NAMED, "entry_id", "annotator_id", "label_id", "gold")
 def opinion_from(row: Sequence[Any], vocabulary: Vocabulary) -> Opinion:
     """From the columns `OPINION`."""
     pk, annotator, name, status, packed, label_set, pairs_reviewed, final, from_file, act, copy_of, number = row
-    content = unpack(json.loads(packed), vocabulary.sets[label_set], bool(pairs_reviewed))
+    labels, scheme = vocabulary.sets[label_set], vocabulary.set_schemes[label_set]
+    content = unpack(json.loads(packed), labels, bool(pairs_reviewed), scheme)
     return Opinion(annotator, name, status, content, bool(final), bool(from_file), pk, act or pk, copy_of, number)
 
 

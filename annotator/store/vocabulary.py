@@ -1,6 +1,6 @@
-"""A project's labels at one moment: what each id is called, and what it was merged into.
+"""A project's labels, relation types and attributes at one moment: what each id is called, and what became of it.
 
-Stored content knows a label by its key, which is its id as text. Names are put on only as content leaves.
+Stored content knows each by its key, which is its id as text. Names are put on only as content leaves.
 """
 
 import json
@@ -12,6 +12,9 @@ from typing import NamedTuple
 
 from annotator.models import Project
 from annotator.store import sql
+from annotator.store.declared import COLUMNS, DeclarationRow, Declared
+from models_ml.content import Content
+from models_ml.scheme import Scheme
 
 _KEPT = 32  # vocabularies in each process
 
@@ -28,6 +31,27 @@ class Vocabulary:
     stamp: str
     labels: dict[str, LabelRow]  # by key, oldest first, with the retired ones
     sets: dict[int, frozenset[str]]  # the keys in each of the project's label sets
+    declarations: dict[str, DeclarationRow]  # by key, oldest first, with the retired ones
+    packed_schemes: dict[int, str]  # the relation types and attributes of each label set, as JSON
+
+    @cached_property
+    def declared(self) -> Declared:
+        """The project's relation types and attributes."""
+        return Declared(self.declarations, self.merged, self.names, self.past_names)
+
+    @cached_property
+    def set_schemes(self) -> dict[int, Scheme]:
+        """What each label set was reviewed for beyond labels. Its names are keys."""
+        schemes = {packed: self.declared.unpacked(json.loads(packed)) for packed in set(self.packed_schemes.values())}
+        return {pk: schemes[packed] for pk, packed in self.packed_schemes.items()}
+
+    def named(self, content: Content) -> Content:
+        """Stored content under present names, less whatever has been deleted. Its coverage's scheme keeps its keys."""
+        return self.declared.to_names.content(content.relabel(self.names))
+
+    def keyed(self, content: Content) -> Content:
+        """Content that has present names, as it is stored."""
+        return self.declared.to_keys.content(content.relabel(self.keys))
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -55,9 +79,9 @@ class Vocabulary:
         return {key: self.labels[self.merged.get(key, key)].name for key in self.labels}
 
     @cached_property
-    def set_ids(self) -> dict[frozenset[str], int]:
+    def set_ids(self) -> dict[tuple[frozenset[str], str], int]:
         """An empty one may be an import's, which fills it in once it has seen all its labels."""
-        return {keys: pk for pk, keys in self.sets.items() if keys}
+        return {(keys, self.packed_schemes[pk]): pk for pk, keys in self.sets.items() if keys}
 
     @cached_property
     def _keys_by_any_name(self) -> dict[str, str]:
@@ -122,16 +146,23 @@ def vocabulary_at(project: int, stamp: str) -> Vocabulary:
 
 def _read(project: int) -> Vocabulary:
     own = "WHERE project_id = %s"
-    set_rows, label_rows, stamps = sql.together(
-        sql.Query(["id", "label_ids"], f"FROM annotator_labelset {own}", [project]),
+    set_rows, label_rows, declaration_rows, stamps = sql.together(
+        sql.Query(["id", "label_ids", "scheme"], f"FROM annotator_labelset {own}", [project]),
         sql.Query(
             ["id", "name", "retired", "merged_into_id", "former_names"], f"FROM annotator_label {own}", [project]
         ),
+        sql.Query(COLUMNS, f"FROM annotator_declaration {own}", [project]),
         sql.Query(["labels_stamp"], "FROM annotator_project WHERE id = %s", [project]),
     )
     labels = {
         str(pk): LabelRow(name, bool(retired), into and str(into), json.loads(former_names))
         for pk, name, retired, into, former_names in sorted(label_rows)
     }
-    parsed = {ids: frozenset(map(str, json.loads(ids))) for ids in {ids for _, ids in set_rows}}
-    return Vocabulary(stamps[0][0] if stamps else "", labels, {pk: parsed[ids] for pk, ids in set_rows})
+    parsed = {ids: frozenset(map(str, json.loads(ids))) for ids in {ids for _, ids, _ in set_rows}}
+    return Vocabulary(
+        stamp=stamps[0][0] if stamps else "",
+        labels=labels,
+        sets={pk: parsed[ids] for pk, ids, _ in set_rows},
+        declarations={str(row[0]): DeclarationRow.of(row) for row in sorted(declaration_rows)},
+        packed_schemes={pk: json.dumps(json.loads(scheme)) for pk, _, scheme in set_rows},
+    )

@@ -1,0 +1,219 @@
+"""Adding, changing and deleting relation types and attributes. None of these touches work, and each is logged."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from annotator.errors import Conflict
+from annotator.models import ChangeSet, Project
+from annotator.models.projects import Declaration
+from annotator.services.activity import description_of, log
+from annotator.services.scheme_rules import LABEL_LISTS, MAX_DECLARATIONS, check, fill_in, key_owner, set_choices
+from annotator.shapes.scheme import DeclarationFields
+from annotator.store import changes, labels, ledger, scheme
+from annotator.store.changes import Edit, Staging
+from annotator.store.locks import writing
+from annotator.store.passages import PassageState
+from annotator.store.vocabulary import vocabulary_now
+from models_ml.content import Content
+from models_ml.errors import BynameError
+
+# The columns whose changes are logged and can be undone, with what the log calls each.
+_LOGGED = {
+    "name": "name",
+    "directed": "direction",
+    "of_document": "reach",
+    "heads": "labels",
+    "tails": "labels",
+    "labels": "labels",
+    "choices": "choices",
+    "default": "default",
+}
+
+
+class InUse(BynameError):
+    """Work has what a change would take away."""
+
+
+def add_declaration(project: Project, user: User | None, kind: str, fields: DeclarationFields) -> Declaration:
+    """`kind` is of `Declaration.Kind`. It is unknown, not absent, in the passages that were accepted before it."""
+    with writing(project.pk):
+        declaration = Declaration(project=project, kind=kind, key=next(iter(labels.free_keys(project)), ""))
+        if project.declarations.filter(kind=kind).count() >= MAX_DECLARATIONS:
+            raise BynameError(f"A project may have at most {MAX_DECLARATIONS} {declaration.get_kind_display()}s.")
+        fill_in(declaration, fields, vocabulary_now(project.pk))
+        check(declaration)
+        scheme.save(declaration)
+        log(project, user, "declared", _named(declaration))
+    return declaration
+
+
+def edit_declaration(declaration: Declaration, user: User, fields: DeclarationFields) -> Declaration:
+    """Work stays as it is, even if its labels are no longer allowed. A change that would falsify work is refused."""
+    project = declaration.project
+
+    def edit(edited: Declaration) -> None:
+        fill_in(edited, fields, vocabulary_now(project.pk))
+        check(edited)
+
+    with changes.taking_turn(project, ChangeSet.Kind.LABEL, user.pk) as change:
+        with _editing(declaration, change, edit) as (old, new):
+            before = {
+                column: getattr(old, column) for column in _LOGGED if getattr(old, column) != getattr(new, column)
+            }
+            if before:
+                change.details |= {"declaration": new.pk, "before": before, "last_revision": ledger.last_revision_id()}
+                changes.show(change)
+                _log_edit(old, new, before, user, change)
+        return new
+
+
+def _log_edit(old: Declaration, new: Declaration, columns: Collection[str], user: User, change: ChangeSet) -> None:
+    if set(columns) == {"name"}:
+        log(new.project, user, "declaration-renamed", _named(new) | {"old": old.name}, change)
+        return
+    *first, last = dict.fromkeys(_LOGGED[column] for column in columns)
+    what = f"{', '.join(first)} and {last}" if first else last
+    log(new.project, user, "declaration-changed", _named(old) | {"what": what}, change)
+
+
+@contextmanager
+def _editing(
+    declaration: Declaration, change: ChangeSet, edit: Callable[[Declaration], None], since: int = 0
+) -> Iterator[tuple[Declaration, Declaration]]:
+    """The block holds the project, and gets it as it was and as it has just been saved. It is in the change's turn.
+
+    A direction may come back if no work after the revision `since` has the type.
+    """
+    old = _live(declaration)
+    edit(new := deepcopy(old))
+    key, obstacle = str(old.pk), _obstacle(old, new)
+    removed = {code: name for code, name in old.choices if code not in dict(new.choices)}
+
+    def refuse(content: Content, act: int, whose: str) -> None:
+        values = _values_in(content, key)
+        if values and obstacle and (act > since or old.directed == new.directed):
+            raise InUse(f"{old} is in use, in {whose}, so {obstacle}.")
+        for code in values & removed.keys():
+            raise InUse(f"The choice {removed[code]} is in use, in {whose}. It can be renamed, but not removed.")
+
+    with _checking_work(change, key, refuse if obstacle or removed else None):
+        edit(new := _live(declaration))  # again, since a label or a key may have been taken meanwhile
+        scheme.save(new, former_name=old.name)
+        if old.directed != new.directed:
+            change.details["disputable"] = [key]
+        yield old, new
+
+
+def _obstacle(old: Declaration, new: Declaration) -> str | None:
+    """What cannot be done while any work has it."""
+    if old.of_document != new.of_document:
+        return "it cannot change between spans and whole documents"
+    if new.directed and not old.directed:
+        return "it cannot get a direction: nobody has said which way its relations run"
+    if bool(old.choices) != bool(new.choices):
+        return "it cannot change between a flag and a choice"
+    return None
+
+
+def delete_declaration(declaration: Declaration, user: User, even_if_used: bool = False) -> None:
+    """Work that has it keeps it unseen, and undoing the deletion brings it all back."""
+    project, key = declaration.project, str(declaration.pk)
+
+    def refuse(content: Content, act: int, whose: str) -> None:
+        if _values_in(content, key):
+            raise InUse(f"{declaration} is in use, in {whose}.")
+
+    with (
+        changes.taking_turn(project, ChangeSet.Kind.LABEL, user.pk) as change,
+        _checking_work(change, key, None if even_if_used else refuse),
+    ):
+        deleted = _live(declaration)
+        scheme.retire(project, [deleted.pk])
+        change.details = {"declaration": deleted.pk, "disputable": [key]}
+        changes.show(change)
+        log(project, user, "declaration-deleted", _named(deleted), change)
+
+
+@contextmanager
+def _checking_work(change: ChangeSet, key: str, refuse: Callable[[Content, int, str], None] | None) -> Iterator[None]:
+    """The block holds the project, after `refuse` has seen all current work that may have the declaration."""
+
+    def look(states: list[PassageState]) -> dict[int, Edit[None]]:
+        for opinion in (opinion for state in states for opinion in state.standing.in_use() if refuse):
+            assert refuse
+            refuse(opinion.content, opinion.act, f"the work of {opinion.name}" if opinion.name else "imported work")
+        return {}
+
+    staging = Staging(change, look)
+    candidates = changes.with_declared(change.project, [key]).values_list("pk", flat=True)
+    with staging.staged(sorted(candidates) if refuse else []):
+        yield
+
+
+def _values_in(content: Content, key: str) -> set[Any]:
+    """Those of an attribute; or True, if it has a relation of that type."""
+    values = {value for span in content.spans for name, value in span.attributes if name == key}
+    return values | {True for relation in content.relations if relation.label == key}
+
+
+def _live(declaration: Declaration) -> Declaration:
+    """As it is now."""
+    present = declaration.project.declarations.filter(pk=declaration.pk).first()
+    if present is None:
+        raise Conflict(f"{declaration} has just been deleted.")
+    return present
+
+
+def _named(declaration: Declaration) -> dict[str, str]:
+    return {"kind": declaration.get_kind_display(), "name": declaration.name}
+
+
+@contextmanager
+def reverting(change: ChangeSet, undoing: ChangeSet) -> Iterator[None]:
+    """Undoes a change to a declaration, in the turn of `undoing`. The block holds the project, and shows that."""
+    project = change.project
+    declaration = Declaration.with_retired.get(pk=change.details["declaration"])
+    declaration.project = project
+    in_force = project.change_sets.filter(kind=ChangeSet.Kind.LABEL, complete=True, undone=False)
+    if later := in_force.filter(details__declaration=declaration.pk, pk__gt=change.pk).order_by("pk").last():
+        raise Conflict(f"A later change stands in the way. First undo “{description_of(later)}”.")
+    if "before" not in change.details:
+        with writing(project.pk):
+            declaration.retired = False
+            declaration.key = "" if key_owner(declaration) else declaration.key
+            _check_restored(declaration)
+            scheme.save(declaration)
+            undoing.details["disputable"] = [str(declaration.pk)]
+            yield
+        return
+    if declaration.retired:
+        raise Conflict(f"{declaration} went with the import that brought it.")
+
+    def edit(edited: Declaration) -> None:
+        before = change.details["before"]
+        for column in before.keys() - {"choices"}:
+            setattr(edited, column, before[column])
+        set_choices(edited, before.get("choices", edited.choices))
+        _check_restored(edited)
+
+    try:
+        with _editing(declaration, undoing, edit, change.details["last_revision"]):
+            yield
+    except InUse as error:
+        raise Conflict(str(error)) from None
+
+
+def _check_restored(declaration: Declaration) -> None:
+    vocabulary = vocabulary_now(declaration.project_id)
+    for ids in (vocabulary.declared.label_ids(getattr(declaration, column)) for column in LABEL_LISTS):
+        if ids and str(ids[0]) not in vocabulary.names:
+            label = vocabulary.past_names[str(ids[0])]
+            raise Conflict(f"{declaration} would allow only the label {label}, which has been deleted.")
+    rivals = declaration.project.declarations.filter(kind=declaration.kind, name=declaration.name)
+    if rivals.exclude(pk=declaration.pk).exists():
+        kind = declaration.get_kind_display()
+        raise Conflict(f"Another {kind} is now called {declaration.name}. Rename that one first.")
