@@ -2,6 +2,7 @@
 
 import shutil
 import uuid
+import zipfile
 from collections.abc import Callable, Iterable
 
 import celery
@@ -9,11 +10,13 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from annotator.models import Project
+from annotator.models import Graph, ModelVersion, Project
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
 from annotator.queries.overview import served_queues
 from annotator.services.backups import newer_database
 from annotator.store import changes, checks, database, turns
+from models_ml.checksums import check_folder
+from models_ml.errors import BynameError
 from models_ml.wording import counted
 
 LOW_DISK = 1 << 30
@@ -46,13 +49,45 @@ def _workers() -> str | None:
 
 
 def _models() -> str | None:
-    projects = Project.objects.filter(deleted=None).exclude(active_model=None)
-    lost = [
-        str(pk)
-        for pk, folder in projects.values_list("pk", "active_model__folder")
-        if not default_storage.exists(f"{folder}/model.json")
-    ]
-    return f"the active model's files are missing in project {', '.join(lost)}; train again" if lost else None
+    projects = Project.objects.filter(deleted=None).select_related("active_model__graph").order_by("pk")
+    faults = []
+    for project in projects:
+        if project.active_model and (fault := _model_fault(project.active_model)):
+            faults.append(f"in project {project.pk}, {fault}")
+    return "; ".join(faults) or None
+
+
+def _model_fault(version: ModelVersion) -> str | None:
+    from models_ml.tagging.stored import FILES, StoredModel  # NumPy is large for a web process
+
+    files = {}
+    for name in FILES:
+        if default_storage.exists(f"{version.folder}/{name}"):
+            with default_storage.open(f"{version.folder}/{name}") as stream:
+                files[name] = stream.read()
+    if not files:
+        return "the active model's files are missing; train again"
+    try:
+        StoredModel(str(version), files).matchers()
+    except BynameError as error:
+        return f"{error}; train again"
+    return _graph_fault(version.graph) if version.graph else None
+
+
+def _graph_fault(graph: Graph) -> str | None:
+    """It is stored as a zip, which has checksums of its own, and unpacked on each machine that uses it."""
+    try:
+        with default_storage.open(graph.file) as stream, zipfile.ZipFile(stream) as archive:
+            if name := archive.testzip():
+                return f"the stored graph is damaged: {name} does not match its checksum; attach it again"
+    except (FileNotFoundError, zipfile.BadZipFile, EOFError):
+        return f"the stored graph {graph.file} is missing or damaged; attach it again"
+    copy = settings.DATA_DIR / "graphs" / graph.digest
+    try:
+        check_folder(f"the graph in {copy}", copy)
+    except BynameError as error:
+        return f"{error}; delete that copy and restart Byname"
+    return None
 
 
 def _ledger() -> str | None:

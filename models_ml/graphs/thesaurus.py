@@ -13,6 +13,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from models_ml.checksums import check_folder, seal_folder
 from models_ml.errors import BynameError
 from models_ml.graphs.arrays import Arrays, Lists, Texts
 from models_ml.graphs.collecting import Collected
@@ -48,7 +49,7 @@ class Thesaurus:
     """Entities are numbered by falling degree, so a lower number is a better-known thing."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._is_checked = folder, False
         self.find, self._place_of = lru_cache(1 << 17)(self._find), lru_cache(256)(self._search_ids)
         self.kinds_of = lru_cache(1 << 15)(self._kinds_of)
         self.kind_words = lru_cache(1 << 16)(self._kind_words)
@@ -59,7 +60,14 @@ class Thesaurus:
             self.is_outdated: bool = self.report["format"] < 2
             self._take({file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")})
         except (OSError, ValueError, KeyError, EOFError) as error:
+            self.check_files()  # which can say what file it is
             raise BynameError(f"the graph in {folder} is damaged: {error!r:.200}") from error
+
+    def check_files(self) -> None:
+        """Against their checksums, once. Opening does not, since it reads only what is looked up."""
+        if not self._is_checked:
+            check_folder(f"the graph in {self.folder}", self.folder)
+            self._is_checked = True
 
     def _take(self, arrays: Arrays) -> None:
         self.degrees = arrays["degrees"]
@@ -183,6 +191,7 @@ def write_thesaurus(folder: Path, graph: Collected, report: dict[str, Any]) -> N
         np.save(folder / name, values)
     counts = {"entities": len(graph.ids), "triples": len(graph.triples), "relations": len(graph.relations)}
     (folder / DESCRIPTION).write_text(json.dumps({"format": FORMAT, **counts, **report}))
+    seal_folder(folder)
 
 
 def _hierarchy(graph: Collected) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

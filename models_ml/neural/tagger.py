@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from models_ml.corpus import Passage
-from models_ml.neural.devices import best_device
+from models_ml.neural.devices import best_device, in_parts
 from models_ml.neural.inputs import Inputs
 from models_ml.neural.network import Network
 from models_ml.neural.partial import allowed_tags
@@ -25,6 +26,8 @@ class Tagger(Model[Reader]):
     def __post_init__(self) -> None:
         super().__post_init__()
         reader, settings = self.reader, self.settings
+        if reader.graph:
+            reader.graph.check_files()
         self.device = best_device()
         projected = settings.hidden_size * 4 // 3
         tokens = Tokens(reader.encoder, reader.vocabulary, projected, settings.dropout, settings.finetune)
@@ -33,10 +36,14 @@ class Tagger(Model[Reader]):
 
     @torch.inference_mode()
     def emissions(self, batch: Arrays, with_dropout: bool = False) -> Array:
+        def run(passages: Sequence[int]) -> list[Array]:
+            part = {key: array[passages[0] : passages[-1] + 1] for key, array in batch.items()}
+            return list(self.network(on_device(part, self.device)).float().cpu().numpy())
+
         self.network.train(with_dropout)
-        emissions: torch.Tensor = self.network(on_device(batch, self.device))
+        emissions = np.stack(in_parts(run, range(len(batch["mask"])), "tagging"))
         self.network.eval()
-        return emissions.float().cpu().numpy()
+        return emissions
 
     @torch.inference_mode()
     def _learned_vectors(self, batch: Arrays) -> Array:
