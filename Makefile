@@ -52,11 +52,9 @@ tests/js/node_modules: tests/js/package-lock.json
 	touch $@
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Byname needs Python 3.11 or later: make PYTHON=python3.12 ...")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e .
+	@$(PYTHON) -m webapp.install
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet -r requirements.txt -e '.[dev]'
+	@$(PYTHON) -m webapp.install dev
 	touch $@

@@ -6,6 +6,7 @@ x-byname: &byname
   environment:
     DATABASE_URL: postgres://byname:${POSTGRES_PASSWORD:?set it in .env}@postgres/byname
     CELERY_BROKER_URL: redis://redis/0
+    BYNAME_URL: ${BYNAME_URL:-http://localhost:8000} # for the links that it prints
     BYNAME_LOG_FORMAT: json
   volumes: [data:/data]
   restart: unless-stopped

@@ -8,14 +8,12 @@ from pathlib import Path
 from django.apps import AppConfig
 
 from tests.server_settings import *  # noqa: F403
-from webapp.settings import DATA_DIR, DATABASES, INSTALLED_APPS
+from webapp.settings import DATA_DIR, DATABASES, INSTALLED_APPS, POSTGRESQL_SESSION
 
 INSTALLED_APPS = [*INSTALLED_APPS, "tests.halting.Config"]
-_options = DATABASES["default"]["OPTIONS"]
-if "timeout" in _options:
-    _options["timeout"] = 3
-else:
-    _options["options"] = _options["options"].replace("lock_timeout=20s", "lock_timeout=3s")
+POSTGRESQL_SESSION["lock_timeout"] = "3s"
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["OPTIONS"]["timeout"] = 3
 
 
 class Config(AppConfig):

@@ -11,6 +11,7 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 
@@ -32,7 +33,7 @@ def eventually(check, seconds=300, pause=0.05):
 
 
 def _program(name):
-    places = [*map(str, Path("/usr/lib/postgresql").glob("*/bin")), *os.get_exec_path()]
+    places = [*map(str, Path("/usr/lib/postgresql").glob("*/bin")), *os.get_exec_path(), "/usr/sbin"]
     return shutil.which(name, path=os.pathsep.join(places)) or sys.exit(f"{name} is not installed")
 
 
@@ -84,6 +85,37 @@ class PostgreSQL(Service):
 
     def answers(self):
         return psycopg.connect(self.url).close() is None
+
+
+class PgBouncer(Service):
+    """With its usual settings, in front of one database."""
+
+    def __init__(self, url, mode):
+        super().__init__()
+        self.folder, target = tempfile.TemporaryDirectory(), urlsplit(url)
+        settings = f"listen_addr=127.0.0.1\nlisten_port={self.port}\nunix_socket_dir=\nauth_type=any\npool_mode={mode}"
+        database = f"host=127.0.0.1 port={target.port} user=byname dbname={target.path[1:]}"
+        Path(self.folder.name, "ini").write_text(f"[databases]\npooled={database}\n[pgbouncer]\n{settings}\n")
+        self.options = {"cwd": self.folder.name}
+        if os.geteuid() == 0:  # it too refuses to run as root
+            shutil.chown(self.folder.name, "postgres")
+            self.options["user"] = "postgres"
+        self.command = [_program("pgbouncer"), "ini"]
+        self.url = f"postgres://byname@127.0.0.1:{self.port}/pooled"
+
+    def stop(self):
+        self.process.kill()  # any gentler signal waits for its clients
+        self.process.wait()
+
+
+class Nginx(Service):
+    def __init__(self, folder, blocks):
+        """`blocks` gives the configuration's upstreams and servers, from the port to listen on."""
+        super().__init__()
+        paths = (f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        http = f"access_log off; {' '.join(paths)}\n{blocks(self.port)}"
+        (folder / "nginx.conf").write_text(f"daemon off; master_process off; pid pid; events {{}} http {{ {http} }}")
+        self.command = [_program("nginx"), "-p", folder, "-e", folder / "errors", "-c", "nginx.conf"]
 
 
 def new_database(url, copy_of="template1"):

@@ -27,7 +27,13 @@ def main(descriptor: int) -> None:
             attempt, tempfile.tempdir = pipe.recv()
             ending = run_attempt(attempt)
             connections.close_all()
-            pipe.send(ending)
+            pipe.send((ending, _is_spent()))
+
+
+def _is_spent() -> bool:
+    """Only a process that has loaded torch can be."""
+    devices = sys.modules.get("models_ml.neural.devices")
+    return bool(devices and devices.needs_new_process())
 
 
 if __name__ == "__main__":

@@ -17,6 +17,9 @@ ENCODER = env.str("BYNAME_ENCODER", "")
 LLM_URL, LLM_MODEL, LLM_KEY = (env.str(f"BYNAME_LLM_{part}", "").strip() for part in ("URL", "MODEL", "KEY"))
 LLM_TIMEOUT = env.float("BYNAME_LLM_TIMEOUT", 120)
 LLM_BUDGET = env.int("BYNAME_LLM_BUDGET", 10_000)  # requests: the most that a manager may allow one project
+# Names, addresses and networks that are not public, and that webhooks may reach all the same.
+WEBHOOK_ALLOWED_HOSTS = env.str("BYNAME_WEBHOOK_ALLOWED_HOSTS", "")
+WEBHOOK_TIMEOUT = env.float("BYNAME_WEBHOOK_TIMEOUT", 15)
 
 DEBUG = env.bool("BYNAME_DEBUG", False)
 SECRET_KEY = env.str("BYNAME_SECRET_KEY", "") or secret_key()
@@ -86,10 +89,10 @@ if "sqlite" in str(_database["ENGINE"]):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-8000",
     }
 else:
-    # Every query here is short and has an index, and waits for a lock as long as on SQLite.
-    # `?options=` in the URL takes the place of these.
-    _options = "-c jit=off -c random_page_cost=1.1 -c lock_timeout=20s"
-    _database["OPTIONS"] = {"options": _options, **_database.get("OPTIONS", {})}
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # behind a pool, the next fetch may reach another session
+# Every query here is short and has an index, and waits for a lock as long as on SQLite.
+# `?options=` in the URL takes the place of these.
+POSTGRESQL_SESSION = {"jit": "off", "random_page_cost": "1.1", "lock_timeout": "20s"}
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
@@ -173,6 +176,8 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
 if CELERY_BROKER_URL.startswith("filesystem:"):
     CELERY_BROKER_TRANSPORT = "webapp.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "broker"), "polling_interval": 0.1}
+else:  # a Redis that has stopped answering would otherwise hold each request that queues a job, for good
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0}
 CELERY_WORKER_POOL = "worker.supervision:Pool"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # jobs are cancelled through their rows

@@ -42,7 +42,7 @@ RUNNERS: dict[str, str] = {
     Job.Kind.TAGGING: "worker.tagging.run_tagging",
     Job.Kind.ENTITIES: "annotator.services.register_exports.run_export",
     Job.Kind.PACKAGE: "worker.deployment.run_package",
-    Job.Kind.TRIAL: "worker.deployment.run_trial",
+    Job.Kind.TRIAL: "worker.versions.run_prediction",
 }
 
 

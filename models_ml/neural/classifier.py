@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import torch
 
 from models_ml.errors import BynameError
-from models_ml.neural.devices import best_device, frozen_precision
-from models_ml.neural.encoder import BATCH_PIECES
+from models_ml.neural.devices import DeviceError, best_device, device_errors, frozen_precision, in_parts
+from models_ml.neural.encoder_loading import check_tokenizer, window_of
 from models_ml.neural.int8 import SAMPLE, quantize
 from models_ml.records import Range, Span
 from models_ml.suggesters.piece_tags import Piece, read_tags, spans_of
+from models_ml.tagging.pieces import BATCH_PIECES
 from models_ml.text import UNSTORABLE
 
 CONFIG = "config.json"
-LONGEST_WINDOW = 512  # pieces
 _FETCHED = ["*.json", "*.txt", "*.model", "*.safetensors"]
 
 
@@ -32,7 +32,10 @@ class TokenClassifier:
         """From a folder or a hub."""
         self.device = best_device()
         try:
-            self._load(name)
+            with device_errors(f"loading the tagger {name}"):
+                self._load(name)
+        except DeviceError:
+            raise
         except Exception as error:  # the hub client, the file system and transformers each have their own
             reason = str(error).strip().partition("\n")[0].rstrip(".")
             raise BynameError(f"the tagger {name} could not be loaded: {reason}") from error
@@ -50,19 +53,21 @@ class TokenClassifier:
         precision = frozen_precision(self.device)
         dtype = precision if precision.is_floating_point else torch.float32
         model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
-            folder, use_safetensors=True, output_loading_info=True, dtype=dtype, **source
+            folder,
+            use_safetensors=True,
+            output_loading_info=True,
+            dtype=dtype,
+            use_kernels=False,
+            attn_implementation=None,
+            **source,
         )
         if missing := sorted(loading["missing_keys"]):  # they would be random numbers
             raise BynameError(f"it is not a trained token classifier: its weights lack {missing[0]}")
         self.model, config = model.to(self.device).eval(), model.config
         self.tags = read_tags([str(config.id2label[index]) for index in range(config.num_labels)])
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **source)
-        if not self.tokenizer.is_fast:
-            raise BynameError("its tokenizer cannot say where its pieces lie in the text. It needs a tokenizer.json")
-        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):  # transformers makes up an empty one
-            raise BynameError("it has no tokenizer files")
-        positions = getattr(config, "max_position_embeddings", LONGEST_WINDOW) - 2  # RoBERTa's start at 2
-        self.window: int = min(LONGEST_WINDOW, self.tokenizer.model_max_length, positions)
+        check_tokenizer(self.tokenizer)
+        self.window = window_of(config, self.tokenizer)
         if precision == torch.int8:
             quantize(self.model.base_model, lambda: self.find([SAMPLE]))
         self.find([SAMPLE])  # one that needs more than text, such as a page's layout, fails here
@@ -99,21 +104,28 @@ class TokenClassifier:
                 windows.append(Window(text, framed, own[: len(seen)], [offsets[place] for place in seen]))
         return windows
 
-    @torch.inference_mode()
     def _classified(self, windows: Sequence[Window]) -> list[list[Piece]]:
         results: list[list[Piece]] = [[] for _ in windows]
         waiting = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
         while waiting:
             count = max(1, BATCH_PIECES[self.device.type] // len(windows[waiting[0]].ids))
             batch, waiting = waiting[:count], waiting[count:]
-            rows = [torch.tensor(windows[index].ids) for index in batch]
-            ids = torch.nn.utils.rnn.pad_sequence(rows, True, self.tokenizer.pad_token_id or 0)
-            mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
-            logits = self.model(input_ids=ids.to(self.device), attention_mask=mask.long().to(self.device)).logits
-            best = logits.float().softmax(-1).max(-1)  # each (rows, pieces)
-            for index, chances, classes in zip(batch, best.values.tolist(), best.indices.tolist(), strict=True):
-                places = zip(windows[index].own, windows[index].ranges, strict=True)
-                results[index] = [Piece(where, self.tags[classes[at]], chances[at]) for at, where in places]
+            found = in_parts(self._run, [windows[index] for index in batch], "tagging")
+            for index, pieces in zip(batch, found, strict=True):
+                results[index] = pieces
+        return results
+
+    @torch.inference_mode()
+    def _run(self, windows: Sequence[Window]) -> list[list[Piece]]:
+        rows = [torch.tensor(window.ids) for window in windows]
+        ids = torch.nn.utils.rnn.pad_sequence(rows, True, self.tokenizer.pad_token_id or 0)
+        mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+        logits = self.model(input_ids=ids.to(self.device), attention_mask=mask.long().to(self.device)).logits
+        best = logits.float().softmax(-1).max(-1)  # each (rows, pieces)
+        results = []
+        for window, chances, classes in zip(windows, best.values.tolist(), best.indices.tolist(), strict=True):
+            places = zip(window.own, window.ranges, strict=True)
+            results.append([Piece(where, self.tags[classes[at]], chances[at]) for at, where in places])
         return results
 
 

@@ -2,16 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from models_ml.errors import BynameError
-from models_ml.neural.blocks import Block
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.devices import frozen_precision, in_parts
 from models_ml.neural.encoder_loading import EncoderUnavailable as EncoderUnavailable
@@ -27,9 +25,9 @@ from models_ml.neural.encoder_loading import (
 )
 from models_ml.neural.int8 import SAMPLE, quantize
 from models_ml.progress import Progress
+from models_ml.tagging.blocks import Block
+from models_ml.tagging.pieces import BATCH_PIECES, framed, passes, piece_ranges
 
-# Pieces in one pass. A processor is quickest while a layer's activations fit its cache.
-BATCH_PIECES = {"cpu": 384, "cuda": 8192}
 _GROUP = 32  # blocks that are encoded between two progress reports
 _MOST_UNKNOWN = 0.2  # of a text's pieces, before the report says so
 _LARGEST_HALF = torch.finfo(torch.float16).max  # which a few of T5's values pass
@@ -102,23 +100,20 @@ class Encoder:
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     @cached_property
-    def _frame(self) -> tuple[list[int], list[int]]:
+    def frame(self) -> tuple[list[int], list[int]]:
         """The special pieces that go before and after a text."""
-        framed = self.tokenizer("a", return_special_tokens_mask=True)
-        special = framed["special_tokens_mask"]
-        return framed["input_ids"][: special.index(0)], framed["input_ids"][len(special) - special[::-1].index(0) :]
+        sample = self.tokenizer("a", return_special_tokens_mask=True)
+        ids, special = sample["input_ids"], sample["special_tokens_mask"]
+        return ids[: special.index(0)], ids[len(special) - special[::-1].index(0) :]
 
     def pieces(self, blocks: Sequence[Block]) -> list[tuple[list[int], Tensor]]:
         """Each block's piece ids, and the range of them that each token has: (tokens, 2)."""
         texts = [block.text for block in blocks]
         cut = self.tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True)
-        results = []
-        for block, ids, offsets in zip(blocks, cut["input_ids"], cut["offset_mapping"], strict=True):
-            pieces, tokens = np.array(offsets, dtype=np.int64).reshape(-1, 2), np.array(block.tokens)
-            first = np.searchsorted(pieces[:, 1], tokens[:, 0], side="right")
-            last = np.maximum(first, np.searchsorted(pieces[:, 0], tokens[:, 1], side="left"))
-            results.append((ids, torch.from_numpy(np.stack([first, last], 1))))
-        return results
+        return [
+            (ids, torch.from_numpy(piece_ranges(offsets, block.tokens)))
+            for block, ids, offsets in zip(blocks, cut["input_ids"], cut["offset_mapping"], strict=True)
+        ]
 
     @torch.no_grad()
     def encode(self, blocks: Sequence[Block]) -> list[Tensor]:
@@ -127,50 +122,35 @@ class Encoder:
 
     def read(self, texts: Sequence[tuple[list[int], Tensor]]) -> list[Tensor]:
         """Each token's vector is the mean of its pieces', or zero if the tokenizer drops it."""
-        size = self.window - sum(map(len, self._frame))
-        windows = [(row, *parts) for row, (ids, _) in enumerate(texts) for parts in _windows(len(ids), size)]
-        windows.sort(key=lambda window: window[1].start - window[1].stop)
+        size = self.window - sum(map(len, self.frame))
         # Row 0 stays zero, so that a running sum gives the sum over any range of pieces.
         states = [torch.zeros(len(ids) + 1, len(self.layers), self.width, device=self.device) for ids, _ in texts]
-        while windows:
-            count = max(1, BATCH_PIECES[self.device.type] // (windows[0][1].stop - windows[0][1].start))
-            batch, windows = windows[:count], windows[count:]
-            rows = [texts[row][0][seen] for row, seen, _ in batch]
+        for batch in passes([len(ids) for ids, _ in texts], size, BATCH_PIECES[self.device.type]):
+            rows = [texts[window.text][0][window.seen] for window in batch]
             # With gradients, every part would stay in memory anyway. The optimiser's loop divides those batches.
             hidden = self._run(rows) if torch.is_grad_enabled() else in_parts(self._run, rows, "encoding")
-            for (row, seen, kept), state in zip(batch, hidden, strict=True):
-                states[row][kept.start + 1 : kept.stop + 1] = state[kept.start - seen.start : kept.stop - seen.start]
+            for window, state in zip(batch, hidden, strict=True):
+                states[window.text][window.kept.start + 1 : window.kept.stop + 1] = state[window.kept_of_seen]
         return [_pool(state, ranges.to(self.device)) for state, (_, ranges) in zip(states, texts, strict=True)]
 
     def _run(self, rows: Sequence[list[int]]) -> Sequence[Tensor]:
         """For each row, (pieces, layers, width), without the leading special pieces."""
-        before, after = self._frame
-        framed = [torch.tensor(before + row + after) for row in rows]
-        pad = self.tokenizer.pad_token_id or 0
-        ids = torch.nn.utils.rnn.pad_sequence(framed, batch_first=True, padding_value=pad)
-        mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in framed])[:, None]
-        output = self.model(ids.to(self.device), attention_mask=mask.long().to(self.device), output_hidden_states=True)
-        states = [output.hidden_states[layer] for layer in self.layers]
-        if any(state.shape != (*ids.shape, self.width) for state in states):
+        ids, mask = map(torch.from_numpy, framed(rows, self.frame, self.tokenizer.pad_token_id or 0))
+        states = self.states(ids.to(self.device), mask.to(self.device))
+        if states.shape != (*ids.shape, len(self.layers), self.width):
             raise BynameError("its layers do not give one vector for each piece of the text")
-        return torch.stack(states, 2)[:, len(before) :].unbind()
+        return states[:, len(self.frame[0]) :].unbind()
+
+    def states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """(rows, pieces, layers, width), from piece ids and their attention mask: (rows, pieces)."""
+        output = self.model(ids, attention_mask=mask, output_hidden_states=True)
+        return torch.stack([output.hidden_states[layer] for layer in self.layers], 2)
 
     def save(self, folder: Path) -> None:
         """As a folder that needs no hub, at full precision."""
         whole = Encoder(self.name, self.revision, torch.device("cpu"), self.layers, torch.float32)
         whole.model.save_pretrained(folder)
         whole.tokenizer.save_pretrained(folder)
-
-
-def _windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
-    """The pieces that each pass sees, and those of them that it is trusted for: all but its margins."""
-    done = 0
-    while done < length:
-        start = max(0, done - size // 8)
-        stop = min(length, start + size)
-        kept = stop if stop == length else stop - size // 8
-        yield slice(start, stop), slice(done, kept)
-        done = kept
 
 
 def _pool(states: Tensor, ranges: Tensor) -> Tensor:

@@ -12,11 +12,11 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from models_ml.errors import BynameError
 from models_ml.neural import folders
-from models_ml.neural.blocks import Block
 from models_ml.neural.encoder import Encoder
 from models_ml.neural.training import train
 from models_ml.records import Record, Span
 from models_ml.settings import Settings
+from models_ml.tagging.blocks import Block
 
 pytestmark = pytest.mark.slow
 

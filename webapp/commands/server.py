@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from models_ml.errors import BynameError
-from webapp.gpus import visible_gpus
+from webapp.gpus import CPU, device_in_use, visible_gpus
 from webapp.launcher import Launcher
 from webapp.paths import remember_address
 
@@ -82,19 +82,26 @@ def prepare(demo: bool) -> None:
 @address
 def web(host: str, port: int) -> None:
     """Run the web server alone."""
-    name = socket.gethostname() if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
+    is_open = host in EVERY_INTERFACE
+    name = socket.gethostname() if is_open else f"[{host}]" if ":" in host else host
     os.environ["BYNAME_ALLOWED_HOSTS"] = f"{os.environ.get('BYNAME_ALLOWED_HOSTS', '')},{name}"
     with django_ready(migrated=True):
+        from django.conf import settings
+
         from annotator.services.accounts import setup_code
         from webapp.web_server import web_server
         from webapp.wsgi import application
 
         with _listening(host, port):
             server = web_server(application, host, port)
-        remember_address(f"http://{name}:{port}")
-        click.echo(f"Byname is running at http://{name}:{port}/", err=True)
+        direct = f"http://{name}:{port}"
+        remember_address(direct)
+        # A container's name means nothing outside it, and localhost is right wherever its port is published.
+        link = settings.PUBLIC_URL.geturl().rstrip("/") or (f"http://localhost:{port}" if is_open else direct)
+        elsewhere = f", and for other machines at {direct}/" if is_open and not settings.PUBLIC_URL.hostname else ""
+        click.echo(f"Byname is running at {link}/{elsewhere}", err=True)
         if code := setup_code():
-            click.echo(f"Make the first administrator at http://{name}:{port}/setup/{code}/", err=True)
+            click.echo(f"Make the first administrator at {link}/setup/{code}/", err=True)
     server.run()
 
 
@@ -106,19 +113,15 @@ def worker(queues: str | None, gpu: str | None, launched: bool) -> None:
     """Run a worker alone. It takes one job at a time."""
     if gpu:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
-    device = next(iter(visible_gpus().values()), "cpu")
-    queues = queues or ("short,training" if device == "cpu" else "short,training,gpu")
     with django_ready():
         from celery.signals import worker_ready
 
-        from annotator.models.jobs import QUEUES, SHORT_QUEUE
+        from annotator.models.jobs import SHORT_QUEUE
         from webapp.celery import app
         from worker.supervision import Supervisor
         from worker.sweeping import sweeping
 
-        names = queues.replace(",", " ").split()
-        if not names or not set(names) <= set(QUEUES):
-            raise BynameError(f"--queues takes any of {', '.join(QUEUES)}, with commas between")
+        names, device = _queues_and_device(queues)
         warnings.filterwarnings("ignore", "You.re running the worker with superuser")  # as is usual in a container
         options = ["--concurrency=1", "--without-gossip", "--without-mingle", "--without-heartbeat"]
         if SHORT_QUEUE not in names:
@@ -129,3 +132,18 @@ def worker(queues: str | None, gpu: str | None, launched: bool) -> None:
         supervisor = Supervisor([sys.executable, "-P", "-m", "webapp.job_process"], ready=SHORT_QUEUE in names)
         with supervisor, sweeping(names, device):
             app.worker_main(["--quiet", "worker", f"--queues={','.join(names)}", *options])
+
+
+def _queues_and_device(asked: str | None) -> tuple[list[str], str]:
+    """A worker whose GPU turns out not to work leaves that queue to others, unless it has no other."""
+    from annotator.models.jobs import GPU_QUEUE, QUEUES, SHORT_QUEUE
+
+    names = asked.replace(",", " ").split() if asked else list(QUEUES)
+    if not names or not set(names) <= set(QUEUES):
+        raise BynameError(f"--queues takes any of {', '.join(QUEUES)}, with commas between")
+    device, fault = (CPU, None) if names == [SHORT_QUEUE] else device_in_use()
+    if fault:
+        click.echo(f"Training on the processor, since {fault}", err=True)
+    if device == CPU and (fault or not asked) and set(names) - {SHORT_QUEUE, GPU_QUEUE}:
+        names = [name for name in names if name != GPU_QUEUE]
+    return names, device
