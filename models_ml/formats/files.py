@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import carried
 from models_ml.formats.bundles import unpacked, visible_files
 from models_ml.formats.catalogue import READERS, detect_format, format_name
 from models_ml.formats.dialects import doccano
@@ -38,6 +39,10 @@ class Reading:
             self.source.use("format", READERS[self.format].title)
         for item in self.reader():
             if isinstance(item, Record):
+                if carried.CARRIED in item.meta:
+                    item = carried.unpacked(self.source, item)
+                if self.source.options.relations_are_reviewed:
+                    _take_as_reviewed_for_relations(item)
                 try:
                     check_record(item)
                 except BynameError as error:
@@ -58,6 +63,13 @@ class Reading:
                 yield item
         except UnreadableFile as error:
             yield error.problem
+
+
+def _take_as_reviewed_for_relations(record: Record) -> None:
+    if record.spans is not None:
+        record.relations = record.relations or []
+    for layer in record.annotations:
+        layer.relations = layer.relations or []
 
 
 @contextmanager
@@ -128,7 +140,7 @@ def relabelled(record: Record, names: Mapping[str, str | None]) -> Record:
         return list(dict.fromkeys(span for span in renamed if span.label))
 
     def linked(work: Record | Layer) -> list[Relation] | None:
-        """Without those that have lost an end."""
+        """Without those that have lost an end: a span, or every mention of an `entity`."""
         if not work.relations:
             return work.relations
         ends = {
@@ -136,6 +148,9 @@ def relabelled(record: Record, names: Mapping[str, str | None]) -> Record:
             for span in work.spans or []
             if names.get(span.label or "", True)
             for label in (None, span.label)
+        }
+        gone = {span.entity for span in work.spans or [] if span.entity != span.concept} - {
+            span.entity for span in work.spans or [] if names.get(span.label or "", True)
         }
         return [
             replace(
@@ -145,7 +160,7 @@ def relabelled(record: Record, names: Mapping[str, str | None]) -> Record:
             )
             for one in work.relations
             if all(
-                isinstance(end, str) or (end, label) in ends
+                end not in gone if isinstance(end, str) else (end, label) in ends
                 for end, label in ((one.head, one.head_label), (one.tail, one.tail_label))
             )
         ]

@@ -26,6 +26,10 @@ class Link(NamedTuple):
     label: str
 
 
+def is_a_pairs_type(name: str) -> bool:
+    return bool(_PAIR_RELATIONS.search(name))
+
+
 def read_links(source: Source, work: Record | Layer, links: Iterable[tuple[End, End, str]]) -> None:
     """Add each head, tail and type to the work, which already has its spans. People draw a pair's arrow either way."""
     at_each_range = Counter(span.range for span in work.spans or [])
@@ -33,20 +37,15 @@ def read_links(source: Source, work: Record | Layer, links: Iterable[tuple[End, 
     for head, tail, kind in links:
         if not head or not tail or not 0 < len(kind.strip()) <= MAX_NAME:
             source.note("relations with no type, or with an end that is not a span, left out")
-        elif (
-            isinstance(head, Span)
-            and isinstance(tail, Span)
-            and head.range != tail.range
-            and _PAIR_RELATIONS.search(kind)
-        ):
+        elif isinstance(head, Span) and isinstance(tail, Span) and head.range != tail.range and is_a_pairs_type(kind):
             is_backwards = head.end - head.start > tail.end - tail.start and kind != PAIR_RELATION
             pairs.append(Pair(head.range, tail.range) if is_backwards else Pair(tail.range, head.range))
         else:
             first, second = (end if isinstance(end, str) else end.range for end in (head, tail))
-            labels = (
+            head_label, tail_label = (
                 end.label if isinstance(end, Span) and at_each_range[end.range] > 1 else None for end in (head, tail)
             )
-            relations.append(Relation(first, second, kind.strip(), *labels))
+            relations.append(Relation(first, second, kind.strip(), head_label, tail_label))
     work.pairs = list(dict.fromkeys(pairs)) or work.pairs
     work.relations = list(dict.fromkeys(relations)) or work.relations
 
@@ -67,4 +66,5 @@ def links_of(work: Record | Layer, lost: Counter[str]) -> list[Link]:
         ]
         lost[what] += len(given) - len(found)
         links += found
+    lost["relations whose type would be read as a pair's"] += sum(is_a_pairs_type(label) for *_, label in relations)
     return links

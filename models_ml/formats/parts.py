@@ -1,39 +1,20 @@
-"""What the writers of other tools' formats share: only reviewed text, and counting the rest."""
+"""What the writers of other tools' formats share: only reviewed text, and only the relations that they hold."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from models_ml.formats.entity_ids import count_entity_ids, without_entity_ends
+from models_ml.formats.losses import BETWEEN_SPANS, relations_by_kind
 from models_ml.passages import by_passage, covered, passages_of
-from models_ml.records import Pair, Range, Record, Relation, Span, contains
+from models_ml.records import Pair, Range, Record, Relation, Span, contains, overlaps
 
 
-def count_lost(record: Record, lost: Counter[str], holds: Collection[str] = ()) -> None:
-    spans, between_concepts = record.spans or [], without_entity_ends(record)[0].relations
-    counts = {
-        "pairs": len(record.pairs or []),
-        "roles": sum(span.role is not None for span in spans),
-        "relations": sum(bool(relation.ranges) for relation in record.relations or []),
-        "relations of a whole document": sum(not relation.ranges for relation in between_concepts or []),
-        "attributes": sum(len(span.attributes) for span in spans),
-        "concepts": sum(span.concept is not None for span in spans),
-        "entity ids": count_entity_ids(record),
-        "annotators' own layers": len(record.annotations),
-        "suggestions": len(record.suggestions or []),
-        "verdicts on single spans": len(record.accepted) + len(record.rejected),
-        "metadata": bool(record.meta),
-        "marks that a passage was not reviewed for a later label": sum(map(len, record.unknown_labels.values())),
-        "marks that a passage was not reviewed for a relation type": sum(map(len, record.unknown_relations.values())),
-        "marks that a passage was not reviewed for an attribute": sum(map(len, record.unknown_attributes.values())),
-    }
-    lost.update({what: count for what, count in counts.items() if count and what not in holds})
+def reviewed_parts(record: Record, lost: Counter[str], holds: Collection[str] = (BETWEEN_SPANS,)) -> Iterator[Record]:
+    """The record if all of it was reviewed. Otherwise each reviewed passage as a record, with its offset in its id.
 
-
-def reviewed_parts(record: Record, lost: Counter[str]) -> Iterator[Record]:
-    """The record if all of it was reviewed. Otherwise each reviewed passage as a record, with its offset in its id."""
-    record, ends = without_entity_ends(record)
-    lost["relations that end in an entity"] += ends
+    They have only the kinds of relation that the format `holds`, since `count_lost` has counted the others.
+    """
+    record = with_held_relations(record, holds)
     typed = [span for span in record.spans or [] if span.label]
     lost["untyped spans"] += len(record.spans or []) - len(typed)
     if record.spans is not None and record.reviewed is None:
@@ -58,13 +39,25 @@ def reviewed_parts(record: Record, lost: Counter[str]) -> Iterator[Record]:
             lost["pairs across passages"] += len(own_pairs) - len(inside)
             within = [relation for relation in own_relations if contains(part, relation.ranges[1])]
             left -= len(within)
-            yield _cut(record, part, own_spans, inside, within)
+            cut = _cut(record, part, own_spans, inside, within)
+            yield replace(cut, relations=None) if own_relations and not within else cut  # it did have some
     lost["relations across passages"] += left
+
+
+def with_held_relations(record: Record, holds: Collection[str]) -> Record:
+    """One that is left with none says nothing of relations, which is not to say that it has none."""
+    kinds = relations_by_kind(record)
+    if all(kind in holds for kind in kinds):
+        return record
+    return replace(record, relations=[relation for kind in kinds if kind in holds for relation in kinds[kind]] or None)
 
 
 def _cut(record: Record, part: Range, spans: list[Span], pairs: list[Pair], relations: list[Relation]) -> Record:
     def shift(one: Range) -> Range:
         return one[0] - part[0], one[1] - part[0]
+
+    def unknown_here(unknown: dict[str, list[Range]]) -> dict[str, list[Range]]:
+        return {name: [shift(part)] for name, ranges in unknown.items() if any(overlaps(part, one) for one in ranges)}
 
     return Record(
         record.text[slice(*part)],
@@ -75,4 +68,6 @@ def _cut(record: Record, part: Range, spans: list[Span], pairs: list[Pair], rela
         relations=None
         if record.relations is None
         else [replace(one, head=shift(one.ranges[0]), tail=shift(one.ranges[1])) for one in relations],
+        unknown_relations=unknown_here(record.unknown_relations),
+        unknown_attributes=unknown_here(record.unknown_attributes),
     )

@@ -59,6 +59,7 @@ class Options:
     meta_columns: Sequence[str] | None = None  # None takes all the others
     tag_names: Sequence[str] = ()  # for tags that are numbers
     empty_is_reviewed: bool = False  # where a format writes "no entities" and "never opened" alike
+    relations_are_reviewed: bool = False  # reviewed text with no relations has none, and is not unknown
     notes: Counter[str] = field(default_factory=Counter)  # what was left out or changed
     offsets: str = ""  # how the file counts, as `Counting.named` takes it
     separator: str = ""  # of a table's cells

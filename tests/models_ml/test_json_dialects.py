@@ -258,16 +258,15 @@ def test_prodigys_annotators_become_layers_only_where_they_share_a_text():
 
 
 @pytest.mark.parametrize("format", ["doccano", "label-studio", "prodigy"])
-def test_relations_and_attributes_go_both_ways_or_are_counted(format):
+def test_relations_and_attributes_go_both_ways(format):
     attributes = (("listed", True), ("size", "true"))
     spans = [Span(0, 11, "ORG", attributes=attributes), Span(0, 11, "BRAND"), LOC, Span(12, 17, "ORG")]
     relations = [Relation((21, 25), (0, 11), "hosts", None, "BRAND"), Relation((0, 11), (21, 25), "in", "ORG")]
     record = Record(TEXT, "a", spans, [Pair((0, 11), (12, 17))], relations=[*relations, Relation("Q1", "Q2", "near")])
     lost = Counter()
     (back,) = Import("".join(WRITERS[format].write([record], lost))).records
-    assert (back.relations, back.pairs) == (relations, record.pairs)
-    assert back.spans[0].attributes == (() if format == "doccano" else attributes)
-    assert +lost == {"relations of a whole document": 1} | ({"attributes": 2} if format == "doccano" else {})
+    assert (back.relations, back.pairs, back.spans[0].attributes) == (record.relations, record.pairs, attributes)
+    assert (back.meta, +lost) == ({}, {})
 
 
 def test_label_studios_arrows_and_choices():

@@ -53,7 +53,8 @@ def test_a_reviewed_passage_keeps_the_relations_inside_it():
     spans = [Span(5, 9, "LOC"), Span(15, 19, "LOC")]
     relations = [Relation((5, 9), (15, 19), "near"), Relation("Q1", "Q2", "in")]
     record, lost = Record("Why? Lima beat Oslo.", spans=spans, reviewed=[(5, 20)], relations=relations), Counter()
-    assert [part.relations for part in reviewed_parts(record, lost)] == [[Relation((0, 4), (10, 14), "near")]]
+    parts = reviewed_parts(record, lost, holds={"relations", "relations of a whole document"})
+    assert [part.relations for part in parts] == [[Relation((0, 4), (10, 14), "near")]]
     assert lost["relations across passages"] == 1
 
 

@@ -193,7 +193,8 @@ def test_the_writers_count_what_they_lose(format):
     list(WRITERS[format].write([record, Record("Nothing.", "b", [])], lost))
     assert +lost == dict.fromkeys(
         [
-            *("metadata", "values of the metadata key 'label'", "relations", "attributes"),
+            *("metadata", "values of the metadata key 'label'"),
+            *(() if format == "xlsx" else ("relations", "attributes")),
             *("ids of documents with no span", "passages with no span"),
         ],
         1,

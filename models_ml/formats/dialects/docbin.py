@@ -10,7 +10,8 @@ from typing import Any
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.fields import from_json, pair_json
 from models_ml.formats.limits import most_unpacked
-from models_ml.formats.parts import count_lost, reviewed_parts
+from models_ml.formats.losses import count_lost
+from models_ml.formats.parts import reviewed_parts
 from models_ml.formats.source import Source
 from models_ml.passages import passages_of, tokens_of
 from models_ml.records import Record, merge_overlapping
@@ -83,7 +84,7 @@ def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[bytes]:
     vocabulary, docs = spacy.vocab.Vocab(), spacy.tokens.DocBin(store_user_data=True)
     for record in records:
         count_lost(record, lost, holds={"pairs", "concepts", "metadata"})
-        for part in reviewed_parts(record, lost):
+        for part in reviewed_parts(record, lost, holds=()):
             doc = _doc(spacy, vocabulary, part)
             spans = [
                 doc.char_span(*one.range, one.label, one.concept or 0, alignment_mode="expand")

@@ -14,6 +14,7 @@ from typing import Any
 import regex
 
 from models_ml.errors import Problem
+from models_ml.formats.carried import carrying_parts
 from models_ml.formats.dialects import entities, placing
 from models_ml.formats.dialects.drafts import Draft, Tool, Work, text_of
 from models_ml.formats.dialects.json_entries import EMPTY
@@ -22,7 +23,6 @@ from models_ml.formats.dialects.mentions import Mentions, are_mentions
 from models_ml.formats.dialects.people import name_of_person, with_agreed_spans
 from models_ml.formats.links import links_of
 from models_ml.formats.offsets import UTF_16
-from models_ml.formats.parts import count_lost, reviewed_parts
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, Layer, Record
 
@@ -123,9 +123,8 @@ def read_people(sources: Sequence[Source]) -> Iterator[Record | Problem]:
 def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
     """With both `label` and `entities`, since doccano reads one or the other by the project's kind."""
     for record in records:
-        count_lost(record, lost, holds={"pairs", "relations", "metadata"})
         lost.update(f"metadata under the key {key!r}, which doccano uses" for key in record.meta if key in _OWN_KEYS)
-        for part in reviewed_parts(record, lost):
+        for part in carrying_parts(record, lost, holds={"pairs", "relations", "metadata"}):
             wide, spans = [match.start() for match in _WIDE.finditer(part.text)], part.spans or []
             triples = [[*(at + bisect_left(wide, at) for at in span.range), span.label] for span in spans]
             item = {key: value for key, value in part.meta.items() if key not in _OWN_KEYS}

@@ -7,7 +7,7 @@ from typing import Any
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.dialects import jsonl
 from models_ml.formats.fields import to_json
-from models_ml.formats.parts import count_lost
+from models_ml.formats.losses import count_lost
 from models_ml.formats.source import Source
 from models_ml.formats.tagged.conll import record_from, tagged_passages
 from models_ml.records import Record

@@ -3,10 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats.carried import CARRIED
 from models_ml.formats.dialects.json_entries import EMPTY, Entry, decoded, entries_of
 from models_ml.formats.dialects.json_unused import UnknownShapes, count_keys, filled, keys_with_labels
 from models_ml.formats.fields import SPAN_KEYS, from_json, is_entity_id, offset_of, to_json
@@ -49,7 +51,7 @@ def read_each(source: Source, entries: Iterable[Entry], build: Callable[[Any], O
             item = decoded(entry)
             record, warning = build(item) if item or item not in EMPTY else (None, "")
             if record and len(entry) > MAX_FULL_NAME and (len(entry) > MAX_META or "full_name" in entry):
-                check_record(record)  # here, where the entry is at hand
+                check_record(_as_the_users(record))  # here, where the entry is at hand
         except (BynameError, RecursionError, *SURPRISES) as error:
             yield source.problem(number, _cause(error), record=entry.rstrip())
             continue
@@ -59,11 +61,18 @@ def read_each(source: Source, entries: Iterable[Entry], build: Callable[[Any], O
         if warning:
             yield source.problem(number, warning, kept=True)
         if record.meta and not record.spans and not record.annotations:
-            keys = keys_with_labels(record.meta)
+            keys = keys_with_labels(_as_the_users(record).meta)
             if keys and _has_loose_keys(item, record):
                 yield from unknown_shapes.warnings(number, keys)
         record.line = number
         yield record
+
+
+def _as_the_users(record: Record) -> Record:
+    """Without what Byname carries in the metadata, which is unpacked later."""
+    if CARRIED not in record.meta:
+        return record
+    return replace(record, meta={key: value for key, value in record.meta.items() if key != CARRIED})
 
 
 def _has_loose_keys(item: Any, record: Record) -> bool:

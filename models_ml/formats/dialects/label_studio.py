@@ -7,15 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats.carried import packed, to_carry
 from models_ml.formats.dialects import placing
 from models_ml.formats.dialects.drafts import Draft, Tool, text_of
 from models_ml.formats.dialects.json_entries import Entry
 from models_ml.formats.dialects.json_unused import count_keys, filled
 from models_ml.formats.dialects.people import merged, name_of_person
 from models_ml.formats.dialects.regions import work_of
+from models_ml.formats.flags import choice_text
 from models_ml.formats.links import links_of
+from models_ml.formats.losses import count_lost
 from models_ml.formats.offsets import CODE_POINTS
-from models_ml.formats.parts import count_lost, reviewed_parts
+from models_ml.formats.parts import reviewed_parts
 from models_ml.formats.record_limits import check_annotation_count
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, DRAFT, SKIPPED, Layer, Record
@@ -117,15 +120,22 @@ def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
 def _tasks(record: Record, lost: Counter[str]) -> Iterator[dict[str, Any]]:
     whole = record.reviewed is None and all(layer.reviewed is None for layer in record.annotations)
     extras = {"suggestions", "annotators' own layers"} if whole else set()
-    count_lost(record, lost, holds={"pairs", "relations", "attributes", "metadata", *extras})
+    holds = {"pairs", "relations", "attributes", "metadata", *extras}
+    carried = to_carry(record, holds)
+    count_lost(record, lost, holds | carried)
     taken = (key for key in ("text", "byname_id") if key in record.meta)
     lost.update(f"metadata under the key {key!r}, which the task uses" for key in taken)
-    for part in [record] if whole else reviewed_parts(replace(record, annotations=[], suggestions=None), lost):
+    gold_alone = replace(record, annotations=[], suggestions=None)
+    for given in [record] if whole else reviewed_parts(gold_alone, lost, holds | carried):
+        part = packed(given, carried)
         layers = list(part.annotations)
         if part.spans is not None and not any(_holds_the_gold(layer, part) for layer in layers):
             layers.append(Layer("", ACCEPTED, part.spans, part.pairs, relations=part.relations))
         data = part.meta | {"text": part.text, **({} if part.id is None else {"byname_id": part.id})}
         lost["annotators' drafts, which become cancelled"] += sum(layer.status == DRAFT for layer in layers)
+        lost["annotators' own relations of a whole document"] += sum(
+            not relation.ranges for layer in part.annotations for relation in layer.relations or ()
+        )
         annotations = [
             {
                 "result": _result(part.text, layer, lost),
@@ -140,7 +150,8 @@ def _tasks(record: Record, lost: Counter[str]) -> Iterator[dict[str, Any]]:
 
 
 def _holds_the_gold(layer: Layer, record: Record) -> bool:
-    has_relations = not record.relations or set(record.relations) == set(layer.relations or [])
+    between_spans = {relation for relation in layer.relations or [] if relation.ranges}
+    has_relations = not record.relations or set(record.relations) == between_spans
     return has_relations and set(layer.spans) == set(record.spans or [])
 
 
@@ -154,8 +165,8 @@ def _result(text: str, layer: Layer, lost: Counter[str]) -> list[dict[str, Any]]
         score = {} if span.confidence is None else {"score": span.confidence}
         result.append({**region, "value": place | {"labels": [span.label]}, **score})
         for name, choice in span.attributes:
-            flag = {"byname_flag": True} if isinstance(choice, bool) else {}
-            value = place | {"choices": [json.dumps(choice) if flag else choice]}
+            flag = {"byname_flag": False} if choice in ("true", "false") else {}  # or it would come back as one
+            value = place | {"choices": [choice_text(choice)]}
             result.append({**region, "from_name": name, "type": "choices", "value": value, **flag})
     for link in links_of(replace(layer, spans=typed), lost):
         ends = {"from_id": f"s{link.head}", "to_id": f"s{link.tail}"}

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import regex
 
 from models_ml.errors import Problem
+from models_ml.formats.carried import carrying_parts
 from models_ml.formats.dialects import jsonl, placing
 from models_ml.formats.dialects.drafts import Draft, Mention, Tool, Work, text_of
 from models_ml.formats.dialects.json_entries import Entry, decoded, entries_of
@@ -17,8 +18,8 @@ from models_ml.formats.dialects.mentions import Mentions
 from models_ml.formats.dialects.people import merged, name_of_person
 from models_ml.formats.fields import offset_of
 from models_ml.formats.links import PAIR_RELATION, Link, links_of
+from models_ml.formats.losses import count_lost
 from models_ml.formats.offsets import CODE_POINTS, Mark
-from models_ml.formats.parts import count_lost, reviewed_parts
 from models_ml.formats.source import Source
 from models_ml.passages import tokens_of
 from models_ml.records import SKIPPED, Record, Span
@@ -130,8 +131,9 @@ def _head_and_child(first: T, second: T, label: str) -> tuple[T, T]:
 def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
     for record in records:
         holds = {"pairs", "relations", "attributes", "metadata", "concepts"}
-        count_lost(record, lost, holds={*holds, "suggestions"} if record.spans is None else holds)
-        for part in [record] if record.spans is None else reviewed_parts(record, lost):
+        if record.spans is None:
+            count_lost(record, lost, holds={*holds, "suggestions"})
+        for part in [record] if record.spans is None else carrying_parts(record, lost, holds):
             spans = (part.suggestions or []) if part.spans is None else part.spans
             tokens = split_tokens(tokens_of(part, (0, len(part.text))), (at for span in spans for at in span.range))
             marks = [_span_json(span, token_range(tokens, span.range), part.spans is None) for span in spans]

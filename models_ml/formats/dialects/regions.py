@@ -90,6 +90,6 @@ def _add_choices(source: Source, work: Work, entries: list[dict[str, Any]], text
 
 def _choice(entry: dict[str, Any], value: dict[str, Any]) -> object:
     choices = value.get("choices") or [path[-1] for path in value.get("taxonomy") or []]
-    if entry.get("byname_flag") and choices in (["true"], ["false"]):
+    if entry.get("byname_flag", True) and choices in (["true"], ["false"]):
         return choices == ["true"]
     return ", ".join(map(str, choices)) or value.get("rating", value.get("number"))

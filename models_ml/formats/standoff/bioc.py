@@ -8,9 +8,10 @@ from typing import Any
 
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.fields import offset_of
+from models_ml.formats.flags import flag_or_choice
 from models_ml.formats.links import PAIR_RELATION
 from models_ml.formats.source import Source
-from models_ml.formats.standoff.mentions import Mention, Tie, annotated, flag_or_choice, place, stands_in
+from models_ml.formats.standoff.mentions import Mention, Tie, annotated, place, stands_in
 from models_ml.formats.standoff.pubtator import with_bare_concepts
 from models_ml.formats.standoff.stretches import Joiner, utf16_length
 from models_ml.records import ROLES, Range, Record, check_name

@@ -7,10 +7,10 @@ from xml.sax.saxutils import escape, quoteattr
 
 import regex
 
+from models_ml.formats.carried import CARRIED, carrying_parts
+from models_ml.formats.flags import choice_text, count_choices_like_flags
 from models_ml.formats.links import links_of
-from models_ml.formats.parts import count_lost, reviewed_parts
 from models_ml.formats.standoff.bioc import ATTRIBUTE, RESERVED, Node
-from models_ml.formats.standoff.mentions import choice_text
 from models_ml.records import Record, Span
 
 _HOLDS = {"pairs", "roles", "concepts", "relations", "relations of a whole document", "attributes", "metadata"}
@@ -19,9 +19,11 @@ _NOT_XML = regex.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 def _documents(records: Iterable[Record], lost: Counter[str]) -> Iterator[Node]:
     for number, record in enumerate(records, 1):
-        count_lost(record, lost, _HOLDS)
-        for index, part in enumerate(reviewed_parts(record, lost)):
-            lost["metadata values that became text"] += sum(not isinstance(value, str) for value in part.meta.values())
+        for index, part in enumerate(carrying_parts(record, lost, _HOLDS)):
+            lost["metadata values that became text"] += sum(
+                not isinstance(value, str) for key, value in part.meta.items() if key != CARRIED
+            )
+            count_choices_like_flags(part, lost)
             infons = {
                 key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
                 for key, value in part.meta.items()
@@ -59,7 +61,6 @@ def _relations(record: Record, lost: Counter[str]) -> Iterator[Node]:
     for relation in record.relations or []:
         if not relation.ranges:
             yield {"infons": {"type": relation.label, "entity1": relation.head, "entity2": relation.tail}, "nodes": []}
-        lost["relations between a span and a concept"] += len(relation.ranges) == 1
 
 
 def write_json(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:

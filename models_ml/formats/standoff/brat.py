@@ -8,13 +8,15 @@ import regex
 
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.bundles import zipped
+from models_ml.formats.flags import count_choices_like_flags, flag_or_choice
 from models_ml.formats.links import links_of
-from models_ml.formats.parts import count_lost, reviewed_parts
+from models_ml.formats.losses import count_lost
+from models_ml.formats.parts import reviewed_parts
 from models_ml.formats.prose.text import joined
 from models_ml.formats.source import Source
 from models_ml.formats.standoff.brat_names import ROLE, Configuration, restored
 from models_ml.formats.standoff.file_names import stem_for
-from models_ml.formats.standoff.mentions import Mention, Tie, annotated, flag_or_choice, place
+from models_ml.formats.standoff.mentions import Mention, Tie, annotated, place
 from models_ml.records import ROLES, Record, Span, check_name
 
 _ENTITY = regex.compile(r"(T\w+)\s+(\S+) +(\d{1,12} +\d{1,12}(?: *; *\d{1,12} +\d{1,12})*)(?:\s(.*))?", regex.DOTALL)
@@ -95,6 +97,7 @@ def _files(records: Iterable[Record], lost: Counter[str]) -> Iterator[tuple[str,
 def _lines(record: Record, configuration: Configuration, lost: Counter[str]) -> Iterator[str]:
     spans = [span for span in record.spans or [] if record.text[span.start : span.end].strip()]
     lost["spans of white space alone"] += len(record.spans or []) - len(spans)
+    count_choices_like_flags(record, lost)
     attribute_count = 0
     for number, span in enumerate(spans, 1):
         lines = list(_LINE.finditer(record.text, span.start, span.end))  # a fragment may not hold a line break

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from models_ml.errors import Problem
 from models_ml.formats.registry import Reader, Writer
 from models_ml.formats.source import Source
-from models_ml.formats.standoff import bioc_json, bioc_writing, bioc_xml, brat, pubtator, webanno, webanno_writing
+from models_ml.formats.standoff import (
+    bioc_json,
+    bioc_writing,
+    bioc_xml,
+    brat,
+    pubtator,
+    pubtator_writing,
+    webanno,
+    webanno_writing,
+)
 
 
 def _half_of_brat(source: Source) -> Iterator[Problem]:
@@ -21,7 +30,7 @@ READERS = {
 }
 WRITERS = {
     "brat": Writer("brat", brat.write, "zip", "application/zip"),
-    "pubtator": Writer("PubTator", pubtator.write, "pubtator"),
+    "pubtator": Writer("PubTator", pubtator_writing.write, "pubtator"),
     "webanno": Writer("WebAnno TSV 3 (INCEpTION)", webanno_writing.write, "zip", "application/zip"),
     "bioc": Writer("BioC XML", bioc_writing.write_xml, "xml", "application/xml"),
     "bioc-json": Writer("BioC JSON", bioc_writing.write_json, "json", "application/json"),

@@ -43,14 +43,6 @@ class Mention:
 Tie = tuple[Mention | str | None, Mention | str | None, str]
 
 
-def flag_or_choice(value: str) -> str | bool:
-    return {"true": True, "false": False}.get(value, value)
-
-
-def choice_text(value: str | bool) -> str:
-    return str(value).lower() if isinstance(value, bool) else value
-
-
 def stands_in(text: str, parts: Sequence[Range], quoted: str | None, loosely: bool = False) -> bool:
     """Public corpora blank out quotation marks in their quotes, so `loosely` compares letters and digits alone."""
     if not all(0 <= start < end <= len(text) for start, end in parts) or _is_too_long(parts, quoted):

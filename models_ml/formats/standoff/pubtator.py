@@ -1,20 +1,19 @@
 """PubTator: `id|t|title`, `id|a|abstract`, then a tab-separated line for each mention and relation."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import regex
 
 from models_ml.errors import BynameError, Problem
-from models_ml.formats.parts import count_lost, reviewed_parts
+from models_ml.formats.flags import named_values
 from models_ml.formats.source import Source
 from models_ml.formats.standoff.mentions import Mention, Tie, annotated, place, stands_in
-from models_ml.passages import passages_of
-from models_ml.records import Record, check_name
+from models_ml.records import Range, Record, check_name
 
 _TEXT = regex.compile(r"\s*+([^|\s,;]++)\|([taTA])\|(.*)", regex.DOTALL)
-_BREAK = regex.compile(r"[^\S ]")
-_LETTER = regex.compile(r"\p{L}")  # a relation has its type where a mention has its start
+LETTER = regex.compile(r"\p{L}")  # a relation has its type where a mention has its start
+# The seventh cell of a mention is for the parts of a composite one, so Byname's attributes are in the eighth.
+_ATTRIBUTES = 7
 
 
 def resembles(lines: list[str]) -> bool:
@@ -48,7 +47,7 @@ def _document(source: Source, block: list[tuple[int, str]]) -> list[Record | Pro
             cells = [match[1]] if match else [cell.strip() for cell in line.strip().split("\t")]
             if check_name("the id", cells[0]) != key:
                 raise BynameError(f"expected a tab-separated line of document {key}, found {line!r:.60}")
-            if len(cells) > 2 and _LETTER.search(cells[1]):
+            if len(cells) > 2 and LETTER.search(cells[1]):
                 ties.append(_relation(source, cells))
             elif not match:
                 mentions.append(_mention(source, cells, number))
@@ -56,7 +55,7 @@ def _document(source: Source, block: list[tuple[int, str]]) -> list[Record | Pro
         return [source.problem(number, str(error), record=original)]
     record = Record(_text([part[3] for part in parts], mentions), key, line=first)
     place(source, record.text, mentions, loosely=True)
-    return annotated(source, record, mentions, with_bare_concepts(ties, mentions), original)
+    return annotated(source, record, mentions, with_bare_concepts(_with_span_ends(ties, mentions), mentions), original)
 
 
 def _text(parts: list[str], mentions: list[Mention]) -> str:
@@ -72,15 +71,29 @@ def _text(parts: list[str], mentions: list[Mention]) -> str:
 def _mention(source: Source, cells: list[str], line: int) -> Mention:
     if len(cells) < 5 or not all(cell.isdecimal() and len(cell) < 12 for cell in cells[1:3]):
         raise BynameError("a mention needs an id, start, end, text and type, separated by tabs")
-    source.note("cells after a mention's concept, not used", sum(map(bool, cells[6:])))
+    attributes = named_values(cells[_ATTRIBUTES]) if len(cells) > _ATTRIBUTES else {}
+    source.note("cells after a mention's concept, not used", sum(map(bool, cells[6:])) - bool(attributes))
     concept = check_name("the concept", cells[5]) if len(cells) > 5 and cells[5] else None
-    return Mention([(int(cells[1]), int(cells[2]))], cells[3], check_name("the type", cells[4]), line, concept)
+    parts, label = [(int(cells[1]), int(cells[2]))], check_name("the type", cells[4])
+    return Mention(parts, cells[3], label, line, concept, attributes=attributes)
 
 
 def _relation(source: Source, cells: list[str]) -> Tie:
     source.note("cells after a relation's two concepts, such as its novelty, not used", sum(map(bool, cells[4:])))
     head, tail = (cell and check_name("the concept", cell) for cell in [*cells, ""][2:4])
     return head, tail, cells[1]
+
+
+def span_end(label: str, place: Range) -> str:
+    """A relation's end that is one mention. It has the shape of PubTator 3's `Gene|672`, with offsets for the id."""
+    return f"{label}|{place[0]}-{place[1]}"
+
+
+def _with_span_ends(ties: list[Tie], mentions: list[Mention]) -> list[Tie]:
+    if not ties:
+        return ties
+    by_end: dict[object, Mention] = {span_end(mention.label, mention.parts[0]): mention for mention in mentions}
+    return [(by_end.get(head, head), by_end.get(tail, tail), kind) for head, tail, kind in ties]
 
 
 def with_bare_concepts(ties: list[Tie], mentions: list[Mention]) -> list[Tie]:
@@ -94,26 +107,3 @@ def with_bare_concepts(ties: list[Tie], mentions: list[Mention]) -> list[Tie]:
         return concept if concept and (concept in concepts or label in labels) else end
 
     return [(bare(head), bare(tail), kind) for head, tail, kind in ties]
-
-
-def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
-    """The first sentence is the title. Line breaks and tabs become spaces, one for one, so offsets hold."""
-    for number, record in enumerate(records, 1):
-        count_lost(record, lost, holds={"concepts", "relations of a whole document"})
-        for index, part in enumerate(reviewed_parts(record, lost)):
-            text, changed = _BREAK.subn(" ", part.text)
-            lost["line breaks and tabs"] += changed
-            key = f"{number}-{index}" if part.id is None else regex.sub(r"[|\s,;]", "_", str(part.id))
-            lost["ids that had to change"] += part.id is not None and key != str(part.id)
-            cut = next((end for _, end in passages_of(part)[:-1] if text[end] == " "), len(text))
-            yield f"{key}|t|{text[:cut]}\n{key}|a|{text[cut + 1 :]}\n"
-            for span in part.spans or []:
-                cells = key, *map(str, span.range), text[span.start : span.end], span.label or "", span.concept or ""
-                yield "\t".join(_BREAK.sub(" ", cell) for cell in cells) + "\n"
-            for relation in part.relations or []:
-                if not relation.ranges and _LETTER.search(relation.label):
-                    cells = key, relation.label, str(relation.head), str(relation.tail)
-                    yield "\t".join(_BREAK.sub(" ", cell) for cell in cells) + "\n"
-                elif not relation.ranges:
-                    lost["relations whose type has no letter"] += 1
-            yield "\n"

@@ -6,9 +6,10 @@ from itertools import groupby
 from pathlib import PurePath
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats.flags import flag_or_choice
 from models_ml.formats.offsets import CODE_POINTS, UTF_16
 from models_ml.formats.source import Source, UnreadableFile
-from models_ml.formats.standoff.mentions import Mention, Tie, annotated, flag_or_choice
+from models_ml.formats.standoff.mentions import Mention, Tie, annotated
 from models_ml.formats.standoff.webanno_syntax import (
     FORMAT,
     RELATIONS,

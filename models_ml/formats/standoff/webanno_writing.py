@@ -7,10 +7,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from models_ml.formats.bundles import zipped
+from models_ml.formats.flags import choice_text, count_choices_like_flags
 from models_ml.formats.links import Link, links_of
-from models_ml.formats.parts import count_lost, reviewed_parts
+from models_ml.formats.losses import count_lost
+from models_ml.formats.parts import reviewed_parts
 from models_ml.formats.standoff.file_names import stem_for
-from models_ml.formats.standoff.mentions import choice_text
 from models_ml.formats.standoff.stretches import utf16_length
 from models_ml.formats.standoff.webanno import ATTRIBUTE_FEATURES, ATTRIBUTE_LAYER, ENTITY_LAYER, ROLE
 from models_ml.formats.standoff.webanno_syntax import escaped_text, escaped_value
@@ -42,6 +43,7 @@ def _files(records: Iterable[Record], lost: Counter[str]) -> Iterator[tuple[str,
 
 
 def _lines(record: Record, lost: Counter[str]) -> Iterator[str]:
+    count_choices_like_flags(record, lost)
     text = record.text
     given = [span for span in record.spans or [] if text[span.start : span.end].strip()]
     lost["spans of white space alone"] += len(record.spans or []) - len(given)

@@ -4,7 +4,7 @@ from functools import partial
 
 from models_ml.formats.registry import Reader, Writer
 from models_ml.formats.source import Source
-from models_ml.formats.tables import table
+from models_ml.formats.tables import table, table_writing
 
 READERS = {
     "csv": Reader("CSV", table.read),
@@ -13,9 +13,11 @@ READERS = {
 }
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 WRITERS = {
-    "csv": Writer("CSV, a row a span", table.write_csv, "csv", "text/csv"),
-    "tsv": Writer("TSV, a row a span", partial(table.write_csv, separator="\t"), "tsv", "text/tab-separated-values"),
-    "xlsx": Writer("Excel, a row a span", table.write_xlsx, "xlsx", _XLSX),
+    "csv": Writer("CSV, a row a span", table_writing.write_csv, "csv", "text/csv"),
+    "tsv": Writer(
+        "TSV, a row a span", partial(table_writing.write_csv, separator="\t"), "tsv", "text/tab-separated-values"
+    ),
+    "xlsx": Writer("Excel, a row a span or relation", table_writing.write_xlsx, "xlsx", _XLSX),
 }
 
 

@@ -1,41 +1,94 @@
-"""The rows of an Excel workbook's first sheet that is not empty."""
+"""The rows of a workbook's main sheet, which is the first that is not empty, and of the sheets that add to it."""
 
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from typing import IO, Any
+from itertools import chain, dropwhile, islice
+from typing import IO, Any, NamedTuple
 
 from models_ml.formats.source import Source
 from models_ml.formats.tables.cells import Row
 from models_ml.formats.tables.xlsx import MAX_ROWS
 
+_HEADER_WITHIN = 10  # rows
+_SIDE_TITLE = re.compile(r"(?i)\s*(relation|attribute)")
+_END_PARTS = ("", "start", "concept", "mention", "text")
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
 _DAMAGE = (LookupError, ValueError, TypeError, AttributeError, SyntaxError, OSError, EOFError, RuntimeError)
 
 
+class SideSheet(NamedTuple):
+    """A list of relations, or else of attributes."""
+
+    title: str
+    has_relations: bool
+    header: list[str]
+    rows: Iterator[Row]  # below the header
+
+
 def sheet_rows(source: Source, counts: bool) -> Iterator[Row]:
-    """With `counts`, the sheets after it go into the account."""
-    with source.plain() as stream:
-        try:
-            sheets = _sheets(stream)
-            room = MAX_ROWS  # a row's number may be any, and openpyxl makes up all the empty ones before it
-            for index, sheet in enumerate(sheets):
-                sheet.reset_dimensions()  # some programs write wrong ones
-                filled = False
-                for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-                    if (room := room - 1) < 0:
-                        raise source.unreadable(number, f"a spreadsheet may have at most {MAX_ROWS:,} rows")
-                    if not filled and any(cell is not None for cell in cells):
-                        filled = True
-                        source.note("further sheets, not read", counts * (len(sheets) - index - 1))
-                    if filled:
-                        yield number, list(map(_text, cells))
-                if filled:
-                    return
-        except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
-            raise source.unreadable(None, f"the spreadsheet cannot be opened: {error!s:.100}") from None
+    """Of the main sheet. With `counts`, the sheets after it go into the account."""
+    with _workbook(source) as book:
+        for index, sheet in enumerate(book.sheets):
+            if index < len(book.sheets) - 1 and _SIDE_TITLE.match(sheet.title) and book.as_side(sheet):
+                continue  # someone has moved it to the front
+            rows = dropwhile(lambda row: not any(row[1]), book.rows(sheet))
+            if first := next(rows, None):
+                later = book.sheets[index + 1 :] if counts else ()
+                source.note("further sheets, not read", sum(not book.as_side(other) for other in later))
+                yield from chain([first], rows)
+                return
+
+
+def side_sheets(source: Source) -> Iterator[SideSheet]:
+    """They are known by their headings. Each must be read before the next is asked for."""
+    with _workbook(source) as book:
+        for index, sheet in enumerate(book.sheets if len(book.sheets) > 1 else ()):
+            if (index or _SIDE_TITLE.match(sheet.title)) and (side := book.as_side(sheet)):
+                yield side
+
+
+class _Workbook:
+    def __init__(self, source: Source, sheets: Any) -> None:
+        self._source, self.sheets = source, sheets
+        self._room = MAX_ROWS  # a row's number may be any, and openpyxl makes up all the empty ones before it
+
+    def rows(self, sheet: Any) -> Iterator[Row]:
+        with _reporting_damage(self._source):
+            sheet.reset_dimensions()  # some programs write wrong ones
+            for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+                self._room -= 1
+                if self._room < 0:
+                    raise self._source.unreadable(number, f"a spreadsheet may have at most {MAX_ROWS:,} rows")
+                yield number, list(map(_text, cells))
+
+    def as_side(self, sheet: Any) -> SideSheet | None:
+        room, rows = self._room, self.rows(sheet)
+        for _, cells in islice(rows, _HEADER_WITHIN):
+            words = {re.sub(r"[\W_]", "", cell.casefold()) for cell in cells}
+            has_relations = all(words.intersection(side + part for part in _END_PARTS) for side in ("head", "tail"))
+            if (has_relations or words >= {"attribute", "value"}) and words.isdisjoint(("passage", "text", "sentence")):
+                self._room = room
+                return SideSheet(sheet.title, has_relations, cells, rows)
+        self._room = room  # a look at its start does not count
+        return None
+
+
+@contextmanager
+def _workbook(source: Source) -> Iterator[_Workbook]:
+    with source.plain() as stream, _reporting_damage(source):
+        yield _Workbook(source, _sheets(stream))
+
+
+@contextmanager
+def _reporting_damage(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
+        raise source.unreadable(None, f"the spreadsheet cannot be opened: {error!s:.100}") from None
 
 
 def _sheets(stream: IO[bytes]) -> Any:

@@ -1,27 +1,18 @@
-"""CSV, TSV and xlsx. In: a row a document, or a row a span. Out: a row a span."""
+"""Reading CSV, TSV and xlsx: a row a document, or a row a span."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 
 import regex
 
 from models_ml.errors import Problem
-from models_ml.formats.parts import count_lost
 from models_ml.formats.source import Source, UnreadableFile
-from models_ml.formats.tables.rows import Table, cell_at, csv_lines, find_column, plain_heading
+from models_ml.formats.tables.rows import Table, cell_at, find_column, plain_heading
 from models_ml.formats.tables.table_layout import IDS, TEXTS, layout_of, looks_annotated, open_documents
 from models_ml.formats.tables.table_records import records_of
-from models_ml.formats.tables.xlsx import xlsx_bytes
-from models_ml.passages import by_passage, passages_of
 from models_ml.records import Record
 
-HEADER = (
-    *("id", "start", "end", "mention", "label", "role", "concept", "full_name"),
-    *("status", "confidence", "passage_start", "passage"),
-)
 _USUAL_HEADINGS = {*IDS, "label", "start", "end", "title", "author", "date", "year", "source", "url", "category"}
-_MOST_LOSSES = 40  # lines in an export's report
 _SENTENCE_END = regex.compile(r"""[.!?…。！？]["'”’)]*\s*$""")
 _MARKDOWN_RULE = regex.compile(r"[\s:]*-{3,}[\s:]*")
 
@@ -92,34 +83,3 @@ def _texts_alone(table: Table) -> Iterator[Record | Problem]:
             yield row
         else:
             yield Record((table.separator or "\t").join(filter(None, row[1])), line=row[0])
-
-
-def _span_rows(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sequence[object]]:
-    for number, record in enumerate(records, 1):
-        count_lost(record, lost, holds={"roles", "concepts", "suggestions"})
-        _count_meta_keys(record, lost)
-        passages = passages_of(record, keep_whole=[span.range for span in record.suggestions or []])
-        marked = [(span, "accepted") for span in record.spans or []]
-        marked += [(span, "suggested") for span in record.suggestions or []]
-        lost["ids of documents with no span"] += record.id is not None and not marked
-        key = number if record.id is None else record.id
-        for (start, end), own in zip(passages, by_passage(passages, marked, lambda one: one[0].start), strict=True):
-            lost["passages with no span"] += not own
-            for span, status in own:
-                what = record.text[span.start : span.end], span.label, span.role, span.concept, span.full_name
-                yield key, *span.range, *what, status, span.confidence, start, record.text[start:end]
-
-
-def _count_meta_keys(record: Record, lost: Counter[str]) -> None:
-    """By name, since a key called `label` or `text` might be looked for in the column of that name."""
-    for key in record.meta:
-        what = f"values of the metadata key {key!r:.60}"
-        lost[what if what in lost or len(lost) < _MOST_LOSSES else "values of other metadata keys"] += 1
-
-
-def write_csv(records: Iterable[Record], lost: Counter[str], separator: str = ",") -> Iterator[str]:
-    return csv_lines(chain([HEADER], _span_rows(records, lost)), separator)
-
-
-def write_xlsx(records: Iterable[Record], lost: Counter[str]) -> Iterator[bytes]:
-    return xlsx_bytes(HEADER, _span_rows(records, lost), lost)

@@ -17,14 +17,14 @@ class Document:
     lacks_a_row: bool = False  # one that may be its own could not be read
 
 
-def documents_of(table: Table, layout: Layout) -> Iterator[Document | Problem]:
+def documents_of(table: Table, layout: Layout, counts: bool = True) -> Iterator[Document | Problem]:
     """In the order of their first rows. A first pass finds each one's last, so that it is held no longer."""
     if not layout.places.keys() & {"start", "annotator"}:
-        yield from (row if isinstance(row, Problem) else Document([row]) for row in table.rows())
+        yield from (row if isinstance(row, Problem) else Document([row]) for row in table.rows(counts))
         return
     last_lines, broken = _survey(table, layout)
     waiting: OrderedDict[Key, Document] = OrderedDict()
-    for run in _runs(table, layout, counts=True):
+    for run in _runs(table, layout, counts):
         if isinstance(run, Problem):
             yield run
             continue

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats.flags import flag_or_choice
 from models_ml.formats.source import Source
 from models_ml.formats.tables.rows import Table, cell_at, find_column, open_table, plain_heading
 from models_ml.formats.tables.span_cells import (
@@ -35,6 +36,7 @@ _DATE = re.compile(r"\d[-/:]\d|\d\.\d+\.\d|^\d{4}$")
 _NEVER_TEXT = set(map(plain_heading, (*IDS, *_ANNOTATORS, *_OF_AN_ANNOTATION, *STARTS, *ENDS)))
 _TAGS = re.compile(r"""[\s,]['"]?[BISU]-\w|^\W{0,2}[BISU]-\w+['"]?[\s,]""")  # more than one, and one of a name
 _ONLY_TAGS = re.compile(r"(\W*+(O\b|[BIESLUM]-[\w-]++))++\W*+")
+_ATTRIBUTE = re.compile(r"(?is)attr(?:ibute)?s?\s*[:：.]\s*(\S.*)")
 _WIDEST = 200  # columns in which spans are looked for
 Cells = list[str]
 Item = TypeVar("Item")
@@ -46,6 +48,7 @@ class Layout:
     places: dict[str, int] = field(default_factory=dict)  # by what the column holds: text, id, start, label…
     span_cells: list[int] = field(default_factory=list)
     suggestion_cells: list[int] = field(default_factory=list)
+    attributes: dict[int, str] = field(default_factory=dict)
     meta: dict[int, str] = field(default_factory=dict)
     unused: set[int] = field(default_factory=set)
     unread: list[str] = field(default_factory=list)  # columns that look like annotations
@@ -71,6 +74,12 @@ def whole_number(cell: str) -> int | None:
     if not _NUMBER.fullmatch(cell := cell.strip()):
         return None
     return int(number) if (number := float(cell.replace(",", "."))).is_integer() else None
+
+
+def attribute_value(cell: str) -> str | bool:
+    """A spreadsheet spells a flag as TRUE, and a data frame as True."""
+    flag = flag_or_choice(cell.strip().lower())
+    return flag if isinstance(flag, bool) else cell.strip()
 
 
 def open_documents(source: Source) -> Table:
@@ -242,6 +251,7 @@ def _find_span_rows(layout: Layout, sample: list[Cells], is_text_chosen: bool) -
     for name in (*DETAILS, "status"):
         trial.place(name, name)
     layout.places = trial.places
+    layout.attributes = {at: match[1] for at, name in enumerate(layout.names) if (match := _ATTRIBUTE.fullmatch(name))}
     return True
 
 
@@ -314,7 +324,7 @@ def _find_tags(layout: Layout, sample: list[Cells]) -> bool:
 
 def _share_out_the_rest(layout: Layout, sample: list[Cells], meta_columns: Sequence[str] | None) -> None:
     names = layout.names
-    used = {*layout.places.values(), *layout.span_cells, *layout.suggestion_cells}
+    used = {*layout.places.values(), *layout.span_cells, *layout.suggestion_cells, *layout.attributes}
     if "start" in layout.places:
         used.discard(layout.places.get("annotator", -1))  # one person's name stays in the metadata
     elif "passage_start" in layout.places:

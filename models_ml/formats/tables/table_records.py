@@ -15,9 +15,10 @@ from models_ml.formats.fields import from_json
 from models_ml.formats.offsets import CODE_POINTS, UTF_16, Counting, Mark, Placer, withhold
 from models_ml.formats.record_limits import check_annotation_count
 from models_ml.formats.tables.rows import Row, Table, cell_at, find_column
+from models_ml.formats.tables.side_sheets import SideClaims
 from models_ml.formats.tables.span_cells import CellSpan, is_blank, spans_in, tagged_spans_in, words_in
 from models_ml.formats.tables.table_documents import Document, documents_of
-from models_ml.formats.tables.table_layout import DETAILS, Cells, Layout, whole_number
+from models_ml.formats.tables.table_layout import DETAILS, Cells, Layout, attribute_value, whole_number
 from models_ml.records import Layer, Record
 from models_ml.text import on_token_borders
 from models_ml.wording import counted
@@ -41,7 +42,10 @@ def records_of(table: Table, layout: Layout) -> Iterator[Record | Problem]:
     source = table.source
     for what, at in [*layout.places.items(), *(("spans", at) for at in layout.span_cells + layout.suggestion_cells)]:
         source.use(f"{what.replace('_', ' ')} column", layout.names[at] or str(at + 1))
-    reader = _Reader(table, layout)
+    for at in layout.attributes:
+        source.use("attribute columns", layout.names[at])
+    side_claims = SideClaims(table, layout)
+    reader = _Reader(table, layout, side_claims)
     for document in documents_of(table, layout):
         if isinstance(document, Problem):
             yield document
@@ -52,11 +56,12 @@ def records_of(table: Table, layout: Layout) -> Iterator[Record | Problem]:
             lines = "\n".join("\t".join(cells) for _, cells in document.rows)
             more = f"; all {len(document.rows):,} rows of its document are left out" if document.rows[1:] else ""
             yield source.problem(document.rows[0][0], f"{error}{more}", record=lines)
+    yield from side_claims.warnings()
 
 
 class _Reader:
-    def __init__(self, table: Table, layout: Layout) -> None:
-        self._source, self._layout = table.source, layout
+    def __init__(self, table: Table, layout: Layout, side_claims: SideClaims) -> None:
+        self._source, self._layout, self._side_claims = table.source, layout, side_claims
         self._placer = _placer(table, layout) if layout.has_spans and "tags" not in layout.places else None
 
     def read(self, document: Document) -> Iterator[Record | Problem]:
@@ -81,6 +86,7 @@ class _Reader:
             data["spans"] = None if document.lacks_a_row else self._source.no_spans()
         record = from_json(data)
         record.line = number
+        self._side_claims.add_to(record, key, offset)
         self._count_unused(rows)
         self._source.note("suggestions that could not be placed, left out", len(astray))
         unplaced = [marks + [_NOWHERE] * document.lacks_a_row for _, marks in placed]
@@ -197,7 +203,10 @@ def _spans_of_row(layout: Layout, cells: Cells, text: str) -> list[CellSpan | No
     offset = _offset_of(layout, cells)
     is_retyped = any(map(str.isdigit, quoted)) and quoted not in text  # a spreadsheet makes 7 of 007, and a date of 1/2
     mark = Mark(_number(start) - offset, _number(end) - offset, None if is_retyped or not quoted.strip() else quoted)
-    return [CellSpan(mark, {what: layout.cell(cells, what).strip() for what in ("label", *DETAILS)})]
+    details: dict[str, Any] = {what: layout.cell(cells, what).strip() for what in ("label", *DETAILS)}
+    if layout.attributes:
+        details["attributes"] = {name: attribute_value(cell_at(cells, at)) for at, name in layout.attributes.items()}
+    return [CellSpan(mark, details)]
 
 
 def _marks_by_row(table: Table, layout: Layout, only_irregular: bool) -> Iterator[tuple[str, list[Mark]]]:

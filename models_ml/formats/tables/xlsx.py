@@ -4,16 +4,17 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from itertools import chain, count
 from string import ascii_uppercase
-from typing import Any
+from typing import IO, Any, NamedTuple
 from xml.sax.saxutils import escape
 
 MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's own; a cell is measured in UTF-16 units
 _SHEET_BYTES = 1 << 30  # from 2 GB a sheet would need Zip64, which Excel does not always read
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel would read _x0041_ as A
+_COLUMNS = [first + second for first in ("", *ascii_uppercase) for second in ascii_uppercase]
 _XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN, _LINKS = f"{_SCHEMAS}/spreadsheetml/2006/main", f"{_SCHEMAS}/officeDocument/2006/relationships"
@@ -35,29 +36,48 @@ class _Outbox(io.RawIOBase):
         return list(filter(None, parts))
 
 
+class Sheet(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Iterable[Sequence[object]]
+
+
 def xlsx_bytes(
     header: Sequence[str], rows: Iterable[Sequence[object]], lost: Counter[str], title: str = "Spans"
 ) -> Iterator[bytes]:
-    """Of at most 26 columns. Rows that one sheet cannot hold go on in another."""
-    outbox, rest, sheets = _Outbox(), iter(rows), 0
-    following = next(rest, None)
+    return workbook_bytes([Sheet(title, header, rows)], lost)
+
+
+def workbook_bytes(sheets: Iterable[Sheet], lost: Counter[str]) -> Iterator[bytes]:
+    """Of at most 702 columns. Rows that one sheet cannot hold go on in another."""
+    outbox, titles = _Outbox(), list[str]()
     with zipfile.ZipFile(outbox, "w") as archive:
-        while following is not None or not sheets:
-            sheets += 1
-            with archive.open(_entry(f"xl/worksheets/sheet{sheets}.xml"), "w") as sheet:
-                size = sheet.write(f'{_XML}<worksheet xmlns="{_MAIN}"><sheetData>'.encode())
-                for number, cells in enumerate(chain([header], [following] if following else [], rest), 1):
-                    if number > MAX_ROWS or size > _SHEET_BYTES:
-                        following = cells
-                        break
-                    size += sheet.write(_row(number, cells, lost).encode())
-                    yield from outbox.take()
-                else:
-                    following = None
-                sheet.write(b"</sheetData></worksheet>")
-        for name, content in _parts_around(sheets, title).items():
+        for title, header, rows in sheets:
+            rest, left_over = iter(rows), list[Sequence[object]]()
+            for part in count(1):
+                titles.append(f"{title} {part}")
+                with archive.open(_entry(f"xl/worksheets/sheet{len(titles)}.xml"), "w") as file:
+                    left_over = yield from _fill(file, chain([header], left_over, rest), outbox, lost)
+                if not left_over:
+                    break
+        for name, content in _parts_around(titles).items():
             archive.writestr(_entry(name), _XML + content)
     yield from outbox.take()
+
+
+def _fill(
+    file: IO[bytes], rows: Iterable[Sequence[object]], outbox: _Outbox, lost: Counter[str]
+) -> Generator[bytes, None, list[Sequence[object]]]:
+    """Returns the first row that did not fit, if any."""
+    size, left_over = file.write(f'{_XML}<worksheet xmlns="{_MAIN}"><sheetData>'.encode()), []
+    for number, cells in enumerate(rows, 1):
+        if number > MAX_ROWS or size > _SHEET_BYTES:
+            left_over.append(cells)
+            break
+        size += file.write(_row(number, cells, lost).encode())
+        yield from outbox.take()
+    file.write(b"</sheetData></worksheet>")
+    return left_over
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
@@ -69,21 +89,23 @@ def _entry(name: str) -> zipfile.ZipInfo:
 def _row(number: int, cells: Sequence[object], lost: Counter[str]) -> str:
     """Text is always a string, so a spreadsheet runs none of it as a formula."""
     parts = []
-    for column, value in zip(ascii_uppercase, cells, strict=False):
+    for column, value in zip(_COLUMNS, cells, strict=False):
         if isinstance(value, str):
             kept = _NOT_IN_XML.sub(" ", value).encode("utf-16-le")[: 2 * MAX_CELL].decode("utf-16-le", "ignore")
             lost["control characters, or the end of a very long cell"] += kept != value
             text = escape(_LIKE_AN_ESCAPE.sub("_x005F_", kept)).replace("\r", "&#13;")
             parts.append(f'<c r="{column}{number}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>')
+        elif isinstance(value, bool):
+            parts.append(f'<c r="{column}{number}" t="b"><v>{value:d}</v></c>')
         elif value is not None:
             parts.append(f'<c r="{column}{number}"><v>{value}</v></c>')
     return f'<row r="{number}">{"".join(parts)}</row>'
 
 
-def _parts_around(sheets: int, title: str) -> dict[str, str]:
+def _parts_around(titles: list[str]) -> dict[str, str]:
     """The files that make a workbook of the sheets."""
-    numbers = range(1, sheets + 1)
-    names = "".join(f'<sheet name="{title} {n}" sheetId="{n}" r:id="rId{n}"/>' for n in numbers)
+    numbers = range(1, len(titles) + 1)
+    names = "".join(f'<sheet name="{titles[n - 1]}" sheetId="{n}" r:id="rId{n}"/>' for n in numbers)
     types = "".join(
         f'<Override PartName="/xl/worksheets/sheet{n}.xml" ContentType="{_MEDIA}.worksheet+xml"/>' for n in numbers
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import regex
 
 from models_ml.errors import Problem
-from models_ml.formats.parts import count_lost
+from models_ml.formats.losses import count_lost
 from models_ml.formats.source import Source
 from models_ml.formats.tables.rows import SEPARATORS
 from models_ml.formats.tagged import conllu, evidence
