@@ -176,6 +176,7 @@ class Suggestion(models.Model):
         PROPAGATION = "propagation"
         SUGGESTER = "suggester"
         FORECAST = "forecast"  # the model's, of a passage that it had not learned. It is kept to be scored, not shown
+        REVISIT = "revisit"  # the model's relations and attributes, for spans that were accepted before those existed
 
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="suggestions")
     source = models.CharField(max_length=12, choices=Source)

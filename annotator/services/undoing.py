@@ -10,6 +10,7 @@ from annotator.services.addition_inverse import begin_withdrawal, withdraw, with
 from annotator.services.bulk_inverse import BulkInverse
 from annotator.services.jobs import create_job
 from annotator.services.labels import revert_label_change
+from annotator.services.scheme import reverting
 from annotator.services.trust import relearn_if_any
 from annotator.shapes.corpus import Undone
 from annotator.shapes.jobs import CleanupJob
@@ -39,6 +40,10 @@ def _undo(change: ChangeSet, user: User) -> Undone:
             return _undo_import(change, undoing, user)
         if change.kind == ChangeSet.Kind.BULK:
             return _undo_bulk(change, undoing, user)
+        if "declaration" in change.details:
+            with reverting(change, undoing):
+                _conclude(change, undoing, user)
+            return Undone(undone=0, kept=0)
         with writing(change.project_id):
             revert_label_change(change, undoing)
             _conclude(change, undoing, user)
