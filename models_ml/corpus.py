@@ -1,12 +1,12 @@
 """A record as the networks see it: passages of tokens, with mentions of pairs and what is known of the gold."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from models_ml.pairs.extract import find_pairs
 from models_ml.pairs.mentions import Definition, Mention, MentionFinder, definitions_in, roles_from
 from models_ml.passages import by_passage, covered, passages_of, tokens_of
-from models_ml.records import SINGLE, Pair, Range, Record, Span
+from models_ml.records import SINGLE, Pair, Range, Record, Relation, Span
 from models_ml.tags import positions, token_range
 
 # TANER's Figure 4. It has no slot for a full name of one token, which is marked as both its ends.
@@ -25,6 +25,9 @@ class Passage:
     accepted: Sequence[Span] = ()
     rejected: Sequence[Span] = ()
     held_out: bool = False  # so not even its text may be learned from
+    # As `unknown_labels`, the relation types and attributes that nobody looked for here.
+    unknown_relations: frozenset[str] = frozenset()
+    unknown_attributes: frozenset[str] = frozenset()
 
     @property
     def is_partial(self) -> bool:
@@ -51,6 +54,10 @@ class Document:
     text: str
     passages: list[Passage]
     pairs: list[Pair] = field(default_factory=list)
+    # None is unreviewed. Two spans are known to have no other relation only if both their passages were reviewed.
+    relations: list[Relation] | None = None
+    whole_relations: list[Relation] | None = None  # between entities, for the document as a whole
+    unknown_relations: frozenset[str] = frozenset()  # the types that nobody looked for among those
 
     def words(self, passage: Passage) -> list[str]:
         return [self.text[start:end] for start, end in passage.tokens]
@@ -96,7 +103,10 @@ def prepare(
     spans = [span for span in record.spans or [] if span.label]
     spans = roles_from(spans, mentions) if wide else [replace(span, role=SINGLE) for span in spans]
     reviewed = covered(ranges, record.reviewed_ranges())
-    unknown = {label: covered(ranges, parts) for label, parts in record.unknown_labels.items()}
+    unknown_labels, unknown_relations, unknown_attributes = (
+        _names_by_passage(ranges, unknown)
+        for unknown in (record.unknown_labels, record.unknown_relations, record.unknown_attributes)
+    )
     own_spans = by_passage(ranges, spans, lambda span: span.start)
     own_mentions = by_passage(ranges, mentions, lambda mention: mention.start)
     passages = [
@@ -105,7 +115,9 @@ def prepare(
             tokens_of(record, part) or [part],  # an imported span can be white space alone
             own_mentions[index],
             own_spans[index] if reviewed[index] else None,
-            frozenset(label for label, flags in unknown.items() if flags[index]),
+            unknown_labels[index],
+            unknown_relations=unknown_relations[index],
+            unknown_attributes=unknown_attributes[index],
         )
         for index, part in enumerate(ranges)
     ]
@@ -117,4 +129,14 @@ def prepare(
         columns = dict(zip(record.tokens, record.columns, strict=True))
         for passage in passages:
             passage.columns = [columns.get(token, []) for token in passage.tokens]
-    return Document(record.text, passages, found)
+    document = Document(record.text, passages, found, unknown_relations=frozenset(record.unknown_relations))
+    if record.relations is not None:
+        document.relations = [relation for relation in record.relations if relation.ranges]
+        document.whole_relations = [relation for relation in record.relations if not relation.ranges]
+    return document
+
+
+def _names_by_passage(passages: Sequence[Range], ranges: Mapping[str, list[Range]]) -> list[frozenset[str]]:
+    """For each passage, the names whose ranges reach into it."""
+    reaches = {name: covered(passages, own) for name, own in ranges.items()}
+    return [frozenset(name for name, flags in reaches.items() if flags[index]) for index in range(len(passages))]

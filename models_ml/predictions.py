@@ -15,7 +15,7 @@ class Prediction:
     label_mass: list[float]  # for each of the model's labels, the expected number of its spans
     disagreement: float = 0.0  # among passes with dropout, if they were asked for
     gold_doubts: list[float] | None = None  # for each token, the chance that its gold tag is wrong
-    relations: list[Relation] = field(default_factory=list)  # between spans, with their heads in this passage
+    relations: list[Relation] = field(default_factory=list)  # between spans, of which one may be in a passage nearby
     structure_doubt: float = 0.0  # the expected number of its relations, attributes and inner spans that are wrong
 
     @property
