@@ -29,8 +29,17 @@ _FLAGS = (
     click.option("--tag-column", "--tag-columns", "tag_columns", multiple=True, help="Likewise, the outermost first."),
     click.option("--tag-names", default="", help="For tags that are numbers, as in O,B-PER,I-PER."),
     click.option("--empty-is-reviewed", is_flag=True, help="Take a record with no spans as checked, if it cannot say."),
+    click.option("--relations-are-reviewed", is_flag=True, help="Take text with no relations as checked for them."),
 )
-_PLAIN_OPTIONS = ("offsets", "separator", "text_column", "id_column", "token_column", "empty_is_reviewed")
+_PLAIN_OPTIONS = (
+    "offsets",
+    "separator",
+    "text_column",
+    "id_column",
+    "token_column",
+    "empty_is_reviewed",
+    "relations_are_reviewed",
+)
 
 
 @dataclass
