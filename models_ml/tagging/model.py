@@ -13,15 +13,18 @@ from models_ml.corpus import Document, Passage, Place, places_in, prepare
 from models_ml.graphs.linking import Linker
 from models_ml.graphs.spans import with_concepts
 from models_ml.pairs.labels import full_name_spans, pass_labels
-from models_ml.pairs.mentions import with_full_names
 from models_ml.predictions import Prediction
-from models_ml.records import ROLES, SINGLE, Range, Record, Span
+from models_ml.records import ROLES, SINGLE, Range, Record, Relation, Span
+from models_ml.scheme import Scheme
 from models_ml.scores import Scorer
 from models_ml.settings import Settings
+from models_ml.structure.model import ShortVectors, Structure
+from models_ml.structure.scoring import StructureScorer
 from models_ml.tagging.chains import Chain
 from models_ml.tagging.decoding import Decoder
 from models_ml.tagging.inputs import Array, Arrays, batches, collate, length_of
 from models_ml.tagging.reading import RowReader, tell_labels
+from models_ml.tagging.results import shown_of, with_found_spans, with_given_spans, with_relations
 from models_ml.tags import OUTSIDE, nern_tags, to_nern
 
 CHUNK_CHARACTERS = 200_000  # of documents that are tagged together
@@ -43,6 +46,7 @@ class Model(ABC, Generic[AnyReader]):
     known: frozenset[str] = frozenset()  # the names that it saw in training, as `scores.name_digest` gives them
     temperature: float = TEMPERATURE
     linker: Linker | None = None  # gives its spans their concepts
+    structure: Structure | None = None  # its heads for relations, attributes and inner spans
 
     def __post_init__(self) -> None:
         self.reader.labels = self.labels
@@ -65,41 +69,110 @@ class Model(ABC, Generic[AnyReader]):
     def settings(self) -> Settings:
         return self.reader.settings
 
-    def tag(self, records: Iterable[Record | str]) -> Iterator[Record]:
-        """Each record or text with the model's spans and the rules' pairs in place of its own."""
-        tagged = self._unlinked(records)
-        return (with_concepts(record, self.linker) for record in tagged) if self.linker else tagged
+    @property
+    def scheme(self) -> Scheme:
+        """The relation types and attributes that it has learned."""
+        return self.structure.scheme if self.structure else Scheme()
 
-    def _unlinked(self, records: Iterable[Record | str]) -> Iterator[Record]:
+    def tag(self, records: Iterable[Record | str], given_spans: bool = False) -> Iterator[Record]:
+        """Each record or text with the model's spans and relations, and the rules' pairs, in place of its own.
+
+        With `given_spans` it keeps its spans, and gets attributes and relations for those.
+        """
+        return self._tagged(records, given_spans, self.linker)
+
+    def _tagged(self, records: Iterable[Record | str], given_spans: bool, linker: Linker | None) -> Iterator[Record]:
         items = [records] if isinstance(records, str) else records
         for chunk in chunked(Record(item) if isinstance(item, str) else item for item in items):
-            # Given spans must not decide where sentences end: `evaluate` would be flattered.
-            bare = (Record(record.text, tokens=record.tokens, sentences=record.sentences) for record in chunk)
-            documents = [prepare(record, self.settings.wide) for record in bare]
-            predictions = iter(self.predict(documents))
-            for record, document in zip(chunk, documents, strict=True):
-                mentions = [mention for passage in document.passages for mention in passage.mentions]
-                spans = with_full_names([span for _ in document.passages for span in next(predictions).spans], mentions)
-                blank = replace(record, reviewed=None, unknown_labels={}, annotations=[], suggestions=None)
-                yield replace(blank, spans=spans, pairs=document.pairs, relations=None, accepted=[], rejected=[])
+            documents = [prepare(shown_of(record, given_spans), self.settings.wide) for record in chunk]
+            vectors = self._short_vectors(documents)
+            places = places_in(documents, reviewed_only=given_spans)
+            predictions: list[list[Prediction]] = [[] for _ in chunk]
+            for (at, _), prediction in zip(
+                places, self._predict(documents, places, vectors, given=given_spans), strict=True
+            ):
+                predictions[at].append(prediction)
+            for at, (record, document) in enumerate(zip(chunk, documents, strict=True)):
+                tagged = (with_given_spans if given_spans else with_found_spans)(record, document, predictions[at])
+                if linker and not given_spans:
+                    tagged = with_concepts(tagged, linker)
+                if self.structure and vectors and self.scheme.relation_types and tagged.spans is not None:
+                    whole = self.structure.of_document(at, document, tagged.spans, vectors)
+                    tagged = with_relations(tagged, document, predictions[at], whole)
+                yield tagged
 
-    def evaluate(self, records: Iterable[Record]) -> dict[str, Any]:
-        """Precision, recall and F1 on the records' reviewed text: overall, by label, and on names not trained on."""
-        scorer = Scorer(self.known)
+    def evaluate(self, records: Iterable[Record], given_spans: bool = False) -> dict[str, Any]:
+        """Precision, recall and F1 on the records' reviewed text: overall, by label, and on names not trained on.
+
+        Relations, attributes and inner spans have keys of their own, if it has learned them.
+        """
+        scorer, of_heads = Scorer(self.known), self.structure and StructureScorer(self.structure)
+        linker = self.linker if self.structure and self.structure.document_relations else None
         gold, same = tee(record for record in records if record.spans is not None)
-        for record, tagged in zip(gold, self._unlinked(same), strict=True):
+        for record, tagged in zip(gold, self._tagged(same, given_spans, linker), strict=True):
             scorer.add(record, tagged.spans or [])
-        return scorer.report()
+            if of_heads:
+                document = prepare(record, wide=False)
+                of_heads.add(document, tagged.spans or [], tagged.relations or [])
+                if not given_spans:
+                    of_heads.add_inner(document, tagged.spans or [])
+        return scorer.report() | (of_heads.report(with_inner=not given_spans) if of_heads else {})
+
+    def document_relations(self, document: Document, spans: Sequence[Span]) -> list[Relation]:
+        """Between the entities of these spans. Each end is a concept if its mentions have one, and else an `entity`."""
+        vectors = self._short_vectors([document])
+        return self.structure.of_document(0, document, spans, vectors) if self.structure and vectors else []
+
+    def _short_vectors(self, documents: Sequence[Document]) -> ShortVectors | None:
+        if self.structure is None:
+            return None
+        return ShortVectors(
+            self.structure.projection, lambda part: self.token_vectors(self.reader.rows(documents, part))
+        )
 
     def predict(
-        self, documents: Sequence[Document], places: Sequence[Place] | None = None, blind: bool = False, passes: int = 0
+        self,
+        documents: Sequence[Document],
+        places: Sequence[Place] | None = None,
+        blind: bool = False,
+        passes: int = 0,
+        given: bool = False,
     ) -> list[Prediction]:
         """For each place, or every passage. People's labels on full names inform the rest of their documents.
 
         With `blind` they do not, and each prediction says how far it doubts the gold. `passes` with dropout measure
-        disagreement.
+        disagreement. With `given`, a reviewed passage keeps its spans, and gets attributes and relations for those.
         """
         places = places_in(documents) if places is None else places
+        return self._predict(documents, places, self._short_vectors(documents), blind, passes, given)
+
+    def _predict(
+        self,
+        documents: Sequence[Document],
+        places: Sequence[Place],
+        vectors: ShortVectors | None,
+        blind: bool = False,
+        passes: int = 0,
+        given: bool = False,
+    ) -> list[Prediction]:
+        predictions = self._outer_spans(documents, places, vectors, blind, passes)
+        for (at, index), prediction in zip(places, predictions, strict=True) if given else ():
+            if (gold := documents[at].passages[index].gold) is not None:
+                prediction.spans = [replace(span, confidence=None) for span in gold]
+        if self.structure and vectors:
+            by_place = dict(zip(places, predictions, strict=True))
+            self.structure.complete(documents, by_place, vectors, blind=blind, given=given)
+        return predictions
+
+    def _outer_spans(
+        self,
+        documents: Sequence[Document],
+        places: Sequence[Place],
+        vectors: ShortVectors | None,
+        blind: bool,
+        passes: int,
+    ) -> list[Prediction]:
+        """The tagger's own work. It leaves what it has read in `vectors`."""
         spans: dict[int, dict[int, Sequence[Span]]] = defaultdict(dict)
         for at in set() if blind else {at for at, _ in places if documents[at].pairs}:
             spans[at] = {index: one.gold for index, one in enumerate(documents[at].passages) if one.gold is not None}
@@ -107,6 +180,8 @@ class Model(ABC, Generic[AnyReader]):
         for start in range(0, len(places), CHUNK_PASSAGES):
             chunk = places[start : start + CHUNK_PASSAGES]
             passages, rows = [documents[at].passages[index] for at, index in chunk], self.reader.rows(documents, chunk)
+            if vectors:
+                vectors.keep(chunk, self.token_vectors(rows))
             if blind:
                 self._add_gold(passages, rows)
             found = self._decode(passages, rows, passes)

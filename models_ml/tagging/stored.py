@@ -16,14 +16,17 @@ from models_ml.errors import BynameError
 from models_ml.graphs.linking import Linker
 from models_ml.graphs.store import Graph
 from models_ml.settings import Settings
+from models_ml.structure.model import Structure
 from models_ml.suggesters.matchers import Matcher
 from models_ml.tagging.inputs import Vocabulary
 from models_ml.tagging.model import Model
 
-# Raise it when a reader of the previous one would misread the folder, and go on reading that one. 2 added matchers.
-FORMAT = 2
+# Raise it when a reader of the previous one would misread the folder, and go on reading that one.
+# 2 added matchers, and 3 the heads for relations, attributes and inner spans.
+FORMAT = 3
 DESCRIPTION, WEIGHTS, MATCHERS, LINKS = "model.json", "weights.safetensors", "matchers.zip", "links.json"
-FILES = (WEIGHTS, MATCHERS, LINKS, DESCRIPTION)  # only the first and the last are in every model
+STRUCTURE = "structure.safetensors"
+FILES = (WEIGHTS, MATCHERS, LINKS, STRUCTURE, DESCRIPTION)  # only the first and the last are in every model
 GRAPH, ENCODER = "graph", "encoder"  # folders inside
 
 
@@ -35,8 +38,10 @@ def model_files(model: Model[Any], weights: bytes, encoder_revision: str | None)
         files[MATCHERS] = _packed(reader.matchers.values())
     if model.linker:
         files[LINKS] = model.linker.to_bytes()
+    if model.structure:
+        files[STRUCTURE] = model.structure.to_bytes()
     description = {
-        "format": FORMAT if reader.matchers else 1,  # the oldest that can hold it
+        "format": 3 if model.structure else 2 if reader.matchers else 1,  # the oldest that can hold it
         "settings": asdict(model.settings),
         "labels": model.labels,
         "report": model.report,
@@ -46,6 +51,7 @@ def model_files(model: Model[Any], weights: bytes, encoder_revision: str | None)
         "known": sorted(model.known),
         **({"matchers": list(reader.matchers)} if reader.matchers else {}),
         "links": bool(model.linker),
+        **({"structure": True} if model.structure else {}),
         "checksums": checksums_of(files),
     }
     return files | {DESCRIPTION: json.dumps(description).encode()}
@@ -102,6 +108,9 @@ class StoredModel:
         if self.description.get("links"):
             with self.reading(LINKS) as content:
                 fields["linker"] = Linker.from_bytes(content, graph)
+        if self.description.get("structure"):
+            with self.reading(STRUCTURE) as content:
+                fields["structure"] = Structure.from_bytes(content)
         return fields
 
 
