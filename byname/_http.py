@@ -69,18 +69,30 @@ class Connection:
             raise ServerError(message, response.status_code) from None
 
     def pages(self, path: str, query: Mapping[str, object]) -> Iterator[dict[str, Any]]:
-        place: dict[str, object] = {}
-        while True:
-            page = self.ask("GET", path, query={"limit": PAGE, **query, **place})
-            if isinstance(page, list):
-                yield from page
-                return
-            if "results" not in page:
-                raise BynameError(f"{path} gives no list of results.")
+        """A route takes its place as `after` or as `offset`, and ignores the other."""
+        query = {"limit": PAGE, **query}
+        page = self.ask("GET", path, query=query)
+        if isinstance(page, list):
+            yield from self._plain_pages(path, query, page)
+            return
+        if "results" not in page:
+            raise BynameError(f"{path} gives no list of results.")
+        yield from page["results"]
+        while (place := page.get("next")) is not None:
+            page = self.ask("GET", path, query={**query, "after": place, "offset": place})
             yield from page["results"]
-            if page.get("next") is None:
+
+    def _plain_pages(self, path: str, query: Mapping[str, Any], rows: list[Any]) -> Iterator[dict[str, Any]]:
+        """For a route that gives a bare list. One that has no pages gives the same list again."""
+        offset, limit = int(query.get("offset", 0)), int(query["limit"])
+        while True:
+            yield from rows
+            if len(rows) != limit:
                 return
-            place = dict.fromkeys(("after", "offset"), page["next"])  # a route takes it as one, and ignores the other
+            earlier, offset = rows, offset + limit
+            rows = self.ask("GET", path, query={**query, "after": rows[-1].get("id"), "offset": offset})
+            if rows == earlier:
+                return
 
     def send(
         self,

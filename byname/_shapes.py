@@ -25,7 +25,7 @@ class ProjectSettings(TypedDict, total=False):
 
 
 class ImportOptions(TypedDict, total=False):
-    treat_as: Literal["accepted", "suggestions"]
+    treat_as: Literal["accepted", "suggested"]
     label_map: Mapping[str, str | None]
     annotator: str
     known_documents: Literal["keep", "work", "suggestions"]
@@ -73,7 +73,7 @@ class TrainingOptions(TypedDict, total=False):
 
 
 class ExportFilters(TypedDict, total=False):
-    status: Literal["reviewed", "unreviewed", "all"]
+    status: Literal["accepted", "unreviewed", "all"]
     label: Sequence[str]
     annotator: str
     since: date | str

@@ -1,17 +1,19 @@
-"""Runs the sweeper beside a worker, for the queues that it serves."""
+"""Runs the sweeper beside a worker, for the queues that it serves. One for short jobs also serves webhooks."""
 
 import logging
 import os
 import socket
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 import psutil
 from django.conf import settings
 from django.db import connection
 
+from annotator.models.jobs import SHORT_QUEUE
 from annotator.services.sweeper import Sweeper
+from worker.delivering import delivering
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +43,8 @@ def sweeping(queues: Sequence[str], device: str) -> Iterator[None]:
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
     try:
-        yield
+        with delivering() if SHORT_QUEUE in queues else nullcontext():
+            yield
     finally:
         done.set()
         thread.join(5)

@@ -17,6 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from annotator.models import Backup
+from annotator.models.webhooks import Webhook
 from annotator.services.files import files_under
 from annotator.store import compacting, database, register_watch
 from models_ml.errors import BynameError
@@ -115,6 +116,8 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> dict[str, in
             with archive.open(f"tables/{name}.jsonl") as stream:
                 counts["rows"] += _load(model, manifest["columns"][name], map(json.loads, stream))
         database.reset_sequences(list(tables.values()))
+        if webhooks := tables.get("annotator.webhook"):  # a copy that is only being tried out must tell nobody
+            webhooks._base_manager.filter(stopped="").update(stopped=Webhook.Stopped.RESTORED)
     return counts
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotator.models import FailedLogin, Job, Project, Worker
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
 from annotator.queries.overview import served_queues
+from annotator.services.deliveries import forget_old_deliveries
 from annotator.services.erasure import erase_project, forget_vectors
 from annotator.services.jobs import end, send
 from annotator.services.pasted import forget_abandoned_trials
@@ -70,6 +71,7 @@ def keep_house() -> None:
     drop_job_files(old := Job.objects.filter(finished__lt=now - JOB_FILES_KEPT))
     old.filter(kind__in=[Job.Kind.PREDICTION, Job.Kind.SCORING]).delete()
     FailedLogin.objects.filter(created__lt=now - timedelta(days=1)).delete()
+    forget_old_deliveries()
 
 
 def _recover(job: Job) -> None:

@@ -63,3 +63,7 @@ class DeliveryJson(TypedDict):
 class DeliveryPage(TypedDict):
     results: list[DeliveryJson]
     next: int | None
+
+
+class Redelivered(TypedDict):
+    deliveries: int

@@ -1,5 +1,10 @@
 """The addresses of webhooks."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.views import webhooks
+
+urlpatterns = [
+    path("projects/<int:pk>/webhooks/", webhooks.webhooks, name="webhooks"),
+    path("projects/<int:pk>/webhooks/<int:webhook_id>/", webhooks.webhook, name="webhook"),
+]
