@@ -109,6 +109,8 @@ class Snapshot(models.Model):
     sha256 = models.CharField(max_length=64)
     sheet = models.JSONField()
     label_ids = models.JSONField(default=dict)  # by the names that its file has
+    relation_ids = models.JSONField(null=True)  # likewise; None if the project had no relation types
+    attribute_ids = models.JSONField(null=True)  # likewise
     held_out = models.JSONField()  # ranges, by document id
     revision_ids = models.JSONField()  # of what is not held out
     verdict_ids = models.JSONField(null=True)  # likewise; None if there were none
@@ -134,8 +136,11 @@ class ModelVersion(models.Model):
     report = models.JSONField()
     scores = models.JSONField(null=True)  # None when no held-out passage was accepted
     label_ids = models.JSONField(default=dict)  # by the names that its files have
+    relation_ids = models.JSONField(null=True)  # likewise; None if the project had no relation types
+    attribute_ids = models.JSONField(null=True)  # likewise
     revision_ids = models.JSONField()  # what it was trained on
     verdict_ids = models.JSONField(null=True)  # likewise; None if there were none
+    document_revision_ids = models.JSONField(null=True)  # likewise
     snapshot = models.ForeignKey(Snapshot, models.SET_NULL, null=True, related_name="+")
     graph = models.ForeignKey(Graph, models.RESTRICT, null=True, related_name="model_versions")
     hours = models.FloatField(default=0)  # spent on the passages that it learned from
