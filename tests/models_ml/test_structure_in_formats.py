@@ -246,6 +246,14 @@ def test_a_workbook_may_be_rearranged():
     assert (said(back), problems, options.notes["further sheets, not read"]) == (said([given]), [], 1)
 
 
+def test_a_cover_may_stand_before_the_spans():
+    given = record(relations=[RUNS])
+    book = workbook(given)
+    book.create_sheet("Cover", 0)["A1"] = "Exported in May"
+    back, problems, options = saved(book)
+    assert (said(back), problems, options.notes["cover sheets, not read"]) == (said([given]), [], 1)
+
+
 def test_relations_may_be_typed_by_their_words_and_a_bad_row_is_named():
     book = openpyxl.Workbook()
     for row in ["id", "text", "start", "end", "label"], *([7, TEXT, *one.range, one.label] for one in (ADA, BANK, BO)):

@@ -15,6 +15,7 @@ from models_ml.formats.tables.xlsx import MAX_ROWS
 
 _HEADER_WITHIN = 10  # rows
 _SIDE_TITLE = re.compile(r"(?i)\s*(relation|attribute)")
+_SPAN_HEADINGS = {"start", "end", "label", "passagestart", "passage"}
 _END_PARTS = ("", "start", "concept", "mention", "text")
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
 _DAMAGE = (LookupError, ValueError, TypeError, AttributeError, SyntaxError, OSError, EOFError, RuntimeError)
@@ -35,6 +36,9 @@ def sheet_rows(source: Source, counts: bool) -> Iterator[Row]:
         for index, sheet in enumerate(book.sheets):
             if index < len(book.sheets) - 1 and _SIDE_TITLE.match(sheet.title) and book.as_side(sheet):
                 continue  # someone has moved it to the front
+            if not index and book.has_a_cover():
+                source.note("cover sheets, not read", counts)
+                continue
             rows = dropwhile(lambda row: not any(row[1]), book.rows(sheet))
             if first := next(rows, None):
                 later = book.sheets[index + 1 :] if counts else ()
@@ -65,16 +69,31 @@ class _Workbook:
                     raise self._source.unreadable(number, f"a spreadsheet may have at most {MAX_ROWS:,} rows")
                 yield number, list(map(_text, cells))
 
+    def _start(self, sheet: Any, count: int = _HEADER_WITHIN) -> list[Row]:
+        """A look at it does not count towards the limit."""
+        room, rows = self._room, list(islice(self.rows(sheet), count))
+        self._room = room
+        return rows
+
+    def has_a_cover(self) -> bool:
+        """A few lines in one column, before a sheet of spans as Byname writes it."""
+        if len(self.sheets) < 2:
+            return False
+        first = self._start(self.sheets[0], _HEADER_WITHIN + 1)
+        is_slight = len(first) <= _HEADER_WITHIN and all(sum(map(bool, cells)) < 2 for _, cells in first)
+        return is_slight and any(_words(cells) >= _SPAN_HEADINGS for _, cells in self._start(self.sheets[1]))
+
     def as_side(self, sheet: Any) -> SideSheet | None:
-        room, rows = self._room, self.rows(sheet)
-        for _, cells in islice(rows, _HEADER_WITHIN):
-            words = {re.sub(r"[\W_]", "", cell.casefold()) for cell in cells}
+        for number, cells in self._start(sheet):
+            words = _words(cells)
             has_relations = all(words.intersection(side + part for part in _END_PARTS) for side in ("head", "tail"))
             if (has_relations or words >= {"attribute", "value"}) and words.isdisjoint(("passage", "text", "sentence")):
-                self._room = room
-                return SideSheet(sheet.title, has_relations, cells, rows)
-        self._room = room  # a look at its start does not count
+                return SideSheet(sheet.title, has_relations, cells, islice(self.rows(sheet), number, None))
         return None
+
+
+def _words(cells: list[str]) -> set[str]:
+    return {re.sub(r"[\W_]", "", cell.casefold()) for cell in cells}
 
 
 @contextmanager
