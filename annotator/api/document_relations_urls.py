@@ -1,5 +1,10 @@
 """The addresses of relations of whole documents."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.api import document_relations
+
+urlpatterns = [
+    path("documents/<int:id>/relations/", document_relations.relations),
+    path("documents/<int:id>/relations/history/", document_relations.history),
+]

@@ -27,7 +27,7 @@ from annotator.queries.exports import exported_records
 from annotator.services.erasure import erase_document
 from annotator.services.members import assign
 from annotator.shapes.corpus import Erased
-from annotator.shapes.documents import NOBODY, ORDERS, STATUSES, DocumentFilter, DocumentPage, DocumentRecord
+from annotator.shapes.documents import NOBODY, ORDERS, RELATIONS, STATUSES, DocumentFilter, DocumentPage, DocumentRecord
 from annotator.shapes.records import record_json
 from annotator.shapes.requests import Selection
 from annotator.shapes.review import Passage
@@ -43,6 +43,8 @@ class DocumentFilterSerializer(Shape):
     assignee = optional_text(f"A username, or `{NOBODY}`.")
     label = optional_text("One that its gold spans have. For reviewers.")
     meta = optional_text("key=value, or a key alone.", 500)
+    relations = optional_choice(RELATIONS, "Those of the whole document: they want your review, or are in conflict.")
+    relation_type = optional_text("With `relations`: only those of this type.")
     order = s.ChoiceField(list(ORDERS), default="oldest")
 
     def validate(self, data: dict[str, Any]) -> DocumentFilter:

@@ -24,6 +24,8 @@ from django.db.models.functions import Cast, Coalesce, Lower, NullIf, Substr, Tr
 from annotator.models import Document, Passage, Project
 from annotator.queries import overview
 from annotator.queries.access import visible_documents
+from annotator.queries.document_queue import in_conflict, waiting_for_review
+from annotator.queries.document_types import document_types
 from annotator.queries.search import with_metadata
 from annotator.shapes.documents import NOBODY, DocumentFilter, DocumentPage, DocumentRow, DocumentTotals
 from annotator.store.vocabulary import vocabulary_of
@@ -50,7 +52,7 @@ def _has(*conditions: Q, **more: Any) -> Q:
 
 
 def matching(project: Project, wanted: DocumentFilter) -> QuerySet[Document]:
-    if not project.can_review and (wanted.label or wanted.status == "conflict"):
+    if not project.can_review and (wanted.label or "conflict" in (wanted.status, wanted.relations)):
         raise PermissionDenied("Only a project's reviewers may search other people's work.")
     found = with_metadata(visible_documents(project), "meta", wanted.meta)
     if wanted.q:
@@ -66,7 +68,15 @@ def matching(project: Project, wanted: DocumentFilter) -> QuerySet[Document]:
         keys = [key for key, name in vocabulary_of(project).names.items() if name == wanted.label]
         in_gold = (Q(tally__startswith=f"{key}:") | Q(tally__contains=f" {key}:") for key in keys)
         found = found.filter(_has(reduce(or_, in_gold))) if keys else found.none()
-    return found
+    return _by_relations(found, project, wanted) if wanted.relations else found
+
+
+def _by_relations(documents: QuerySet[Document], project: Project, wanted: DocumentFilter) -> QuerySet[Document]:
+    types = document_types(vocabulary_of(project))
+    keys = [key for key, declared in types.items() if wanted.relation_type in ("", declared.name)]
+    return (
+        in_conflict(documents, keys) if wanted.relations == "conflict" else waiting_for_review(documents, project, keys)
+    )
 
 
 def _ordering(order: str) -> list[Any]:

@@ -6,10 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
+from django.db.models import QuerySet
+
 from annotator.models import Project, Revision
+from annotator.models.document_relations import DocumentRevision
 from annotator.queries.access import visible_documents
 from annotator.queries.corpus import Chosen, Reader, gold_of, with_accepted_work
 from annotator.queries.definitions import definitions_of
+from annotator.queries.document_records import DocumentRelater
 from annotator.queries.register_records import EntityNamer
 from annotator.queries.suggestions import suggested_spans
 from annotator.shapes.requests import PARTS, Selection
@@ -36,14 +40,17 @@ def exported_records(
     """With a `namer`, every span has its entity."""
     documents = with_accepted_work(project) if wanted.status == "accepted" else visible_documents(project)
     reader = Reader(project)
+    relater = DocumentRelater(reader, namer)
     dropped = dict.fromkeys(reader.label_ids.keys() - set(wanted.label) if wanted.label else ())
     for page in reader.pages(documents if wanted.document is None else documents.filter(key=wanted.document)):
         page = [document for document in page if _is_in_part(document, wanted)]
         if namer:
             namer.turn_to([document.id for document in page])
+        timely = _saved_in_time(project.document_revisions.filter(document__in=[one.id for one in page]), wanted)
         for document, record in _records(reader, page, wanted, lost):
+            has_entity_ends = relater.complete(document, record, wanted.annotator, timely)
             if namer:
-                namer.name(document, record, is_gold=not wanted.annotator)
+                namer.name(document.id, record, not wanted.annotator, has_entity_ends)
             yield relabelled(record, dropped) if dropped else record
     if wanted.status != "unreviewed":  # which holds no work at all
         lost.update(reader.left_out)
@@ -55,10 +62,9 @@ def _is_in_part(document: StoredDocument, wanted: Selection) -> bool:
 
 def _records(
     reader: Reader, page: list[StoredDocument], wanted: Selection, lost: Counter[str]
-) -> Iterator[tuple[int, Record]]:
-    """Each with its document's id."""
+) -> Iterator[tuple[StoredDocument, Record]]:
     definitions = definitions_of(reader.project, {document.id: document.text for document in page})
-    timely = _timely(page, wanted)
+    timely = _saved_in_time(Revision.objects.filter(passage__document__in=[document.id for document in page]), wanted)
     guesses = _guesses(reader, page) if wanted.suggestions else {}
     for document in page:
         chosen = _chosen(document, wanted.annotator, timely)
@@ -81,7 +87,7 @@ def _records(
                 for span in part.verdicts.relabel(reader.names).undecided(guesses[part.id])
                 if not any(overlaps(span.range, seen) for piece in pieces for seen in piece.content.ranges)
             ]
-        yield document.id, record
+        yield document, record
 
 
 def _chosen(document: StoredDocument, annotator: str, timely: set[int] | None) -> Chosen:
@@ -89,12 +95,11 @@ def _chosen(document: StoredDocument, annotator: str, timely: set[int] | None) -
     return chosen if timely is None else [[one for one in pieces if one.opinion.id in timely] for pieces in chosen]
 
 
-def _timely(page: list[StoredDocument], wanted: Selection) -> set[int] | None:
-    """The revisions that were saved on the days asked for."""
+def _saved_in_time(revisions: QuerySet[Revision] | QuerySet[DocumentRevision], wanted: Selection) -> set[int] | None:
+    """The ids of those that were saved on the days asked for."""
     bounds = {"created__date__gte": wanted.since, "created__date__lte": wanted.until}
     if not any(bounds.values()):
         return None
-    revisions = Revision.objects.filter(passage__document__in=[document.id for document in page])
     return set(revisions.filter(**{key: day for key, day in bounds.items() if day}).values_list("pk", flat=True))
 
 

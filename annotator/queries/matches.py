@@ -8,7 +8,9 @@ from django.db.models import Exists, OuterRef, Q
 
 from annotator.backends import caseless
 from annotator.models import Annotator, Comment, Membership, Project, Revision, Verdict
+from annotator.models.document_relations import DocumentRevision
 from annotator.shapes.team import Match
+from annotator.store import document_revisions
 
 _SHOWS = Q(passage__document__change_set__complete=True)
 
@@ -18,8 +20,9 @@ def name_for_work(project: Project, user: User) -> str:
     has_work = Exists(Revision.objects.filter(annotator=OuterRef("pk")))
     has_verdicts = Exists(Verdict.objects.filter(annotator=OuterRef("pk")))
     has_comments = Exists(Comment.objects.filter(annotator=OuterRef("pk")))
+    has_relations = Exists(DocumentRevision.objects.filter(annotator=OuterRef("pk")))
     similar = project.annotators.filter(name__startswith=user.username)
-    in_use = similar.filter(Q(user__isnull=False) | has_work | has_verdicts | has_comments)
+    in_use = similar.filter(Q(user__isnull=False) | has_work | has_verdicts | has_comments | has_relations)
     taken = set(in_use.values_list("name", flat=True))
     endings = chain(["", " (account)"], (f" (account {number})" for number in count(2)))
     return next(user.username + ending for ending in endings if user.username + ending not in taken)
@@ -41,7 +44,9 @@ def namesakes_in(project: Project) -> list[tuple[Membership, Annotator]]:
         (member, layer)
         for member in members
         for layer in layers[caseless(member.user.username)]
-        if layer.revisions.filter(_SHOWS).exists() or layer.verdicts.filter(_SHOWS).exists()
+        if layer.revisions.filter(_SHOWS).exists()
+        or layer.verdicts.filter(_SHOWS).exists()
+        or document_revisions.visible_in(project.pk).filter(annotator=layer).exists()
     ]
 
 

@@ -1,8 +1,7 @@
 """Putting each span's entity, and that entity's concept, on the records of an export."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -11,7 +10,7 @@ from annotator.models import Project
 from annotator.store.register_mentions import digest
 from annotator.store.vocabulary import vocabulary_now
 from models_ml.entities.keys import names_in
-from models_ml.records import Range, Record, Relation, Span
+from models_ml.records import Pair, Range, Record, Span
 
 
 class _Link(NamedTuple):
@@ -25,15 +24,31 @@ def entity_key(entity: int) -> str:
     return f"e{entity}"
 
 
+def _unregistered(key: str) -> str:
+    """The same for one that the register does not have, by the key of its name."""
+    return f"n{digest(key) % 2**48:012x}"
+
+
+def grouped_by_name(
+    document: int, text: str, pairs: Sequence[Pair] | None, label_keys: Mapping[str, str], spans: Sequence[Span]
+) -> list[Span]:
+    """Without the register, which would group a document's mentions alike until people decide otherwise."""
+    names = names_in(text, spans, pairs, document=str(document), label_ids=label_keys)
+    return [_with_entity(span, _unregistered(name.key), None) for span, name in zip(spans, names, strict=True)]
+
+
 class EntityNamer:
     """It keeps to the entities as they were when it was made, so that a merge meanwhile cannot give one two names."""
 
-    def __init__(self, project: Project, only_concepts: bool = False) -> None:
-        """`only_concepts` is for a format that has no place for an entity."""
+    def __init__(self, project: Project, only_concepts: bool = False, document: int | None = None) -> None:
+        """`only_concepts` is for a format that has no place for an entity. With a `document`, it knows no other."""
         self._project, self._only_concepts = project, only_concepts
         self._keys = vocabulary_now(project.pk).keys
-        self._entities: dict[int, int] = dict(project.aliases.exclude(entity=None).values_list("pk", "entity"))
-        linked = project.entities.filter(~Q(concept="") | Q(linked=True))
+        aliases, linked = project.aliases.exclude(entity=None), project.entities.filter(~Q(concept="") | Q(linked=True))
+        if document:
+            aliases = aliases.filter(pk__in=project.mentions.filter(document=document).values("alias"))
+            linked = linked.filter(pk__in=aliases.values("entity"))
+        self._entities: dict[int, int] = dict(aliases.values_list("pk", "entity"))
         rows = linked.values_list("pk", "concept", "in_no_graph", "linked")
         self._links = {entity_key(pk): _Link._make(link) for pk, *link in rows}
         self._by_key: dict[str, str] = {}
@@ -48,39 +63,39 @@ class EntityNamer:
                 places = self._places[document]
                 places[(start, end), str(label)] = places[(start, end), None] = entity_key(entity)
 
-    def name(self, document: int, record: Record, is_gold: bool) -> None:
-        """One person's own work keeps the concepts that they gave it."""
-        if record.spans:
-            named = self._named(document, record, record.spans, is_gold)
-            record.relations = record.relations and _relinked(record.relations, record.spans, named)
-            record.spans = named
-        if record.accepted:
-            record.accepted = self._named(document, record, record.accepted, True)
-        if record.suggestions:
-            record.suggestions = self._named(document, record, record.suggestions, True)
-        for layer in record.annotations:
-            layer.spans = self._named(document, record, layer.spans, False)
+    def name(self, document: int, record: Record, is_gold: bool, has_entity_ends: bool = False) -> None:
+        """One person's own work keeps the concepts that they gave it. Relations that end in entities need their ids."""
 
-    def _named(self, document: int, record: Record, spans: Sequence[Span], with_links: bool) -> list[Span]:
+        def named(given: Sequence[Span], with_links: bool, pairs: Sequence[Pair] | None = record.pairs) -> list[Span]:
+            spans = self.grouped(document, record.text, pairs, with_links, given)
+            is_bare = self._only_concepts and not has_entity_ends
+            return [_with_entity(span, None, None) for span in spans] if is_bare else spans
+
+        record.spans = record.spans and named(record.spans, is_gold)
+        record.accepted = record.accepted and named(record.accepted, True)
+        record.suggestions = record.suggestions and named(record.suggestions, True)
+        for layer in record.annotations:
+            layer.spans = named(layer.spans, False, layer.pairs)
+
+    def grouped(
+        self, document: int, text: str, pairs: Sequence[Pair] | None, with_links: bool, spans: Sequence[Span]
+    ) -> list[Span]:
         places, keys = self._places[document], self._keys
         entities = [
             places.get((span.range, keys.get(span.label or ""))) or places.get((span.range, None), "") for span in spans
         ]
         if not all(entities):
-            names = names_in(record.text, spans, record.pairs, document=str(document), label_ids=keys)
+            names = names_in(text, spans, pairs, document=str(document), label_ids=keys)
             entities = [entity or self._entity_for(name.key) for entity, name in zip(entities, names, strict=True)]
         links = self._links if with_links else {}
-        return [
-            _with_entity(span, None if self._only_concepts else entity, links.get(entity))
-            for span, entity in zip(spans, entities, strict=True)
-        ]
+        return [_with_entity(span, entity, links.get(entity)) for span, entity in zip(spans, entities, strict=True)]
 
     def _entity_for(self, key: str) -> str:
         """For a span that is not among the register's mentions, such as one side of a conflict."""
         if key not in self._by_key:
             aliases = self._project.aliases.filter(key=key, placed=None).values_list("mentions", "pk")
             known = [self._entities[pk] for _, pk in sorted(aliases, reverse=True) if pk in self._entities]
-            self._by_key[key] = entity_key(known[0]) if known else f"n{digest(key) % 2**48:012x}"
+            self._by_key[key] = entity_key(known[0]) if known else _unregistered(key)
         return self._by_key[key]
 
 
@@ -102,17 +117,3 @@ def _with_entity(span: Span, entity: str | None, link: _Link | None) -> Span:
         span.suggesters,
         in_no_graph,
     )
-
-
-def _relinked(relations: Sequence[Relation], before: Sequence[Span], after: Sequence[Span]) -> list[Relation]:
-    """A relation of the whole document follows an end whose mentions have all been given another concept."""
-    kept = {span.concept for span in after}
-    ends: dict[Range | str, str] = {
-        old.concept: new.concept or new.entity or old.concept
-        for old, new in zip(before, after, strict=True)
-        if old.concept and old.concept not in kept
-    }
-    if not ends:
-        return list(relations)
-    moved = (replace(one, head=ends.get(one.head, one.head), tail=ends.get(one.tail, one.tail)) for one in relations)
-    return list(dict.fromkeys(moved))

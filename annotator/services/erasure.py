@@ -24,6 +24,7 @@ from annotator.models import (
     Snapshot,
     Verdict,
 )
+from annotator.services import events
 from annotator.services.activity import log
 from annotator.services.files import folder_of, remove_folder, spooled, store
 from annotator.services.jobs import cancel_all
@@ -95,6 +96,7 @@ def erase_document(*, document: Document, user: User) -> Erased:
     with forgetting(document), writing(project.pk):
         hidden = removal.hide(document)
         log(project, user, "document-erased")
+        events.document_erased(document)
     named = entries.used_by(hidden.pk)
     clear_up(project)
     removal.remove_unused_entries(project.pk, named)
@@ -142,7 +144,7 @@ def _erase_from(snapshot: Snapshot, document: Document, work: _Work) -> bool:
 def _forget_quotations(project: Project, document: Document) -> None:
     """What bulk changes searched for, what imports said of bad records, and the name of the document's file."""
     project.change_sets.filter(kind=ChangeSet.Kind.BULK).exclude(description="").update(description="")
-    project.jobs.filter(kind=Job.Kind.PREDICTION).delete()
+    project.jobs.filter(kind__in=[Job.Kind.PREDICTION, Job.Kind.TRIAL]).delete()
     names = {document.file_name} - {""}
     if job := document.change_set.job:
         names.update(file["name"] for file in job.options["files"] if file["name"] in document.file_name)

@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 
 from annotator.errors import Conflict
 from annotator.models import ChangeSet, Comment, Job, Label, Passage, Revision, Verdict
+from annotator.models.document_relations import DocumentRevision
 from annotator.services.activity import description_of, log_undo
 from annotator.services.addition_inverse import begin_withdrawal, withdraw, withdrawals
 from annotator.services.bulk_inverse import BulkInverse
@@ -61,7 +62,9 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
     project, inside = change.project, Q(passage__document__change_set=change)
     saves = Revision.objects.filter(inside, change_set=None, copy_of=None)
     addition = project.change_sets.filter(pk=change.details.get("addition")).first()
+    of_documents = project.document_revisions.filter(document__change_set=change)
     _refuse_for_later_additions(Revision.objects.filter(inside))
+    _refuse_for_later_additions(of_documents)
 
     def plan(states: list[PassageState]) -> dict[int, Edit[bool]]:
         _refuse_for_recent_work(states, saves)
@@ -79,9 +82,10 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
     with staging.staged(begin_withdrawal(addition, undoing) if addition else []):
         _refuse_for(Comment.objects.filter(inside).values_list("annotator__name", flat=True).first())
         _refuse_for(Verdict.objects.filter(inside, change_set=None).values_list("annotator__name", flat=True).first())
+        _refuse_for(of_documents.filter(change_set=None).values_list("annotator__name", flat=True).first())
         count = ChangeSet.objects.values_list("passage_count", flat=True).get(pk=change.pk)
         undone, kept = withdraw(addition, staging.outcomes) if addition else (0, 0)
-        if kept and not undone and not count:
+        if addition and kept and not (undone or count or addition.document_revisions.exists()):
             raise Conflict("People have worked on every passage that it added to, so there is nothing left to undo.")
         for job in Job.objects.filter(change_sets=change):  # its report outlives the change
             Job.objects.filter(pk=job.pk).update(report=job.report | {"undone": True})
@@ -92,7 +96,7 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
     return Undone(undone=count + undone, kept=kept)
 
 
-def _refuse_for_later_additions(revisions: QuerySet[Revision]) -> None:
+def _refuse_for_later_additions(revisions: QuerySet[Revision] | QuerySet[DocumentRevision]) -> None:
     later = revisions.filter(change_set__kind=ChangeSet.Kind.ADDITION, change_set__complete=True).first()
     if later and later.change_set:
         in_the_way = description_of(ChangeSet.objects.get(pk=later.change_set.details["import"]))

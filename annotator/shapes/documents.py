@@ -12,6 +12,7 @@ STATUSES = {
     "flagged": "Flagged",
     "conflict": "In conflict",
 }
+RELATIONS = {"unreviewed": "Relations to review", "conflict": "Relations in conflict"}
 ORDERS = {
     "oldest": "Oldest first",
     "newest": "Newest first",
@@ -31,6 +32,8 @@ class DocumentFilter:
     label: str = ""
     meta: str = ""
     order: str = "oldest"
+    relations: str = ""
+    relation_type: str = ""
 
 
 class DocumentRow(TypedDict):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from annotator.models import ChangeSet, Job, Passage, Project
-from annotator.store import entries, ledger, passages, queue, turns
+from annotator.store import document_ledger, entries, ledger, passages, queue, turns
 from annotator.store.locks import writing_a_batch
 
 
@@ -49,3 +49,13 @@ def _is_counting(project: Project) -> bool:
     """Whether the glossary's counts are on their way: an import's pairs are counted just before it shows."""
     importing = project.change_sets.filter(kind=ChangeSet.Kind.IMPORT, job__state=Job.State.RUNNING)
     return importing.exists() or turns.under_way().filter(project=project).exists()
+
+
+def check_documents(project: Project, mend: bool = False) -> list[int]:
+    """The same for the conflicts about whole documents' relations. It gives the documents that are out of step."""
+    wrong = []
+    for batch in document_ledger.in_batches(document_ledger.documents_with_work(project)):
+        with writing_a_batch(project.pk):
+            if not turns.under_way().filter(project=project).exists():
+                wrong += document_ledger.check(batch, mend)
+    return wrong

@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 from django.db.models.functions import Length
 
 from annotator.models import Document
-from annotator.store import sql, verdicts
+from annotator.store import document_revisions, sql, verdicts
+from annotator.store.document_settling import DocumentStanding
 from annotator.store.packing import unpack_relations
 from annotator.store.passages import IS_HIDDEN, MAY_COUNT, OPINION, opinion_from
 from annotator.store.settling import Opinion, Standing, settle
@@ -52,7 +53,8 @@ class StoredDocument:
     tokens: list[Range] | None
     columns: list[list[str]] | None
     parts: list[Part]
-    relations: Mapping[str, tuple[Relation, ...]]  # between concepts: by annotator, and the gold ones under ""
+    relations: Mapping[str, tuple[Relation, ...]]
+    of_whole: DocumentStanding  # what is said of the relations between its entities
     merged: Mapping[str, str]  # the labels that had been merged away when its passages were settled
 
 
@@ -75,9 +77,12 @@ def pages(project: int, documents: QuerySet[Document], characters: int = PAGE_CH
 
 def _page(project: int, ids: list[int]) -> Page:
     listed = sql.listed(ids)
-    document_rows, verdict_rows = sql.together(
-        sql.Query(_DOCUMENT, f"FROM annotator_document WHERE id IN ({listed})"), verdicts.query_for(ids)
+    document_rows, verdict_rows, revision_rows = sql.together(
+        sql.Query(_DOCUMENT, f"FROM annotator_document WHERE id IN ({listed})"),
+        verdicts.query_for(ids),
+        document_revisions.query_for(ids),
     )
+    of_whole = document_revisions.standings_from(revision_rows)
     passage_rows = sql.rows(_PASSAGES.format(listed))
     vocabulary = vocabulary_now(project)
     decisions: dict[int, list[Decision]] = defaultdict(list)
@@ -104,6 +109,7 @@ def _page(project: int, ids: list[int]) -> Page:
                 columns and json.loads(columns),
                 _with_verdicts(parts, decisions[pk]) if pk in decisions else parts,
                 {name: unpack_relations(rows) for name, rows in json.loads(relations).items()} if relations else {},
+                of_whole[pk],
                 vocabulary.merged,
             )
         )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db.models import F, Max
 
 from annotator.models import Annotator, ChangeSet, Comment, Pair, Project, Revision, Verdict
-from annotator.store import changes, ledger, passages
+from annotator.store import changes, document_ledger, ledger, passages
 from annotator.store.locks import writing, writing_a_batch
 
 
@@ -17,13 +17,18 @@ def merged(change: ChangeSet, layer: Annotator, into: Annotator) -> Iterator[Non
     Each batch leaves its passages whole and in step, so people go on working meanwhile.
     """
     project, left = change.project, Revision.objects.filter(annotator=layer)
+    of_documents = layer.document_revisions.all()
     while True:  # a join or a split may carry work to a passage that was not on the list
         for batch in passages.batches(sorted(left.values_list("passage", flat=True).distinct())):
             with writing_a_batch(project.pk):
                 changes.beat(change)
                 _move(project, batch, layer, into)
+        for batch in document_ledger.in_batches(set(of_documents.values_list("document", flat=True))):
+            with writing_a_batch(project.pk):
+                changes.beat(change)
+                document_ledger.move(batch, layer, into)
         with writing(project.pk):
-            if not left.exists():
+            if not left.exists() and not of_documents.exists():
                 changes.beat(change)
                 Comment.objects.filter(annotator=layer).update(annotator=into)
                 Verdict.objects.filter(annotator=layer).update(annotator=into)

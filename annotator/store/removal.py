@@ -9,6 +9,7 @@ from annotator.store import entries, passages, sql
 from annotator.store.locks import writing_a_batch
 
 _BATCH_CHARACTERS = 4_000_000  # of documents' text, which SQLite overwrites as it deletes
+_OF_DOCUMENTS = ("document_assignees", "paidanswer", "documentrevision", "documentconflict", "documentsuggestion")
 
 
 def hide(document: Document) -> ChangeSet:
@@ -37,8 +38,8 @@ def remove_documents(project: int, change: int) -> None:
                 sql.write(
                     f"UPDATE annotator_annotator SET document_id = NULL WHERE document_id IN ({sql.listed(batch)})"
                 )
-                sql.write(f"DELETE FROM annotator_document_assignees WHERE document_id IN ({sql.listed(batch)})")
-                sql.write(f"DELETE FROM annotator_paidanswer WHERE document_id IN ({sql.listed(batch)})")
+                for table in _OF_DOCUMENTS:
+                    sql.write(f"DELETE FROM annotator_{table} WHERE document_id IN ({sql.listed(batch)})")
                 sql.write(f"DELETE FROM annotator_document WHERE id IN ({sql.listed(batch)})")
 
 

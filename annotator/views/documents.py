@@ -11,11 +11,13 @@ from annotator.models import Document, Project
 from annotator.models.projects import MANAGER
 from annotator.queries.access import project_or_404, require, user_of, visible_documents
 from annotator.queries.document_list import document_page, matching, totals_of
+from annotator.queries.document_types import document_types
 from annotator.services.erasure import erase_document
 from annotator.services.members import assign
 from annotator.shapes.corpus import Erased
-from annotator.shapes.documents import NOBODY, ORDERS, STATUSES, DocumentFilter
+from annotator.shapes.documents import NOBODY, ORDERS, RELATIONS, STATUSES, DocumentFilter
 from annotator.store.database import keeps_deleted_text
+from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, number, numbers
 from models_ml.errors import BynameError
 from models_ml.wording import counted
@@ -39,6 +41,9 @@ def documents(request: HttpRequest, pk: int) -> HttpResponse:
         "status": {name: text for name, text in STATUSES.items() if project.can_review or name != "conflict"},
         "assignee": {NOBODY: "Not assigned"} | {name: name for name in members} if len(members) > 1 else {},
         "label": {name: name for name in labels},
+        "relations": {name: text for name, text in RELATIONS.items() if project.can_review or name != "conflict"}
+        if document_types(vocabulary_of(project))
+        else {},
     }
     context = {
         "project": project,

@@ -1,0 +1,154 @@
+"""Putting the relations of whole documents on their records."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from annotator.queries.corpus import Reader
+from annotator.queries.document_entities import DocumentEntities, LabelKeys
+from annotator.queries.document_types import document_types
+from annotator.queries.register_records import EntityNamer, grouped_by_name
+from annotator.store.corpus import StoredDocument
+from annotator.store.document_links import Link
+from annotator.store.document_settling import Word
+from annotator.store.vocabulary import vocabulary_now
+from models_ml.records import Layer, Pair, Record, Relation, Span
+
+NO_MENTION = "relations of a whole document with an entity that has no mention among the spans"
+ONE_ENTITY = "relations of a whole document whose two ends have become one entity"
+NO_PASSAGE = "relations of a document that has no exported passage"
+IN_CONFLICT = "documents with an open conflict about their relations"
+
+
+class DocumentRelater:
+    """It counts what it leaves out in its reader's `left_out`. Without a `namer`, mentions are grouped by name."""
+
+    def __init__(self, reader: Reader, namer: EntityNamer | None = None) -> None:
+        self._reader, self._namer = reader, namer
+        vocabulary = vocabulary_now(reader.project.pk)
+        self.types = document_types(vocabulary)
+        # A file may use one name for both kinds, and then a type of spans has links too.
+        self._declared = vocabulary.declared.types
+
+    def complete(
+        self,
+        document: StoredDocument,
+        record: Record,
+        annotator: str = "",
+        among: Collection[int] | None = None,
+        name_all: bool = False,
+    ) -> bool:
+        """With the gold relations or one `annotator`'s, from revisions `among` those ids, and with each layer's.
+
+        It says whether any of them ends in an `entity`. The spans then carry theirs, unless a namer is to name them.
+        """
+        if not self.types and not document.of_whole.types:
+            return False
+        links, reviewed = self._chosen(document, annotator, among)
+        if record.spans is None:
+            self._count(NO_PASSAGE, len(links))
+            has_entity_ends = False
+        else:
+            has_entity_ends = self._complete_own(document, record, links, reviewed, is_gold=not annotator)
+        for layer in record.annotations:
+            has_entity_ends |= self._complete_layer(document, layer)
+        if name_all and record.spans:
+            record.spans = self.named(document, record.spans, record.pairs)
+        elif has_entity_ends and not self._namer:
+            works: Sequence[Record | Layer] = (record, *record.annotations)
+            for work in (work for work in works if work.spans):
+                work.spans = self._group(document, work.pairs, False, work.spans or ())
+        return has_entity_ends
+
+    def _chosen(
+        self, document: StoredDocument, annotator: str, among: Collection[int] | None
+    ) -> tuple[list[Link], set[str]]:
+        """The links, and the types that have no others."""
+        links: list[Link] = []
+        reviewed = set()
+        standings = {key: standing for key, standing in document.of_whole.types.items() if key in self._declared}
+        for key, standing in sorted(standings.items(), key=lambda item: int(item[0])):
+            word: Word | None = standing.accepted_by(annotator) if annotator else standing.gold
+            if word and (among is None or word.opinion.id in among):
+                links += word.links
+                reviewed.add(key)
+            elif not annotator and among is None:
+                links += standing.known_links
+        self._count(IN_CONFLICT, not annotator and any(standing.conflict for standing in standings.values()))
+        return links, reviewed
+
+    def _complete_own(
+        self, document: StoredDocument, record: Record, links: list[Link], reviewed: set[str], is_gold: bool
+    ) -> bool:
+        if record.relations is None:
+            if not links and not reviewed:
+                return False
+            of_spans = (row.name for row in self._declared.values() if not row.of_document)
+            record.unknown_relations |= {name: list(record.reviewed_ranges()) for name in of_spans}
+        for key in (key for key in self.types if key not in reviewed):
+            record.unknown_relations[self.types[key].name] = [(0, len(record.text))]
+        return self._add(record, links, self._entities(document, record.spans or (), record.pairs, is_gold))
+
+    def _complete_layer(self, document: StoredDocument, layer: Layer) -> bool:
+        words = [word for key in self._declared if (word := document.of_whole.of(key).accepted_by(layer.annotator))]
+        if not words:
+            return False
+        links = [link for word in words for link in word.links]
+        return self._add(layer, links, self._entities(document, layer.spans, layer.pairs, False))
+
+    def _add(self, work: Record | Layer, links: Sequence[Link], entities: DocumentEntities) -> bool:
+        """A concept needs no mention: corpora relate those that only a composite mention names."""
+        meant, relations, has_entity_ends = entities.find(links), [], False
+        whose = "annotators' own " if isinstance(work, Layer) else ""
+        for link in links:
+            head, tail = (meant.get(end, end.concept) for end in (link.head, link.tail))
+            if not head or not tail:
+                self._count(whose + NO_MENTION)
+            elif head == tail and link.head.identity != link.tail.identity:
+                self._count(whose + ONE_ENTITY)
+            else:
+                declared = self._declared[link.type]
+                relations.append(
+                    Relation(*((head, tail) if declared.directed else sorted((head, tail))), declared.name)
+                )
+                has_entity_ends |= not (entities.is_concept(head) and entities.is_concept(tail))
+        work.relations = [*(work.relations or ()), *dict.fromkeys(relations)]
+        return has_entity_ends
+
+    def _count(self, what: str, count: int = 1) -> None:
+        if count:
+            self._reader.left_out[what] += count
+
+    @property
+    def _labels(self) -> LabelKeys:
+        return LabelKeys(self._reader.names, {name: str(pk) for name, pk in self._reader.label_ids.items()})
+
+    def _group(
+        self, document: StoredDocument, pairs: Sequence[Pair] | None, with_links: bool, spans: Sequence[Span]
+    ) -> list[Span]:
+        if self._namer:
+            return self._namer.grouped(document.id, document.text, pairs, with_links, spans)
+        return grouped_by_name(document.id, document.text, pairs, self._labels.keys, spans)
+
+    def _entities(
+        self, document: StoredDocument, spans: Iterable[Span], pairs: Sequence[Pair] | None, with_links: bool
+    ) -> DocumentEntities:
+        return DocumentEntities(spans, partial(self._group, document, pairs, with_links), self._labels)
+
+    def named(self, document: StoredDocument, spans: Iterable[Span], pairs: Sequence[Pair] | None = None) -> list[Span]:
+        """For a model, in reading order: each span's `entity` is what a relation calls it, be that a concept or not."""
+        mentions = self._entities(document, spans, pairs, True).mentions
+        named = (replace(span, entity=entity) for entity, own in mentions.items() for span in own)
+        return sorted(named, key=lambda span: span.range)
+
+    def links(
+        self, spans: Sequence[Span], relations: Iterable[Relation], keys: dict[str, str] | None = None
+    ) -> list[Link]:
+        """A model's relations between the entities of `named` spans. `keys` has its types, if by other names."""
+        keys = {declared.name: key for key, declared in self.types.items()} if keys is None else keys
+        entities = DocumentEntities(spans, list, self._labels)
+        return [
+            Link(keys[one.label], entities.end_for(one.head), entities.end_for(one.tail), one.confidence)
+            for one in relations
+            if isinstance(one.head, str) and isinstance(one.tail, str) and one.label in keys
+        ]
