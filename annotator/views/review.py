@@ -29,7 +29,9 @@ def _editor(project: Project, **config: Any) -> dict[str, Any]:
     config["merged"] = {key: int(into) for key, into in vocabulary.merged.items()}
     config["formerNames"] = vocabulary.former_names
     config |= {"labels": labels, "graph": bool(project.graph_id)}
-    return {"project": project, "labels": labels, "config": config}
+    config |= {"relationTypes": vocabulary.declared.types_json(), "attributes": vocabulary.declared.attributes_json()}
+    span_types = [declared for declared in config["relationTypes"] if not declared["of_document"]]
+    return {"project": project, "labels": labels, "config": config, "span_relation_types": span_types}
 
 
 @require_GET

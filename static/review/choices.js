@@ -11,9 +11,9 @@ import { Work } from "./work.js";
 const KEYS = ["q", "w", "e"];
 
 /** What someone's revision says, within the part that they reviewed. @param {Revision} revision @returns {Content} */
-export function contentOf({ spans, pairs, reviewed }) {
+export function contentOf({ spans, pairs, relations, reviewed }) {
   const range = [reviewed[0][0], reviewed[reviewed.length - 1][1]];
-  return { range, spans: spans.filter((span) => overlap(range, rangeOf(span))), pairs: pairs.filter((pair) => overlap(range, pair.abbreviation)) };
+  return { range, relations, spans: spans.filter((span) => overlap(range, rangeOf(span))), pairs: pairs.filter((pair) => overlap(range, pair.abbreviation)) };
 }
 
 export class Choices {
@@ -32,6 +32,8 @@ export class Choices {
     // Versions stay on offer after one is chosen, unless there is then a dispute to see.
     this.#areOpinions = !undecided && Boolean(view.opinions);
     this.#shown = this.#areOpinions ? (view.opinions ?? []).map((opinion) => ({ ...contentOf(opinion), title: opinion.annotator })) : versions;
+    const { scheme } = this.page.states;
+    if (scheme && this.#areOpinions) this.#shown = this.#shown.map((side) => scheme.inFull(side, view));
     byId("opinions").replaceChildren(...this.#shown.map((choice, index) => this.#card(view, choice, index)));
   }
 
@@ -55,6 +57,7 @@ export class Choices {
     const notes = [
       ...pairs.map((pair) => `Pair: ${work.fullName(pair) ?? "a name in another passage"} ↔ ${work.text(pair.abbreviation)}`),
       ...links.map((span) => `Link: ${work.text(rangeOf(span))} → ${linkOf(span)}`),
+      ...(this.page.structure?.differences(view, choice, all) ?? []),
     ];
     const title = element("b", {}, choice.title, " ", KEYS[index] && element("kbd", {}, KEYS[index].toUpperCase()));
     return element("button", { type: "button", onclick: () => this.#choose(index) }, title, text, ...notes.map((note) => element("small", { dir: "auto" }, note)));

@@ -9,13 +9,13 @@ const ROLES = { "": "Role: automatic", S: "Single form", F: "Full name", A: "Abb
 const SOURCES = { rule: "Rule", model: "Model", propagation: "Labelled elsewhere", glossary: "Glossary", import: "Imported", bulk: "Bulk labelling", suggester: "Suggester" };
 
 /** @param {number | null | undefined} confidence */
-const percent = (confidence) => (confidence == null ? "" : ` ${Math.round(100 * confidence)}%`);
+export const percent = (confidence) => (confidence == null ? "" : ` ${Math.round(100 * confidence)}%`);
 
 /** @param {Editor} editor */
 export function details(editor) {
   const { work } = editor;
   const spans = work.spans.flatMap((span) => [spanRow(editor, span), (span === editor.focus && editor.page.concepts.row(editor, span)) || []].flat());
-  return [...spans, ...verdictRows(editor), ...work.pairs.map((pair) => pairRow(editor, pair))];
+  return [...spans, ...(editor.page.structure?.rows() ?? []), ...verdictRows(editor), ...work.pairs.map((pair) => pairRow(editor, pair))];
 }
 
 /** @param {Editor} editor @param {Span} span */
@@ -41,6 +41,7 @@ function spanRow(editor, span) {
       span.in_no_graph && element("small", {}, " · in no graph"),
     ),
     element("small", { class: "source", dir: "auto" }, span.suggested ? `${origin}${percent(span.confidence)}` : decider && `Accepted by ${decider}`),
+    ...(editor.page.structure?.fields(editor, span) ?? []),
     element("select", { "aria-label": `Role of ${text}`, onchange }, ...options),
     button(paired ? "Unpair" : "Pair", () => editor.togglePair(span)),
     button("Not an entity", () => editor.remove(span)),

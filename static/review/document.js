@@ -2,7 +2,6 @@
 /** @import { Sitting } from "./states.js" */
 import { afterPaint, byId, element, reveal } from "./dom.js";
 import { Page } from "./page.js";
-import { paint } from "./paint.js";
 import { listenToPointer } from "./pointer.js";
 import { inside, overlap, rangeOf, same } from "./ranges.js";
 import { noteOn, whyPassed } from "./standing.js";
@@ -15,7 +14,7 @@ const sittings = new WeakMap();
 /** @type {Promise<void> | null} */
 let loading = null;
 
-const page = new Page({
+const page = await Page.open({
   commands: { Enter: (event) => accept(event.shiftKey), insist: () => accept(true), s: () => go(1), b: () => go(-1) },
   onChanged: refreshNear,
   onReturn: refreshNear,
@@ -46,7 +45,7 @@ function draw(paragraph, held) {
   const sitting = page.states.open(held);
   sittings.set(paragraph, sitting);
   Object.assign(paragraph.dataset, { id: held.id, state: sitting.state, note: noteOn(sitting) });
-  paint(paragraph, sitting.work, { colours: page.labels.colours });
+  page.paint(paragraph, sitting);
   return paragraph;
 }
 

@@ -1,7 +1,6 @@
 // One open passage: its work, the focused span, the token cursor and the selection.
 /** @import { Page } from "./page.js" */
 /** @import { Sitting } from "./states.js" */
-import { paint } from "./paint.js";
 import { inside, overlap, rangeOf } from "./ranges.js";
 
 /** @type {Role[]} */
@@ -18,6 +17,8 @@ export class Editor {
   #anchor = null;
   /** Whether the person put the focus where it is. It also comes by itself, to a suggestion or a new span. */
   #picked = false;
+  /** Whether the next span is to nest with those that it overlaps. The cursor then passes through spans, word by word. */
+  #nesting = false;
   /** Whether the person has begun on this passage, which must then not change under their hands. */
   touched = false;
   /** Whether they have taken someone's side in a dispute, which need not have changed anything. */
@@ -48,7 +49,7 @@ export class Editor {
     const { focus, selection, page } = this;
     if (page.editor !== this) return;
     page.redrawn(this); // first, since painting measures the page and would have it laid out twice
-    paint(this.target, this.work, { colours: page.labels.colours, focus, selection, cursor: this.#underCursor });
+    page.paint(this.target, this.sitting, { focus, selection, cursor: this.#underCursor });
   }
 
   /** Its buttons outlast it while the next passage is on its way. Says why not, if there is still a version to choose. */
@@ -75,6 +76,7 @@ export class Editor {
     this.focus = focus && (this.work.spans.includes(focus) ? focus : (this.work.spanAt(rangeOf(focus)) ?? null));
     this.selection = this.#anchor = null;
     this.#picked = false;
+    this.#stopNesting();
     this.touched = true;
     this.sitting.remember();
     this.draw();
@@ -98,7 +100,22 @@ export class Editor {
     this.focus = span ?? null;
     this.#anchor = this.cursor = null;
     this.#picked = true;
+    this.#stopNesting();
     this.select(null);
+  }
+
+  /** Puts the cursor on the focused span's first word, or keeps the selection, for a span that corrects no suggestion. */
+  startNesting() {
+    if (this.focus) this.cursor = Math.max(0, this.#firstAndLast(rangeOf(this.focus))[0]);
+    this.focus = null;
+    this.#nesting = true;
+    this.select(this.selection);
+    this.page.say("The next span will nest. Choose its words with ← → and Shift, and press its label’s key.");
+  }
+
+  #stopNesting() {
+    if (this.#nesting) this.page.say("");
+    this.#nesting = false;
   }
 
   /** @param {Offsets | null} range */
@@ -138,7 +155,7 @@ export class Editor {
     const anchor = this.#anchor ?? from;
     this.cursor = cursor;
     this.#anchor = extend ? anchor : null;
-    this.focus = extend ? null : (this.work.spans.findLast((span) => inside(rangeOf(span), tokens[cursor])) ?? null);
+    this.focus = extend || this.#nesting ? null : (this.work.spans.findLast((span) => inside(rangeOf(span), tokens[cursor])) ?? null);
     this.#picked = true;
     this.select(extend ? [tokens[Math.min(anchor, cursor)][0], tokens[Math.max(anchor, cursor)][1]] : null);
   }
@@ -158,13 +175,13 @@ export class Editor {
   mark(range, nest = false) {
     const label = this.page.labels.current;
     if (label === undefined) this.page.say("Add a label in Settings first.");
-    else if (range) this.change(() => this.work.add(range, label, nest));
+    else if (range) this.change(() => this.work.add(range, label, nest || this.#nesting));
   }
 
   /** @param {string} label */
   applyLabel(label, nest = false) {
     const { pointed, focus } = this;
-    if (pointed) this.change(() => this.work.add(pointed, label, nest));
+    if (pointed) this.change(() => this.work.add(pointed, label, nest || this.#nesting));
     else if (focus) this.change(() => this.work.label(focus, label));
   }
 

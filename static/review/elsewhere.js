@@ -11,7 +11,7 @@ let sent = 0;
 
 function show() {
   const { sending, refused, edited } = states.counts;
-  const drafts = refused + edited;
+  const drafts = refused + edited + states.relationDrafts.entries.length;
   const sentences = [
     sending > 0 && [`This page and the exports lack ${counted(sending, "save")} that this browser is still sending. ${api.trouble ? reasonOf(api.trouble) : ""}`],
     sent > 0 && [`This browser has just sent ${counted(sent, "save")}. `, element("a", { href: "" }, "Reload the page"), " to see it up to date."],

@@ -7,7 +7,7 @@ const REPEATABLE = /^(Arrow|[hjklzy]$)/; // holding Enter must not accept passag
 const DOUBLE_CLICK = { milliseconds: 500, pixels: 5 };
 
 /** A digit row or a letter key means its digit or Latin letter, whatever the layout prints on it. @param {KeyboardEvent} event */
-function nameOf({ key, code, shiftKey }) {
+export function nameOf({ key, code, shiftKey }) {
   if (/^[a-z0-9?]$/i.test(key)) return key.toLowerCase();
   if (/^Digit\d$/.test(code) && !shiftKey) return code.slice(-1);
   if (/^Key[A-Z]$/.test(code) && /^\p{L}\p{M}*$/u.test(key)) return code.slice(-1).toLowerCase();
@@ -81,6 +81,7 @@ export function editingCommands(current) {
     ArrowUp: (editor) => editor.step(-1),
     n: (editor) => editor.step(1, editor.work.doubtful()),
     " ": (editor, event) => editor.page.labels.current && editor.applyLabel(editor.page.labels.current, event.shiftKey),
+    "=": (editor) => editor.startNesting(),
     h: (editor) => editor.moveBorder(0, -1),
     j: (editor) => editor.moveBorder(0, 1),
     k: (editor) => editor.moveBorder(1, -1),

@@ -16,7 +16,7 @@ let behind = [];
 let returned = [];
 let turn = 0; // counts moves, so that a reply that has been overtaken shows nothing
 
-const page = new Page({
+const page = await Page.open({
   commands: {
     Enter: (event) => finish("accepted", event.shiftKey),
     insist: () => finish("accepted", true),
@@ -72,7 +72,7 @@ function show(held) {
   reveal(byId("passage"));
   if (byId("opinions").firstChild) reveal(byId("caution"));
   queue.forget(({ id }) => id === held.id);
-  afterPaint().then(() => queue.fill());
+  afterPaint().then(() => queue.fill()).then(() => page.structure?.prepareFor(queue.ahead));
 }
 
 function showWhyItIsHere() {

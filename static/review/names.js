@@ -7,7 +7,7 @@ export class LabelNames {
 
   /**
    * `merged` leads from a label that is gone to the one in its place, and `formerNames` from old names to ids.
-   * @param {Pick<Config, "labels" | "merged" | "formerNames">} config
+   * @param {Pick<Config, "merged" | "formerNames"> & {labels: {id: number, name: string}[]}} config
    */
   constructor({ labels, merged, formerNames }) {
     this.merged = new Map(Object.entries(merged));
@@ -27,6 +27,13 @@ export class LabelNames {
     return Object.fromEntries(this.#ids);
   }
 
+  /** This page's name for what other work calls `name`. @param {string} name @param {LabelIds} ids those of that work */
+  own(name, ids = {}) {
+    const id = Object.hasOwn(ids, name) ? ids[name] : (this.#ids.get(name) ?? this.formerNames.get(name));
+    if (id === undefined) return name;
+    return this.#names.get(this.merged.get(`${id}`) ?? id) ?? this.#learn(id, name);
+  }
+
   /** @param {Span[]} spans */
   idsIn(spans) {
     const used = new Set(spans.map((span) => span.label));
@@ -39,15 +46,8 @@ export class LabelNames {
    * @param {T} work @returns {T}
    */
   adopt(work) {
-    const given = new Map(Object.entries(work.label_ids ?? {}));
-    /** @param {string} name */
-    const own = (name) => {
-      const id = given.get(name) ?? this.#ids.get(name) ?? this.formerNames.get(name);
-      if (id === undefined) return name;
-      return this.#names.get(this.merged.get(`${id}`) ?? id) ?? this.#learn(id, name);
-    };
     /** @param {Span[]} spans */
-    const renamed = (spans) => spans.map((span) => ({ ...span, label: span.label && own(span.label) }));
+    const renamed = (spans) => spans.map((span) => ({ ...span, label: span.label && this.own(span.label, work.label_ids) }));
     const [spans, base] = [renamed(work.spans), work.base && renamed(work.base)];
     const opinions = work.opinions && { opinions: work.opinions.map((opinion) => this.adopt(opinion)) };
     return { ...work, ...opinions, ...(base && { base }), spans, label_ids: this.idsIn([...spans, ...(base ?? [])]) };

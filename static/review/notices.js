@@ -17,10 +17,12 @@ export function showNotices(page) {
   byId("trouble").textContent = trouble ? reasonOf(trouble) : "";
 
   const { sending, refused, edited } = states.counts;
+  const related = states.relationDrafts.entries;
   const parts = [sending && `Saving ${sending}…`, refused && `${refused} not saved`, edited && `${counted(edited, "draft")} in this browser only`];
+  parts.push(related.length && `Relations of ${counted(related.length, "document")} not saved`);
   byId("pending").textContent = parts.filter(Boolean).join(" · ") || "All saved";
-  byId("pending").dataset.state = refused ? "refused" : sending || edited ? "edited" : "clean";
-  byId("show-unsaved").hidden = !refused && !edited;
+  byId("pending").dataset.state = refused ? "refused" : sending || edited || related.length ? "edited" : "clean";
+  byId("show-unsaved").hidden = !refused && !edited && !related.length;
 
   /** @param {[string, Draft]} entry */
   const actions = ([key, draft]) => [
@@ -42,5 +44,10 @@ export function showNotices(page) {
   const rows = states.drafts.entries.map((entry) =>
     element("li", {}, element("small", {}, entry[1].reason ?? "Edited, and not accepted."), element("p", { dir: "auto" }, openingOf(entry[1])), ...actions(entry)),
   );
+  for (const [key, { document, title, reason }] of related) {
+    const discard = () => confirm(`Discard your relations of “${title}”?`) && (states.relationDrafts.remove(key), states.sync());
+    const link = element("a", { href: `/documents/${document}/`, dir: "auto" }, title);
+    rows.push(element("li", {}, element("small", {}, reason ?? "Relations of the whole document."), element("p", {}, link), button("Discard it", discard)));
+  }
   fill(byId("unsaved-list"), ...rows, !rows.length && element("li", { class: "muted" }, "There are no drafts."));
 }

@@ -11,6 +11,7 @@ import { editingCommands, listenToButtons, listenToKeys } from "./keys.js";
 import { Labels } from "./labels.js";
 import { LabelNames } from "./names.js";
 import { showNotices } from "./notices.js";
+import { paint } from "./paint.js";
 import { Panels } from "./panels.js";
 import { showStanding } from "./standing.js";
 import { PassageStates } from "./states.js";
@@ -39,14 +40,21 @@ export class Page {
   /** The first name of a pair that is being made. @type {{document: number, range: Offsets, text: string} | null} */
   linking = null;
 
-  /** @param {Hooks} hooks */
-  constructor(hooks) {
+  /** Loads what relations and attributes need only in a project that declares some. @param {Hooks} hooks */
+  static async open(hooks) {
+    return new Page(hooks, document.getElementById("scheme") ? await import("./structure/structure.js") : undefined);
+  }
+
+  /** @param {Hooks} hooks @param {typeof import("./structure/structure.js")} [structural] */
+  constructor(hooks, structural) {
     this.hooks = hooks;
     /** @type {Config} */
     this.config = JSON.parse(byId("config").textContent);
-    this.names = new LabelNames(this.config);
+    const scheme = structural && new structural.Scheme(this.config);
+    /** @type {LabelNames} */
+    this.names = scheme?.names ?? new LabelNames(this.config);
     this.api = new Api(document.body.dataset, this.names);
-    this.states = new PassageStates(document.body.dataset.scope ?? "", this.api, { names: this.names, pause: afterPaint });
+    this.states = new PassageStates(document.body.dataset.scope ?? "", this.api, { names: this.names, scheme, pause: afterPaint });
     this.borders = new Borders(this);
     this.choices = new Choices(this);
     this.concepts = new Concepts(this);
@@ -55,6 +63,7 @@ export class Page {
       onPick: (name) => this.ready?.applyLabel(name),
       onButton: (name) => this.ready?.offerLabel(name),
     });
+    this.structure = scheme && new structural.Structure(this, scheme);
     this.#listenToCommands();
     this.#listenToChanges();
   }
@@ -92,6 +101,7 @@ export class Page {
       else if (editor) showStanding(editor);
       showNotices(this);
       hooks.onStates?.();
+      this.structure?.onStates();
     };
     addEventListener("storage", () => states.sync());
     addEventListener("resize", () => this.editor?.draw());
@@ -116,11 +126,29 @@ export class Page {
     this.choices.show(sitting);
     editor.draw();
     this.panels.show();
+    if (!this.structure) this.#reloadIfDeclared(held);
     return editor;
+  }
+
+  /** The project's first relation type or attribute may be newer than this page, whose edits would not carry it. @param {View} held */
+  #reloadIfDeclared(held) {
+    const all = [held, ...this.states.draftsOn(held).map(([, draft]) => draft)];
+    const declared = all.flatMap((work) => Object.keys({ ...work.relation_ids, ...work.attribute_ids }));
+    const mark = `byname:reloaded:${declared[0]}`; // once, since a draft may name a type that has been deleted
+    if (!declared.length || this.states.volatile || sessionStorage.getItem(mark)) return;
+    sessionStorage.setItem(mark, "yes");
+    afterPaint().then(() => location.reload());
+  }
+
+  /** @param {HTMLElement} target @param {Sitting} sitting @param {Omit<Parameters<typeof paint>[2], "colours">} look */
+  paint(target, sitting, look = {}) {
+    paint(target, sitting.work, { colours: this.labels.colours, ...look });
+    this.structure?.painted(target, sitting);
   }
 
   /** @param {Editor} editor */
   redrawn(editor) {
+    this.structure?.redrawn(editor);
     byId("details").replaceChildren(...details(editor));
     fieldById("undo").disabled = !editor.work.canUndo;
     fieldById("redo").disabled = !editor.work.canRedo;

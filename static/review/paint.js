@@ -44,7 +44,7 @@ export function paint(target, work, { colours, focus = null, selection = null, c
     mark.append(element("i", { class: "tag", "data-label": span.label ?? "?", "data-role": ROLE_NAMES[span.role ?? "S"] }));
   }
   target.replaceChildren(root);
-  if (work.pairs.length && target.isConnected) joinPairs(target, work);
+  if (target.isConnected) joinPairs(target, work);
 }
 
 /** @param {string} side */
@@ -66,7 +66,9 @@ function markOf(span, work, colours, focused) {
 }
 
 /** A line under the text from each full name to its abbreviation. @param {HTMLElement} target @param {Work} work */
-function joinPairs(target, work) {
+export function joinPairs(target, work) {
+  if (!work.pairs.length) return;
+  target.querySelector(".links")?.remove();
   const svg = document.createElementNS(SVG, "svg");
   svg.setAttribute("class", "links");
   svg.setAttribute("aria-hidden", "true");

@@ -79,13 +79,14 @@ export class Panels {
       (span) => work && inside(work.range, rangeOf(span)) && reviewed.some((range) => inside(range, rangeOf(span))) && (span.label ?? "") in page.names.ids,
     );
     const summary = spans.map((span) => `${work?.text(rangeOf(span))} (${span.label})`).join(", ");
+    const structure = work ? (page.structure?.summary(work.view, { ...revision, spans }) ?? []) : [];
     const restore = () => {
       if (!page.ready?.mayEdit()) return;
       page.ready.take(contentOf({ ...revision, spans }));
       page.say("Restored. Enter saves it.");
     };
     const heading = element("small", {}, `${annotator} · ${final ? "settled" : status} · ${when(created)}`);
-    return element("li", {}, heading, element("p", { dir: "auto" }, summary || "No spans"), button("Restore", restore));
+    return element("li", {}, heading, element("p", { dir: "auto" }, summary || "No spans"), ...structure, button("Restore", restore));
   }
 
   /** @param {View} view */

@@ -7,6 +7,7 @@
 // A page holds views only as the server gave them. `open` lays saves and drafts over one.
 /** @import { Api } from "./api.js" */
 /** @import { LabelNames } from "./names.js" */
+/** @import { Scheme } from "./structure/scheme.js" */
 import { reasonOf } from "./api.js";
 import { Outbox } from "./outbox.js";
 import { overlap, rangeOf, same } from "./ranges.js";
@@ -30,15 +31,18 @@ export class PassageStates {
   onStale = () => {};
 
   /**
-   * A page that shows no passage needs no `names`.
-   * @param {string} scope @param {Pick<Api, "persist">} api @param {{names?: LabelNames, pause?: () => Promise<unknown>}} options
+   * A page that shows no passage needs no `names`, and a project with no relation types or attributes has no `scheme`.
+   * @param {string} scope @param {Pick<Api, "persist">} api @param {{names?: LabelNames, scheme?: Scheme, pause?: () => Promise<unknown>}} options
    */
-  constructor(scope, api, { names, pause = async () => {} } = {}) {
+  constructor(scope, api, { names, scheme, pause = async () => {} } = {}) {
     this.names = names;
+    this.scheme = scheme;
     /** @type {Store<Draft>} */
     this.drafts = new Store(`${scope}:draft`);
     /** @type {Store<{document: number, verdicts: Verdict[]}>} */
     this.overruled = new Store(`${scope}:overruled`);
+    /** The relations of whole documents that are not saved. The document view's panel writes and sends them. @type {Store<{document: number, title: string, reason?: string}>} */
+    this.relationDrafts = new Store(`${scope}:document-relations`);
     this.outbox = new Outbox(scope, {
       send: (save) => api.persist("PUT", `passages/${save.passage}/annotation/`, () => save.body),
       onAnswer: (key, save, reply) => this.#answered(key, save, reply),
@@ -54,12 +58,17 @@ export class PassageStates {
 
   /** Whether closing the page would lose something. */
   get volatile() {
-    return this.outbox.volatile || this.drafts.volatile;
+    return this.outbox.volatile || this.drafts.volatile || this.relationDrafts.volatile;
   }
 
   /** @param {View} held */
   open(held) {
     return new Sitting(this, held);
+  }
+
+  /** @param {View} view @returns {Work} */
+  workOn(view) {
+    return this.scheme?.workOn(view) ?? new Work(view);
   }
 
   flush() {
@@ -72,6 +81,7 @@ export class PassageStates {
     this.drafts.reread();
     this.outbox.reread();
     this.overruled.reread();
+    this.relationDrafts.reread();
     const before = this.#watched;
     this.#watched = new Map(this.outbox.entries);
     this.onChange();
@@ -116,8 +126,8 @@ export class PassageStates {
   present(held) {
     const [follows, save] = this.saveOn(held) ?? [];
     if (!save) return held;
-    const { revision, status, spans, pairs = [] } = this.names?.adopt(save.body) ?? save.body;
-    const content = !isBare(save) && { spans, pairs, mentions: save.mentions ?? held.mentions, suggested: false };
+    const { revision, status, spans, pairs = [], relations = held.relations } = this.names?.adopt(save.body) ?? save.body;
+    const content = !isBare(save) && { spans, pairs, relations, mentions: save.mentions ?? held.mentions, suggested: false };
     const standing = status === "accepted" && { accepted: true, unasked: null, opinions: undefined, doubt: undefined, verdicts: held.verdicts && [] };
     return { ...held, ...content, ...standing, status, revision: revision + 1, follows };
   }
@@ -149,7 +159,7 @@ export class PassageStates {
     for (const [later, save] of this.outbox.entries) {
       if (save.follows === undefined ? save.passage === refused.passage : chain.has(save.follows ?? "")) chain.set(later, save);
     }
-    const ground = { revision: refused.body.revision, base: refused.base, follows: null, reason };
+    const ground = { revision: refused.body.revision, base: refused.base, base_structure: refused.base_structure, follows: null, reason };
     const [keys, newest] = [[...chain.keys()], [...chain.values()].findLastIndex((save) => !isBare(save))];
     let isSuperseded = false;
     for (const [draftKey, draft] of this.drafts.entries) {
@@ -161,8 +171,9 @@ export class PassageStates {
     }
     if (newest >= 0 && !isSuperseded) {
       const { document, text, mentions, body } = [...chain.values()][newest];
-      const { spans, pairs = [], label_ids } = body;
-      this.keep(refused.passage, { ...ground, document, range: rangeOf(body), text, spans, pairs, mentions, label_ids });
+      const { spans, pairs = [], relations, label_ids, relation_ids, attribute_ids } = body;
+      const ids = { label_ids, relation_ids, attribute_ids };
+      this.keep(refused.passage, { ...ground, document, range: rangeOf(body), text, spans, pairs, relations, mentions, ...ids });
     }
     // The refused one last, or another tab might send what follows it.
     for (const later of keys.slice(1)) this.outbox.remove(later);
@@ -184,11 +195,11 @@ export class Sitting {
     this.#drafts = states.draftsOn(held);
     this.held = held;
     this.view = states.present(held);
-    this.work = new Work(commonGround(this.view));
+    this.work = states.workOn(commonGround(this.view));
     const drafts = this.#drafts.map(([, draft]) => states.names?.adopt(draft) ?? draft);
     const mine = this.#readings(drafts);
     const saved = this.#withDrafts([]);
-    const isBehind = drafts.some((draft) => isStale(draft, this.view)) && !sayTheSame(mine[0], saved);
+    const isBehind = drafts.some((draft) => isStale(draft, this.view) || states.scheme?.isStale(draft, this.view)) && !sayTheSame(mine[0], saved);
     if (isBehind || mine.length > 1) {
       /** @param {number} index */
       const title = (index) => (mine.length > 1 ? `Your draft ${index + 1}` : "Your draft");
@@ -208,7 +219,7 @@ export class Sitting {
   /** @param {Draft[]} drafts */
   #withDrafts(drafts) {
     if (!drafts.length) return this.work.content;
-    const work = new Work(this.work.view);
+    const work = this.#states.workOn(this.work.view);
     for (const draft of drafts) work.overlay(draft);
     return work.content;
   }
@@ -240,7 +251,7 @@ export class Sitting {
 
   /** @returns {Lineage} */
   get #lineage() {
-    return { base: savedSpans(this.view), follows: this.view.follows ?? null };
+    return { base: savedSpans(this.view), base_structure: this.#states.scheme?.savedIn(this.view), follows: this.view.follows ?? null };
   }
 
   /** Makes the work as it now is the passage's only draft, or leaves none if nothing has been changed. */
@@ -250,7 +261,7 @@ export class Sitting {
       if (!work.edited) return;
       const label_ids = this.#states.names?.idsIn([...work.spans, ...view.spans]);
       const place = { document: view.document_id, range: work.range, text: view.text };
-      return this.#states.keep(view.id, { ...place, revision: view.revision, ...work.content, ...this.#lineage, label_ids });
+      return this.#states.keep(view.id, { ...place, revision: view.revision, ...work.content, ...this.#lineage, label_ids, ...this.#states.scheme?.idsFor(work) });
     });
   }
 

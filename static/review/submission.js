@@ -20,7 +20,7 @@ export function verdictOn({ view, work, undecided, hasDraft }, status, deliberat
   if (!view.unasked) return "save";
   if (view.unasked !== "settled") return hasDraft ? "confirm" : "pass";
   // The person sees the settled work, so a change to it is meant. So is taking the suggestions for a new label.
-  return hasDraft || work.spans.some((span) => span.suggested && span.label !== null) ? "save" : "pass";
+  return hasDraft || work.hasSuggestions ? "save" : "pass";
 }
 
 /**
@@ -30,7 +30,6 @@ export function verdictOn({ view, work, undecided, hasDraft }, status, deliberat
  */
 export function submissionOf({ view, work }, status, { deliberate, seconds, labels, label_ids }) {
   const isBare = status === "skipped" && !work.edited && view.suggested;
-  const spans = isBare ? [] : work.spans.filter((span) => span.label !== null);
   return {
     revision: view.revision,
     status,
@@ -40,8 +39,7 @@ export function submissionOf({ view, work }, status, { deliberate, seconds, labe
     ruling: view.ruling,
     last_verdict: view.last_verdict ?? 0,
     if_wanted: status === "accepted" && view.open && !deliberate,
-    spans: spans.map(({ start, end, label, role, concept, in_no_graph }) => ({ start, end, label, role, concept, in_no_graph })),
-    pairs: isBare ? undefined : work.pairs.map(({ full, abbreviation }) => ({ full, abbreviation })),
+    ...(isBare ? { spans: [] } : work.submitted),
     seconds: Math.min(IDLE_SECONDS, Math.round(10 * seconds) / 10),
     reviewed_for: labels,
     label_ids,

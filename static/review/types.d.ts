@@ -23,6 +23,34 @@ interface Span extends Place {
   source?: string;
   suggesters?: string[];
   suggested?: boolean;
+  attributes?: Record<string, Value>;
+  /** For each of its attributes whose value is only suggested. */
+  attribute_confidences?: Record<string, number>;
+  /** The attributes on which the sides of a conflict differ, until one is chosen. */
+  disputed?: string[];
+}
+
+/** An attribute's choice, or whether its flag is set. */
+type Value = string | boolean;
+type Side = "head" | "tail";
+
+/** An end is a span's offsets, with its label where spans share those. An import may have given a concept's id instead. */
+interface Relation {
+  head: Offsets | string;
+  tail: Offsets | string;
+  label: string;
+  head_label?: string;
+  tail_label?: string;
+  suggested?: boolean;
+  confidence?: number;
+  /** Its end in another passage, which has no label if it is not a span now. */
+  far?: { passage: number; text: string; label: string | null };
+}
+
+/** The ids behind the names of relation types and attributes. A draft or a save lists all that its page knew of. */
+interface SchemeIds {
+  relation_ids?: LabelIds;
+  attribute_ids?: LabelIds;
 }
 
 interface Pair {
@@ -39,10 +67,11 @@ interface Mention extends Place {
   entity: boolean;
 }
 
-/** Spans and pairs for `range`, or without one for the whole of a passage. */
-interface Content {
+/** What is said of `range`, or without one of the whole of a passage. Without `relations`, it says nothing of them. */
+interface Content extends SchemeIds {
   spans: Span[];
   pairs: Pair[];
+  relations?: Relation[];
   mentions?: Mention[];
   range?: Offsets;
 }
@@ -91,13 +120,16 @@ interface Neighbour extends Place {
   text: string;
 }
 
-interface View extends Neighbour {
+interface View extends Neighbour, SchemeIds {
   document: string | number;
   document_id: number;
   file_name: string;
   tokens: Offsets[];
   spans: Span[];
   pairs: Pair[];
+  relations?: Relation[];
+  /** The relations that other passages hold, and that have an end in this one. */
+  incoming?: Relation[];
   mentions: Mention[];
   suggested: boolean;
   model_version: number | null;
@@ -125,6 +157,8 @@ interface View extends Neighbour {
 interface Lineage {
   /** The spans that were saved then. */
   base?: Span[] | null;
+  /** The same spans with their attributes, and the relations, in a project that declares either. */
+  base_structure?: { spans: Span[]; relations: Relation[] };
   /** The key of the save that the page was showing as done. */
   follows?: string | null;
 }
@@ -146,7 +180,7 @@ interface Save extends Lineage {
   document: number;
   text: string;
   mentions?: Mention[];
-  body: Place & {
+  body: Place & SchemeIds & {
     revision: number;
     status: Status;
     final: boolean;
@@ -156,6 +190,7 @@ interface Save extends Lineage {
     spans: Span[];
     /** Left out by a bare skip, which says nothing about the passage. */
     pairs?: Pair[];
+    relations?: Relation[];
     seconds: number;
     reviewed_for: string[];
     label_ids?: LabelIds;
@@ -192,8 +227,31 @@ interface Label {
   key: string;
 }
 
+/** With no labels at an end, any is allowed there. */
+interface RelationType {
+  id: number;
+  name: string;
+  key: string;
+  directed: boolean;
+  of_document: boolean;
+  heads: number[];
+  tails: number[];
+}
+
+/** With no choices it is a flag, and with no labels every span has it. */
+interface Attribute {
+  id: number;
+  name: string;
+  key: string;
+  labels: number[];
+  choices: string[];
+  default: Value;
+}
+
 interface Config {
   labels: Label[];
+  relationTypes?: RelationType[];
+  attributes?: Attribute[];
   merged: Record<string, number>;
   formerNames: Record<string, number>;
   graph: boolean;

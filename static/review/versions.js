@@ -1,12 +1,16 @@
 // Comparing versions of a passage: a draft with what is saved, and one annotator's opinion with another's.
-import { overlap, rangeOf, same, shared } from "./ranges.js";
+import { fallsTo, overlap, rangeOf, same, shared } from "./ranges.js";
 
 /** @type {(span: Span) => string} */
 const spanKey = ({ start, end, label }) => JSON.stringify([start, end, label]);
 /** @type {(pair: Pair) => string} */
 const pairKey = ({ full, abbreviation }) => JSON.stringify([full, abbreviation]);
+/** @type {(relation: Relation) => string} */
+export const relationKey = ({ head, tail, label, head_label, tail_label }) => JSON.stringify([head, tail, label, head_label, tail_label]);
+/** @type {(span: Span) => unknown[]} */
+const detailsOf = ({ role, concept, in_no_graph, attributes = {} }) => [role, concept, Boolean(in_no_graph), Object.entries(attributes).sort()];
 /** @type {(a: string[], b: string[]) => boolean} */
-const sameKeys = (a, b) => a.length === b.length && String([...a].sort()) === String([...b].sort());
+export const sameKeys = (a, b) => a.length === b.length && String([...a].sort()) === String([...b].sort());
 
 /** @type {(all: Content[], span: Span) => boolean} */
 export const allHaveSpan = (all, span) => all.every(({ spans }) => spans.some((one) => spanKey(one) === spanKey(span)));
@@ -41,9 +45,10 @@ export function isStale(draft, view) {
 /** Whether saving one would store the same as saving the other. @param {Content} a @param {Content} b */
 export function sayTheSame(a, b) {
   /** @param {Content} content */
-  const keys = ({ spans, pairs }) => [
-    ...spans.filter((span) => span.label !== null).map((span) => JSON.stringify([spanKey(span), span.role ?? null, span.concept ?? null, Boolean(span.in_no_graph)])),
+  const keys = ({ spans, pairs, relations = [] }) => [
+    ...spans.filter((span) => span.label !== null).map((span) => JSON.stringify([spanKey(span), ...detailsOf(span)])),
     ...pairs.map(pairKey),
+    ...relations.map(relationKey),
   ];
   return sameKeys(keys(a), keys(b));
 }
@@ -71,6 +76,7 @@ export function remainders(draft, range) {
     const within = (all) => all.filter((one) => overlap(rest, rangeOf(one)));
     const pairs = draft.pairs.filter((pair) => overlap(rest, pair.abbreviation));
     const mentions = draft.mentions && within(draft.mentions);
-    return { ...draft, range: rest, revision: null, follows: null, text, spans: within(draft.spans), pairs, mentions };
+    const relations = draft.relations?.filter((relation) => fallsTo(relation, draft.range, rest));
+    return { ...draft, range: rest, revision: null, follows: null, text, spans: within(draft.spans), pairs, mentions, relations };
   });
 }

@@ -1,5 +1,5 @@
 // The spans and pairs of one passage, and every edit to them. No DOM here.
-import { inside, overlap, rangeOf, same, shared } from "./ranges.js";
+import { closest, inside, nested, overlap, rangeOf, same, shared } from "./ranges.js";
 
 /** @type {(pair: Pair) => Offsets[]} */
 export const halves = (pair) => [pair.full, pair.abbreviation];
@@ -9,7 +9,7 @@ export class Work {
   #past = [];
   /** @type {string[]} */
   #future = [];
-  #opening;
+  #opening = "";
 
   /** @param {View} view */
   constructor(view) {
@@ -19,8 +19,32 @@ export class Work {
     this.spans = view.spans.map((span) => ({ ...span, suggested: span.suggested ?? view.suggested }));
     this.pairs = structuredClone(view.pairs);
     this.mentions = structuredClone(view.mentions);
+    this.open();
+  }
+
+  /** Takes the work as it now is for unedited. */
+  open() {
     this.#sort();
     this.#opening = this.#snapshot();
+  }
+
+  /** All that an edit can change. @returns {Content} */
+  get parts() {
+    return { spans: this.spans, pairs: this.pairs, mentions: this.mentions };
+  }
+
+  /** What a save says. @returns {Content} */
+  get submitted() {
+    const typed = this.spans.filter((span) => span.label !== null);
+    return {
+      spans: typed.map(({ start, end, label, role, concept, in_no_graph }) => ({ start, end, label, role, concept, in_no_graph })),
+      pairs: this.pairs.map(({ full, abbreviation }) => ({ full, abbreviation })),
+    };
+  }
+
+  /** Whether a save would take over anything that is only suggested. */
+  get hasSuggestions() {
+    return this.spans.some((span) => span.suggested && span.label !== null);
   }
 
   /** A copy. @returns {Content} */
@@ -29,7 +53,12 @@ export class Work {
   }
 
   /** Takes over other work, as far as that covers this passage. @param {Content} content */
-  overlay({ range = this.range, spans, pairs, mentions }) {
+  overlay(content) {
+    this.edit(() => this.takeOver(content));
+  }
+
+  /** The change that `overlay` makes. @param {Content} content */
+  takeOver({ range = this.range, spans, pairs, mentions }) {
     /** @type {<T>(own: T[], given: T[], place: (one: T) => Offsets) => T[]} */
     const merge = (own, given, place) => [
       ...own.filter((one) => !overlap(range, place(one))),
@@ -40,11 +69,9 @@ export class Work {
       const [start, end] = span.suggested ? rangeOf(span) : shared(this.range, rangeOf(span));
       return start < end ? { ...span, start, end } : [];
     });
-    this.edit(() => {
-      this.spans = merge(this.spans, clipped, rangeOf);
-      this.pairs = merge(this.pairs, pairs, (pair) => pair.abbreviation);
-      if (mentions) this.mentions = merge(this.mentions, mentions, rangeOf);
-    });
+    this.spans = merge(this.spans, clipped, rangeOf);
+    this.pairs = merge(this.pairs, pairs, (pair) => pair.abbreviation);
+    if (mentions) this.mentions = merge(this.mentions, mentions, rangeOf);
   }
 
   get range() {
@@ -109,7 +136,7 @@ export class Work {
   }
 
   #snapshot() {
-    return JSON.stringify({ spans: this.spans, pairs: this.pairs, mentions: this.mentions });
+    return JSON.stringify(this.parts);
   }
 
   /** @param {string[]} from @param {string[]} to */
@@ -124,13 +151,22 @@ export class Work {
   add(range, label, nest = false) {
     let span = this.spanAt(range);
     if (!span) {
-      const rivals = nest ? [] : this.spans.filter((one) => one.suggested && overlap(rangeOf(one), range));
+      const rivals = nest ? [] : this.#correctedBy(range);
       this.spans = this.spans.filter((one) => !rivals.slice(1).includes(one));
       if (rivals.length) this.move((span = rivals[0]), range);
       else this.spans.push((span = { start: range[0], end: range[1], label: null }));
     }
     this.label(span, label);
     return span;
+  }
+
+  /** The first is the one to move. Of nested suggestions that is the closest, and those inside or around it stay. @param {Offsets} range */
+  #correctedBy(range) {
+    const rivals = this.spans.filter((one) => one.suggested && overlap(rangeOf(one), range));
+    const meant = closest(rivals, range);
+    const nest = rivals.filter((one) => meant && one !== meant && nested(rangeOf(one), rangeOf(meant)));
+    if (!meant || !nest.length) return rivals;
+    return [meant, ...rivals.filter((one) => one !== meant && !(nest.includes(one) && nested(rangeOf(one), range)))];
   }
 
   /**

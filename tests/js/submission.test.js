@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { reasonOf } from "../../static/review/api.js";
 import { verdictOn } from "../../static/review/submission.js";
 import { commonGround } from "../../static/review/versions.js";
+import { Work } from "../../static/review/work.js";
 import { viewOf } from "./fakes.js";
 
 const acme = { start: 0, end: 4, label: "ORG" };
@@ -20,7 +21,7 @@ for (const [name, more, expected] of [
 ]) {
   test(`the keys on ${name}`, () => {
     const view = viewOf("Acme A", more);
-    const verdict = (status, hasDraft, deliberate) => verdictOn({ view, work: view, hasDraft }, status, deliberate);
+    const verdict = (status, hasDraft, deliberate) => verdictOn({ view, work: new Work(view), hasDraft }, status, deliberate);
     const found = [verdict("accepted"), verdict("accepted", true), verdict("accepted", false, true), verdict("skipped", true)];
     assert.equal(found.join(" "), expected);
   });

@@ -1,0 +1,227 @@
+// Relations and attributes in the editor: their keys and buttons, and what the page asks of them.
+// A project that declares neither never loads this folder.
+/** @import { Editor } from "../editor.js" */
+/** @import { Page } from "../page.js" */
+/** @import { Sitting } from "../states.js" */
+import { byId, counted, element, fill, isComposing, targetOf } from "../dom.js";
+import { nameOf } from "../keys.js";
+import { rangeOf } from "../ranges.js";
+import { Aiming } from "./aiming.js";
+import { hueOf } from "./arcs.js";
+import { listenToDrags } from "./dragging.js";
+import { Menu } from "./menu.js";
+import { Picture, showValues } from "./picture.js";
+import { Relating, workOf } from "./relating.js";
+import { relationRow, valueFields } from "./rows.js";
+import { Scheme } from "./scheme.js";
+import { Surroundings } from "./surroundings.js";
+import { entry, inWords, valuesOf } from "./values.js";
+import { casualties, differences, quoted, summary } from "./wording.js";
+
+export { Scheme };
+
+const CASUALTIES_SHOWN = 4;
+const MODIFIERS = ["Shift", "Control", "Alt", "Meta", "CapsLock", "AltGraph"];
+/** As Arabic and Chinese keyboards print them. @type {Record<string, string>} */
+const PUNCTUATION = { "،": ",", "؛": ";", "。": ".", "，": ",", "；": ";" };
+
+export class Structure {
+  /** @type {Editor | null} */
+  #editor = null;
+
+  /** @param {Page} page @param {Scheme} scheme */
+  constructor(page, scheme) {
+    this.page = page;
+    this.scheme = scheme;
+    this.menu = new Menu();
+    /** @type {Surroundings} */
+    this.surroundings = new Surroundings(page, scheme, () => page.editor?.draw());
+    /** @type {Relating} */
+    this.relating = new Relating(this);
+    this.aiming = new Aiming(page, this.surroundings, (from, to, types) => this.relating.relate(from, to, types));
+    this.picture = scheme.types.length ? new Picture(this.surroundings, scheme, () => this.relating.selected) : undefined;
+    if (this.picture) listenToDrags(this);
+    document.addEventListener("keydown", (event) => this.#onKey(event), { capture: true });
+    this.#listenToButtons();
+  }
+
+  /** Before the open passage is painted. @param {Editor} editor */
+  redrawn(editor) {
+    if (editor !== this.#editor) {
+      const isAnother = editor.sitting.held !== this.#editor?.sitting.held;
+      this.#editor = editor;
+      this.menu.close();
+      this.relating.opened(editor);
+      if (isAnother) this.surroundings.centreOn(editor.sitting.held);
+    }
+    this.surroundings.add(editor.target, editor.sitting);
+    if (editor.focus || editor.selection || editor.cursor !== null || !this.relating.link) this.relating.selected = null;
+    const lost = casualties(workOf(editor), this.surroundings.openLinks);
+    const sentences = lost.length > CASUALTIES_SHOWN ? [...lost.slice(0, CASUALTIES_SHOWN - 1), `So it is with ${counted(lost.length - CASUALTIES_SHOWN + 1, "other")}.`] : lost;
+    // Only when it changes, so that it is not announced again.
+    if (byId("casualties").textContent !== sentences.join("")) fill(byId("casualties"), ...sentences.map((sentence) => element("p", {}, sentence)));
+  }
+
+  /** @param {HTMLElement} target @param {Sitting} sitting */
+  painted(target, sitting) {
+    showValues(this.surroundings.painted(target, sitting), this.scheme);
+    this.picture?.painted(target);
+    if (target !== this.page.editor?.target) return;
+    this.picture?.redraw();
+    this.aiming.show();
+  }
+
+  onStates() {
+    if (this.surroundings.takeInStates()) queueMicrotask(() => this.page.editor?.draw());
+  }
+
+  /** @param {View[]} views that will soon be shown */
+  prepareFor(views) {
+    for (const view of views) this.surroundings.prepareFor(view);
+  }
+
+  rows() {
+    return this.surroundings.openLinks.map((link) => relationRow(link, this.relating));
+  }
+
+  fields = valueFields;
+
+  /** @param {View} view @param {Content} card @param {Content[]} all */
+  differences(view, card, all) {
+    return differences(this.scheme.workOn(view), card, all);
+  }
+
+  /** @param {View} view @param {Content} revision */
+  summary(view, revision) {
+    return summary(this.scheme.workOn(view), revision).map((line) => element("p", { class: "muted" }, line));
+  }
+
+  #listenToButtons() {
+    for (const button of byId("scheme").querySelectorAll("button")) {
+      const type = this.scheme.types.find(({ id }) => `${id}` === button.dataset.type);
+      const attribute = this.scheme.attributes.find(({ id }) => `${id}` === button.dataset.attribute);
+      if (type) button.setAttribute("style", hueOf(this.scheme, type.name));
+      button.addEventListener("click", () => (attribute ? this.#nextValue(attribute) : this.#useType(type)));
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const target = targetOf(event);
+    if (isComposing(event) || MODIFIERS.includes(event.key) || !this.page.ready || target.closest?.("input, textarea, select, dialog[open]")) return;
+    const name = PUNCTUATION[event.key] ?? nameOf(event);
+    if (event.ctrlKey || event.metaKey || event.altKey || name === "Tab") {
+      this.menu.close();
+      return this.aiming.stop();
+    }
+    const command = this.#commandFor(name, event.shiftKey);
+    if (!command) return;
+    event.preventDefault();
+    this.page.borders.stopPicking();
+    if (!event.repeat || name.startsWith("Arrow")) command();
+  }
+
+  /** @param {string} name @param {boolean} isShifted @returns {(() => unknown) | undefined} */
+  #commandFor(name, isShifted) {
+    const { relating, menu, aiming, scheme } = this;
+    if (menu.isOpen) return () => menu.onKey(name === "Delete" || name === "Backspace" ? "x" : name);
+    if (aiming.isOn) return () => aiming.onKey(name, isShifted);
+    // As with labels, a command whose letter is taken is on Shift and that letter.
+    if (!(isShifted && /^[a-z]$/.test(name))) {
+      const [type, attribute] = [scheme.types.find(({ key }) => key === name), scheme.attributes.find(({ key }) => key === name)];
+      if (type) return () => this.#useType(type);
+      if (attribute) return () => this.#nextValue(attribute);
+      if (this.page.labels.withKey(name) !== undefined) return undefined;
+    }
+    const { selected } = relating;
+    /** @type {Record<string, () => unknown>} */
+    const commands = {
+      n: () => this.#nextDoubt(),
+      ...(scheme.types.length > 0 && { ".": () => this.#useType(), ",": () => relating.step(1) }),
+      ...(scheme.attributes.length > 0 && { ";": () => this.#offerValues() }),
+      ...(selected && {
+        r: () => relating.reverse(selected),
+        x: () => relating.remove(selected),
+        Delete: () => relating.remove(selected),
+        Backspace: () => relating.remove(selected),
+        ArrowDown: () => relating.step(1),
+        ArrowUp: () => relating.step(-1),
+        Escape: () => this.#leaveLink(),
+      }),
+    };
+    return entry(commands, name);
+  }
+
+  #leaveLink() {
+    const { link } = this.relating;
+    this.relating.selected = null;
+    this.page.say("");
+    this.page.ready?.focusOn([link?.head, link?.tail].find((end) => end?.block === this.surroundings.open)?.span);
+  }
+
+  /** The focused span, or nothing and a word on why. @param {string} purpose */
+  #labelledFocus(purpose) {
+    const editor = this.page.ready;
+    if (!editor?.mayEdit()) return undefined;
+    if (editor.focus?.label) return editor.focus;
+    return void this.page.say(editor.focus || editor.pointed ? `Label the span first, and then ${purpose}.` : `Focus a span with ↑ ↓ or a click, and then ${purpose}.`);
+  }
+
+  /** Retypes the selected relation, or begins one at the focused span. @param {RelationType} [type] with none, any */
+  #useType(type) {
+    const { relating, scheme } = this;
+    if (relating.selected) return type ? relating.retype(relating.selected, type) : relating.offerActions(relating.selected);
+    const span = this.#labelledFocus("relate it");
+    if (!span || !this.page.editor) return;
+    const types = (type ? [type] : scheme.types).filter(({ name }) => scheme.fits(name, span.label, undefined) || scheme.fits(name, undefined, span.label));
+    if (!types.length) return this.page.say(`${type ? `${type.name} is not` : "No relation type is"} for ${span.label}.`);
+    this.page.editor.touched = true;
+    this.aiming.start(span, types);
+  }
+
+  /** @param {Attribute} attribute */
+  #nextValue(attribute) {
+    const span = this.#labelledFocus("change its attribute");
+    if (!span) return;
+    if (!this.scheme.attributesOf(span.label).includes(attribute)) return this.page.say(`${span.label} has no attribute ${attribute.name}.`);
+    const values = valuesOf(attribute);
+    this.#setValue(span, attribute.name, values[(values.indexOf(entry(span.attributes, attribute.name) ?? attribute.default) + 1) % values.length]);
+  }
+
+  #offerValues() {
+    const span = this.#labelledFocus("choose a value");
+    if (!span) return;
+    const items = this.scheme.attributesOf(span.label).flatMap(({ name, choices }) => {
+      const now = entry(span.attributes, name);
+      if (!choices.length) return { text: name, checked: now === true, run: () => this.#setValue(span, name, !now) };
+      return choices.map((choice) => ({ text: inWords(name, choice), checked: choice === now, run: () => this.#setValue(span, name, choice) }));
+    });
+    if (items.length) this.menu.open("Attributes", items, this.surroundings.open?.marks.get(span)?.[0].getBoundingClientRect() ?? new DOMRect());
+    else this.page.say(`${span.label} has no attributes.`);
+  }
+
+  /** @param {Span} span @param {string} name @param {Value} value */
+  #setValue(span, name, value) {
+    const editor = this.page.ready;
+    if (!editor) return;
+    editor.change(() => workOf(editor).setValue(span, name, value));
+    this.page.say(`${quoted(editor.work.text(rangeOf(span)))} · ${inWords(name, value)}`);
+  }
+
+  /** Goes through suggested spans, values and relations together, the least sure first. */
+  #nextDoubt() {
+    const { page, relating } = this;
+    const editor = page.ready;
+    if (!editor) return;
+    const spans = editor.work.doubtful().map((span) => ({ doubt: span, certainty: workOf(editor).certaintyOf(span) ?? 1 }));
+    const links = this.surroundings.openLinks.filter(({ relation }) => relation.suggested).map(({ key, relation }) => ({ doubt: key, certainty: relation.confidence ?? 1 }));
+    const doubts = [...spans, ...links].sort((a, b) => a.certainty - b.certainty).map(({ doubt }) => doubt);
+    // The focus that came by itself is on the least sure span, and a relation may be less sure still.
+    const at = editor.touched || doubts[0] === editor.focus ? doubts.indexOf(relating.selected ?? editor.focus ?? "") : -1;
+    const next = doubts[(at + 1) % doubts.length];
+    if (typeof next === "string") return relating.select(next);
+    if (relating.selected) page.say("");
+    editor.focusOn(next ?? editor.focus);
+    page.revealFocus();
+  }
+}

@@ -1,0 +1,13 @@
+// An attribute's values, and how they read.
+
+/** @type {(attribute: Attribute) => Value[]} */
+export const valuesOf = ({ choices }) => (choices.length ? choices : [false, true]);
+
+/** Attributes are named by people, who may well call one "constructor". @template T @param {Record<string, T> | undefined} record @param {string} name */
+export const entry = (record, name) => (record && Object.hasOwn(record, name) ? record[name] : undefined);
+
+/** As it shows on a span. @type {(name: string, value: Value) => string} */
+export const briefly = (name, value) => (typeof value === "string" ? value : value ? name : `not ${name}`);
+
+/** @type {(name: string, value: Value) => string} */
+export const inWords = (name, value) => (typeof value === "string" ? `${name}: ${value}` : briefly(name, value));
