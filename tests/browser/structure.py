@@ -24,11 +24,13 @@ _ARCS = """() => [...document.querySelectorAll("#passage .arc")].map((arc) => {
   const line = arc.querySelector(".line"), origin = arc.ownerSVGElement.getBoundingClientRect();
   const wordsAt = (length) => {
     const point = line.getPointAtLength(length), x = origin.left + point.x, y = origin.top + point.y;
-    const touches = (box) => box.left <= x && x <= box.right && [box.top, box.bottom].some((at) => Math.abs(at - y) < 1.5);
+    const isLevel = (box) => [box.top, box.bottom].some((edge) => Math.abs(edge - y) < 1.5);
+    const touches = (box) => box.left <= x && x <= box.right && isLevel(box);
     const marks = [...document.querySelectorAll("#passage mark")];
     return marks.find((mark) => [...mark.getClientRects()].some(touches))?.textContent;
   };
-  const label = [...document.querySelectorAll("#passage .arc-label")].find((one) => one.dataset.link === arc.dataset.link);
+  const labels = [...document.querySelectorAll("#passage .arc-label")];
+  const label = labels.find((one) => one.dataset.link === arc.dataset.link);
   const words = [wordsAt(0), label.dataset.text.replace(/[\\u2068\\u2069]| \\d+%/g, ""), wordsAt(line.getTotalLength())];
   return words.filter(Boolean).join(" ") + (arc.matches(".suggested") ? "?" : arc.matches(".faulty") ? "!" : "");
 }).sort()"""
@@ -128,7 +130,9 @@ class Relating(Review):
         """Those of the first exported record."""
         first = self.exported(pending)[0]
         ends = ((relation["head"], relation["label"], relation["tail"]) for relation in first["relations"])
-        return sorted(f"{first['text'][slice(*head)]} {label} {first['text'][slice(*tail)]}" for head, label, tail in ends)
+        return sorted(
+            f"{first['text'][slice(*head)]} {label} {first['text'][slice(*tail)]}" for head, label, tail in ends
+        )
 
     def values(self, pending="All saved"):
         """The first exported record's attributes, by span, where they are not the default."""

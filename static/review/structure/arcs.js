@@ -5,14 +5,15 @@
 import { byId, element } from "../dom.js";
 import { percent } from "../details.js";
 import { joinPairs } from "../paint.js";
+import { SIDES, placeOf } from "./ends.js";
 import { pathThrough, routesOf, xOf } from "./routes.js";
 import { troubleWith } from "./wording.js";
 
 /** @typedef {{middle: number, top: number, holder?: HTMLElement}} Line `holder` is a piece of text that lies wholly on it */
 
-const [FIRST_LANE, LANE, HEADROOM] = [17, 18, 10]; // pixels from the text to the first lane, between lanes, and above the last
+const [FIRST_LANE, LANE, HEADROOM] = [18, 19, 10]; // pixels from the text to the first lane, between lanes, and above the last
 const LABEL = { font: '600 11.5px system-ui, -apple-system, "Segoe UI", "Noto Sans", sans-serif', padding: 12, longestName: 18 };
-const HUES = [255, 35, 150, 320, 85, 200, 5, 290];
+const HUES = [255, 150, 320, 65, 205, 355, 115, 290];
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /** @param {string} tag @param {Record<string, string>} attributes @param {Element[]} children */
@@ -34,6 +35,7 @@ function lookOf(link, scheme, kind) {
 
 /** @param {Link} link @param {Block} block @param {Scheme} scheme */
 function captionOf({ relation, head, tail }, block, scheme) {
+  if (block.element.matches(".neighbour")) return ""; // the open passage has it
   const name = `${relation.label}${relation.suggested ? percent(relation.confidence) : ""}`;
   const sign = scheme.isDirected(relation.label) ? "→" : "—";
   /** @param {End} end */
@@ -44,6 +46,9 @@ function captionOf({ relation, head, tail }, block, scheme) {
   if (head.block !== block) return `${far(head)} ${sign} ${name}`;
   return tail.block !== block ? `${name} ${sign} ${far(tail)}` : name;
 }
+
+/** Whether its far end is later in the document. @type {(link: Link, block: Block) => boolean} */
+const goesOn = ({ relation }, { work }) => SIDES.some((side) => (placeOf(relation, side)?.[0] ?? 0) >= work.range[1]);
 
 /** One passage's arcs. Drawing takes steps, so that the page is laid out twice however many passages are drawn. */
 export class Drawing {
@@ -72,6 +77,7 @@ export class Drawing {
   clear() {
     for (const old of this.target.querySelectorAll(".arcs, .arc-label")) old.remove();
     for (const holder of this.target.querySelectorAll(".lifted")) holder.classList.remove("lifted");
+    this.target.classList.remove("deepened");
   }
 
   measure() {
@@ -88,11 +94,14 @@ export class Drawing {
       return feet.get(span) ?? null;
     };
     ruler.font = LABEL.font;
-    const arcs = this.links.map(({ head, tail }, index) => ({ head: footOf(head), tail: footOf(tail), labelWidth: ruler.measureText(this.captions[index]).width + LABEL.padding }));
+    const arcs = this.links.map((link, index) => {
+      const labelWidth = this.captions[index] ? ruler.measureText(this.captions[index]).width + LABEL.padding : 0;
+      return { head: footOf(link.head), tail: footOf(link.tail), labelWidth, goesOn: goesOn(link, this.block) };
+    });
     this.#routes = routesOf(arcs, this.target.clientWidth);
     const halfLine = parseFloat(getComputedStyle(this.target).lineHeight) / 2;
     for (const { line, lane } of this.#routes.flatMap(({ runs }) => runs)) {
-      const room = halfLine - (this.#lines[line].middle - this.#lines[line].top);
+      const room = this.#lines[line] ? halfLine - (this.#lines[line].middle - this.#lines[line].top) : FIRST_LANE - HEADROOM;
       this.#lifts.set(line, Math.max(this.#lifts.get(line) ?? 0, FIRST_LANE + lane * LANE + HEADROOM - room));
     }
   }
@@ -133,18 +142,20 @@ export class Drawing {
   /** A piece that is raised and then shown where it was makes its line taller, and leaves its width alone. */
   makeRoom() {
     for (const [line, lift] of this.#lifts) {
-      this.#lines[line].holder?.classList.add("lifted");
-      this.#lines[line].holder?.style.setProperty("--lift", `${Math.ceil(lift)}px`);
+      // Below the last line there is none to raise.
+      const holder = line < this.#lines.length ? this.#lines[line].holder : this.target;
+      holder?.classList.add(holder === this.target ? "deepened" : "lifted");
+      holder?.style.setProperty(holder === this.target ? "--depth-below" : "--lift", `${Math.ceil(lift)}px`);
     }
   }
 
   /** Only reads the page. @returns {Element[]} */
   trace() {
     if (!this.links.length) return [];
-    const origin = this.target.getBoundingClientRect().top;
+    const { top: origin, bottom } = this.target.getBoundingClientRect();
     this.#findLines();
     /** @type {(line: number, lane: number) => number} */
-    const heightOf = (line, lane) => Math.round((this.#lines[line] ?? this.#lines.at(-1)).top - origin - FIRST_LANE - lane * LANE);
+    const heightOf = (line, lane) => Math.round((this.#lines[line]?.top ?? bottom + FIRST_LANE - HEADROOM) - origin - FIRST_LANE - lane * LANE);
     /** @type {(port: Port) => number[]} */
     const pointOf = ({ foot, below, x }) => [x, (this.#boxes.get(foot)?.()[below ? "bottom" : "top"] ?? 0) - origin];
     const [lines, labels] = [shape("svg", { class: "arcs", "aria-hidden": "true" }), /** @type {HTMLElement[]} */ ([])];
@@ -156,8 +167,11 @@ export class Drawing {
       if (typeof to === "number") this.exits.set(link.key, corners[1][1]);
       if (isBackwards) points.reverse();
       const hasArrow = this.scheme.isDirected(link.relation.label) && link.tail.block === this.block;
-      lines.append(arcOf(link, this.scheme, points, hasArrow));
-      const run = runs.find(({ labelWidth }) => labelWidth) ?? runs[0];
+      const arc = lines.appendChild(arcOf(link, this.scheme, points, hasArrow));
+      const run = runs.find(({ labelWidth }) => labelWidth);
+      if (!run) return;
+      const end = Math.max(xOf(run.from), xOf(run.to));
+      if (run.labelX > end) arc.append(shape("path", { class: "leader", d: `M${end} ${heightOf(run.line, run.lane)}H${run.labelX}` }));
       const look = lookOf(link, this.scheme, "arc-label");
       const style = `${look.style}; left: ${run.labelX}px; top: ${heightOf(run.line, run.lane)}px; font: ${LABEL.font}`;
       labels.push(element("i", { ...look, style, "data-text": this.captions[index], "aria-hidden": "true" }));
@@ -192,9 +206,8 @@ export function joinPassages(margin, drawings, scheme) {
       return { block, x: left + target.clientLeft - origin.left, y: top - origin.top + (exits.get(link.key) ?? 0) };
     });
     const [near, far] = exits;
-    const farEnd = link.head.block === near.block ? link.relation.tail : link.relation.head;
     // With the far end out of sight, it only points the way.
-    const y = far?.y ?? near.y + (Number(farEnd[0]) < near.block.work.range[0] ? -16 : 16);
+    const y = far?.y ?? near.y + (goesOn(link, near.block) ? 16 : -16);
     return { link, near, far, top: Math.min(near.y, y), bottom: Math.max(near.y, y), y, lane: 0 };
   });
   stretches.sort((a, b) => a.bottom - a.top - (b.bottom - b.top));

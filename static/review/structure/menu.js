@@ -32,7 +32,8 @@ export class Menu {
     node.replaceChildren(...rows);
     node.setAttribute("aria-label", title);
     node.hidden = false;
-    const top = beside.bottom + 6 + node.offsetHeight > innerHeight ? beside.top - 6 - node.offsetHeight : beside.bottom + 6;
+    const above = beside.top - 6 - node.offsetHeight; // where it leaves the spans under an arc in sight
+    const top = above >= 0 ? above : Math.min(beside.bottom + 6, innerHeight - node.offsetHeight);
     node.style.top = `${scrollY + Math.max(0, top)}px`;
     node.style.left = `${scrollX + Math.max(0, Math.min(beside.left, document.documentElement.clientWidth - node.offsetWidth - 8))}px`;
     rows[Math.max(0, items.findIndex(({ checked }) => checked))].focus({ preventScroll: true });

@@ -3,11 +3,11 @@
 //   ┌─ owns ─┐                                   Within a line, an arc goes over the words between its ends.
 //  [A] word [B] word [C]                         To the next line, it leaves from below and takes the gap between the two.
 //        ┌─ knows ────┘                          To a later line, it goes down the nearer margin.
-//       [D]                                      To another passage, it ends at the left edge.
+//       [D]                                      To another passage, it ends at the left edge, above or below.
 
 /**
  * @typedef {{line: number, left: number, right: number}} Foot where a span stands. Arcs of one span share one object
- * @typedef {{head: Foot | null, tail: Foot | null, labelWidth: number}} Arc at most one end is null, for another passage
+ * @typedef {{head: Foot | null, tail: Foot | null, labelWidth: number, goesOn?: boolean}} Arc an end in another passage is null, and `goesOn` if that is a later one
  * @typedef {{foot: Foot, below: boolean, towards: number, x: number}} Port where an arc meets a span
  * @typedef {{line: number, from: Port | number, to: Port | number, lane: number, labelWidth: number, labelX: number}} Run a level stretch above a line
  * @typedef {{runs: Run[], isBackwards: boolean}} Route from its upper end to its lower. It is backwards if that is from tail to head
@@ -15,6 +15,7 @@
 
 const PORT_SPACING = 12;
 const CLEARANCE = 8; // between neighbours in a lane
+const LONGEST_LEADER = 70; // from a run to a label that stands beside it
 const MARGIN_LANES = [13, 9, 5]; // from the edge
 
 /** @type {(place: Port | number) => number} */
@@ -41,14 +42,14 @@ export function routesOf(arcs, width) {
 }
 
 /** @param {Arc} arc @param {number} width @param {{left: number, right: number}} taken how many arcs go down each margin @returns {Route} */
-function sketch({ head, tail, labelWidth }, width, taken) {
+function sketch({ head, tail, labelWidth, goesOn = false }, width, taken) {
   /** @type {(foot: Foot, towards: number, below?: boolean) => Port} */
   const port = (foot, towards, below = false) => ({ foot, towards, below, x: middleOf(foot) });
   /** @type {(line: number, from: Port | number, to: Port | number, labelWidth: number) => Run} */
   const run = (line, from, to, labelWidth) => ({ line, from, to, labelWidth, lane: 0, labelX: 0 });
   if (!head || !tail) {
     const foot = /** @type {Foot} */ (head ?? tail);
-    return { runs: [run(foot.line, port(foot, 0), 0, labelWidth)], isBackwards: !head };
+    return { runs: [run(foot.line + Number(goesOn), port(foot, 0, goesOn), 0, labelWidth)], isBackwards: !head };
   }
   const isBackwards = tail.line < head.line;
   const [upper, lower] = isBackwards ? [tail, head] : [head, tail];
@@ -77,13 +78,26 @@ function spread(ports) {
   }
 }
 
+/** The middle of its run. One too short for its label has that beside it, if it would hide other arcs there. @param {Run} run @param {Run[]} runs */
+function labelPlace(run, runs) {
+  const [[start, end], reach] = [extentOf(run), run.labelWidth / 2 + 5];
+  const middle = Math.max(run.labelWidth / 2, (start + end) / 2);
+  const isWithinLine = [run.from, run.to].every((place) => typeof place !== "number" && !place.below);
+  if (isWithinLine || !run.labelWidth || end - start >= 2 * reach) return middle;
+  const others = runs.filter((other) => other !== run).flatMap(({ from, to }) => [from, to].filter((place) => typeof place !== "number").map(xOf));
+  const places = [middle, ...[end, ...others.filter((x) => end < x && x < end + LONGEST_LEADER)].sort((a, b) => a - b).map((x) => x + reach + 1)];
+  return places.find((place) => others.every((x) => Math.abs(x - place) >= reach)) ?? middle;
+}
+
 /** Each run takes the lowest lane that is free and above all the runs that it spans. @param {Run[]} runs @param {number} width */
 function stack(runs, width) {
   /** @type {{run: Run, left: number, right: number}[]} */
   const placed = [];
-  for (const run of runs.toSorted((a, b) => lengthOf(a) - lengthOf(b))) {
+  /** Those that hang from the line above to the margin come last, and the shortest of them highest. @param {Run} run */
+  const order = (run) => (typeof run.to === "number" && typeof run.from !== "number" && run.from.below ? 2 * width - lengthOf(run) : lengthOf(run));
+  for (const run of runs.toSorted((a, b) => order(a) - order(b))) {
     const [[start, end], half] = [extentOf(run), run.labelWidth / 2];
-    run.labelX = Math.max(half, Math.min(width - half, (start + end) / 2));
+    run.labelX = Math.max(half, Math.min(width - half, labelPlace(run, runs)));
     const [left, right] = [Math.min(start, run.labelX - half), Math.max(end, run.labelX + half)];
     const near = placed.filter((other) => other.left < right + CLEARANCE && left < other.right + CLEARANCE);
     const spanned = near.filter((other) => extentOf(other.run).every((x) => start <= x && x <= end));
