@@ -11,16 +11,19 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from models_ml.errors import BynameError
+from models_ml.moves import Move, moves_since
 from models_ml.passages import by_passage, covered
 from models_ml.records import Attributes, Pair, Range, Relation, Span, check_range, contains, overlaps
-from models_ml.relations import End, Succession, attached, renamed, with_end_labels
-from models_ml.scheme import Scheme
+from models_ml.relations import End, attached, renamed, with_end_labels
+from models_ml.scheme import Attribute, RelationType, Scheme
 
 MAX_SPANS, MAX_PAIRS = 20_000, 2_000  # that one person gives one passage
 MAX_RELATIONS, MAX_ATTRIBUTES = 20_000, 50_000  # likewise
 MAX_VERDICTS = 2_000  # that a file gives one passage
 MAX_PAIR_NAME = 1_000  # characters in either name of a pair
 MAX_PAIR_NAMES = 100_000  # characters in all the names of a passage's pairs
+# The value of an attribute that the work was reviewed for, on a span that came later and that nobody was asked about.
+UNSAID = ""
 
 _SPAN_ORDER, _PAIR_ORDER = attrgetter("start", "end"), attrgetter("abbreviation")
 
@@ -70,6 +73,7 @@ class Content:
     # Where relations were looked for. A save that does not mention them may take them over for only a part.
     relation_coverage: tuple[Range, ...] = ()
     decided: tuple[Decided, ...] = ()  # outside the ranges that were reviewed
+    moved: tuple[Move, ...] = ()  # where its spans were before, for the relations that other passages hold
 
     @classmethod
     def of(cls, spans: Iterable[Span] = (), pairs: Iterable[Pair] = (), coverage: Iterable[Reviewed] = ()) -> "Content":
@@ -92,6 +96,7 @@ class Content:
             tuple([relation for content in contents for relation in content.relations]),
             tuple([part for content in contents for part in content.relation_coverage]),
             tuple([one for content in contents for one in content.decided]),
+            tuple([move for content in contents for move in content.moved]),
         )
 
     @property
@@ -121,7 +126,69 @@ class Content:
     @property
     def is_plain(self) -> bool:
         """Whether it says nothing of relations and attributes."""
-        return not self.relation_coverage and not any(span.attributes for span in self.spans)
+        is_asked = any(reviewed.scheme.attributes for reviewed in self.coverage)
+        return not self.relation_coverage and not is_asked and not any(span.attributes for span in self.spans)
+
+    @property
+    def partly_said(self) -> set[str]:
+        """The attributes that some span is `UNSAID` for."""
+        return {name for span in self.spans for name, value in span.attributes if value == UNSAID}
+
+    def scheme_at(self, offset: int) -> Scheme:
+        return next((one.scheme for one in self.coverage if one.range[0] <= offset < one.range[1]), Scheme())
+
+    def looked_for(self, name: str, offset: int) -> RelationType | None:
+        """The relation type, with the labels that it allowed then, if somebody looked for it there."""
+        types = self.scheme_at(offset).relation_types if holds(self.relation_coverage, offset) else ()
+        return next((one for one in types if one.name == name), None)
+
+    def is_reviewed_for(self, relation_type: RelationType) -> bool:
+        """All of it, and when the type already allowed whichever of its spans it allows now."""
+        if not self.spans:
+            return any(self.looked_for(relation_type.name, start) for start, _ in self.relation_coverage)
+        for span in self.spans:
+            if (asked := self.looked_for(relation_type.name, span.start)) is None:
+                return False
+            for now, then in ((relation_type.heads, asked.heads), (relation_type.tails, asked.tails)):
+                if then and span.label not in then and (not now or span.label in now):
+                    return False
+        return True
+
+    def _asked_of(self, span: Span) -> list[Attribute]:
+        return [one for one in self.scheme_at(span.start).attributes if one.applies_to(span.label or "")]
+
+    def known_of(self, span: Span) -> set[str]:
+        """The attributes that one of its spans was reviewed for. A file may have given it no choice for one."""
+        values = dict(span.attributes)
+        return {name for name in (*values, *(one.name for one in self._asked_of(span))) if values.get(name) != UNSAID}
+
+    def value_of(self, span: Span, name: str) -> str | bool | None:
+        """None if it is unknown. A span that was reviewed for a flag, and lacks it, has it false."""
+        if (value := dict(span.attributes).get(name)) is not None:
+            return None if value == UNSAID else value
+        return False if any(one.name == name and not one.choices for one in self._asked_of(span)) else None
+
+    def spelled_out(self) -> "Content":
+        """With False for each flag that a span lacks, and that would be taken for true because that is its default."""
+
+        def with_flags(span: Span) -> Span:
+            flags = {one.name: False for one in self._asked_of(span) if one.default is True}
+            return replace(span, attributes=tuple(sorted((flags | dict(span.attributes)).items()))) if flags else span
+
+        if not any(one.default is True for reviewed in self.coverage for one in reviewed.scheme.attributes):
+            return self
+        return replace(self, spans=tuple(map(with_flags, self.spans)))
+
+    def unasked(self, span: Span, was: Span | None = None) -> Span:
+        """A span that is put in without a review. No more is known of it than of the span that it `was`, if any."""
+        known = self.known_of(was) if was else set()
+        unsaid = {one.name: UNSAID for one in self._asked_of(span) if one.name not in known}
+        return replace(span, attributes=tuple(sorted((dict(span.attributes) | unsaid).items()))) if unsaid else span
+
+    def home_of(self, relation: Relation) -> int:
+        """An offset in the passage that it belongs to, or -1."""
+        seen = self.relation_coverage  # suggestions have none
+        return next((start for start, _ in relation.ranges if not seen or holds(seen, start)), -1)
 
     @property
     def accepted(self) -> list[Span]:
@@ -174,23 +241,18 @@ class Content:
             ),
             *(self._relations_in(parts) if self.relation_coverage or self.relations else ((), ())),
             decided=self.decided and tuple(one for one in self.decided if is_inside(one.range)),
+            moved=self.moved and tuple(move for move in self.moved if is_inside(move[1][0])),
         )
 
     def _relations_in(self, parts: Sequence[Range]) -> tuple[tuple[Relation, ...], tuple[Range, ...]]:
         """Those that belong to these ranges, and their coverage there."""
-
-        def belongs(relation: Relation) -> bool:
-            seen = self.relation_coverage  # suggestions have none
-            starts = (start for start, _ in relation.ranges if not seen or _holds(seen, start))
-            return _holds(parts, next(starts, -1))
-
         coverage = (
             (max(part[0], seen[0]), min(part[1], seen[1]))
             for seen in self.relation_coverage
             for part in parts
             if overlaps(seen, part)
         )
-        return tuple(filter(belongs, self.relations)), tuple(coverage)
+        return tuple(one for one in self.relations if holds(parts, self.home_of(one))), tuple(coverage)
 
     def divide(self, passages: Sequence[Range]) -> list["Content"]:
         """Each passage's spans and pairs, with no coverage. Unlike `clip`, it takes one pass for all of them."""
@@ -210,7 +272,12 @@ class Content:
         relations = tuple(dict.fromkeys(renamed(self.relations, names)))
         decided = self.decided and tuple(filter(None, (one.relabel(names) for one in self.decided)))
         spans = tuple(self.named_spans(names))
-        return Content(spans, self.pairs, tuple(coverage), relations, self.relation_coverage, decided)
+        moved = self.moved and tuple(
+            ((old, names.get(old_label, old_label)), (new, names[label]))
+            for (old, old_label), (new, label) in self.moved
+            if label in names
+        )
+        return Content(spans, self.pairs, tuple(coverage), relations, self.relation_coverage, decided, moved)
 
     def named_spans(self, names: Mapping[str, str]) -> list[Span]:
         """The spans of `relabel`. Two that become twins are one."""
@@ -226,7 +293,10 @@ class Content:
         return replace(self, spans=edited.spans, pairs=edited.pairs)
 
     def with_relations(self, relations: Iterable[Relation], coverage: Iterable[Range]) -> "Content":
-        return Content(self.spans, self.pairs, self.coverage, tuple(relations), tuple(coverage), self.decided)
+        return replace(self, relations=tuple(relations), relation_coverage=tuple(coverage))
+
+    def with_scheme(self, scheme: Scheme) -> "Content":
+        return replace(self, coverage=tuple(reviewed._replace(scheme=scheme) for reviewed in self.coverage))
 
     def with_ends_relabelled(self, ends: Collection[End], label: str) -> "Content":
         """Its relations keep their number and order, even if two become the same, so that `reverted` can part them."""
@@ -236,33 +306,10 @@ class Content:
 
         return replace(self, relations=tuple(with_end_labels(relation, label_for) for relation in self.relations))
 
-    def completed_by(self, other: "Content", merged: Mapping[str, str], decided: Collection[End] = ()) -> "Content":
-        """With the other's relations where it did not look for any, and the other's attributes on spans that have none.
+    def completed_by(self, other: "Content", merged: Mapping[str, str]) -> "Content":
+        from models_ml.completing import completed
 
-        Both follow a span that has only changed its label. The spans in `decided` are meant to have no attributes.
-        """
-        if other.is_plain:
-            return self
-        succession = Succession(other.spans, self.spans, merged)
-        offered: dict[End, Attributes] = {}
-        for span in (span for span in other.spans if span.attributes):
-            heir = span.range, succession.label_after(span.range, span.label or "")
-            offered[heir] = _united(offered.get(heir, ()), span.attributes)
-        spans = (
-            replace(span, attributes=offered[end])
-            if (end := (span.range, span.label)) in offered and not span.attributes and end not in decided
-            else span
-            for span in self.spans
-        )
-        relations, coverage = other._relations_in(without(self.ranges, self.relation_coverage))
-        return Content(
-            tuple(spans),
-            self.pairs,
-            self.coverage,
-            tuple(dict.fromkeys([*self.relations, *map(succession.followed, relations)])),
-            tuple(sorted([*self.relation_coverage, *coverage])),
-            self.decided,
-        )
+        return completed(self, [other], merged)
 
     def reviewed_for(self, more: Iterable[str] = (), fewer: Iterable[str] = ()) -> "Content":
         added, removed = frozenset(more), frozenset(fewer)
@@ -298,6 +345,8 @@ class Content:
             return None
         gained = after._reviewed_labels() - before._reviewed_labels()
         restored = self.with_spans([*(span for span in self.spans if span not in added), *removed])
+        if before.moved != after.moved:
+            restored = replace(restored, moved=moves_since(restored.spans, [(self.spans, self.moved)], {}))
         if before.relations != after.relations:
             versions = zip(self.relations, before.relations, after.relations, strict=True)
             restored = replace(restored, relations=tuple(starmap(_ends_reverted, versions)))
@@ -370,7 +419,7 @@ def _ends_reverted(present: Relation, before: Relation, after: Relation) -> Rela
     )
 
 
-def _holds(ranges: Iterable[Range], offset: int) -> bool:
+def holds(ranges: Iterable[Range], offset: int) -> bool:
     return any(start <= offset < end for start, end in ranges)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from models_ml.records import Range, Relation, Span, overlaps
+from models_ml.scheme import RelationType
 
 End = tuple[Range, str | None]  # a span's offsets, and its label if that is needed
 
@@ -54,7 +55,7 @@ def attached(relations: Iterable[Relation], spans: Iterable[Span], within: Range
 
     If the spans are only those `within` a range, an end that lies elsewhere is taken on trust.
     """
-    labels = _labels_by_range(spans)
+    labels = labels_by_range(spans)
 
     def if_needed(place: Range, label: str | None) -> str | None:
         return None if len(labels.get(place, ())) == 1 else label
@@ -65,7 +66,7 @@ def attached(relations: Iterable[Relation], spans: Iterable[Span], within: Range
 
 def loose(relations: Iterable[Relation], spans: Iterable[Span], within: Range | None = None) -> list[Relation]:
     """Those that `attached` leaves out, for an end that is not a span."""
-    labels = _labels_by_range(spans)
+    labels = labels_by_range(spans)
     return [relation for relation in relations if not _is_attached(relation, labels, within)]
 
 
@@ -78,12 +79,25 @@ def _is_attached(relation: Relation, labels: Mapping[Range, set[str]], within: R
     return all(holds(*end) for end in span_ends(relation))
 
 
+def may_fit(relation_type: RelationType, relation: Relation, labels: Mapping[Range, set[str]]) -> bool:
+    """`labels` are those of the spans at hand. An end that is none of them may have any label."""
+
+    def allows(allowed: frozenset[str], end: Range | str, label: str | None) -> bool:
+        if not allowed or isinstance(end, str) or end not in labels:
+            return True
+        return not allowed.isdisjoint([label] if label else labels[end])
+
+    head, tail = (relation.head, relation.head_label), (relation.tail, relation.tail_label)
+    orders = [(head, tail)] if relation_type.directed else [(head, tail), (tail, head)]
+    return any(allows(relation_type.heads, *first) and allows(relation_type.tails, *last) for first, last in orders)
+
+
 class Succession:
     """Which span each became in an edit: the one with its offsets and label, or the one that took its place there."""
 
     def __init__(self, before: Iterable[Span], after: Iterable[Span], merged: Mapping[str, str]) -> None:
         """`merged` maps each label that was merged away to the one in its place."""
-        self._merged, self._before, self._after = merged, _labels_by_range(before), _labels_by_range(after)
+        self._merged, self._before, self._after = merged, labels_by_range(before), labels_by_range(after)
 
     def label_after(self, place: Range, label: str) -> str | None:
         """None if the span is gone."""
@@ -105,7 +119,7 @@ class Succession:
         return successor if len(self._after[place]) > 1 else None
 
 
-def _labels_by_range(spans: Iterable[Span]) -> dict[Range, set[str]]:
+def labels_by_range(spans: Iterable[Span]) -> dict[Range, set[str]]:
     labels = defaultdict(set)
     for span in spans:
         if span.label:

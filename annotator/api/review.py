@@ -36,6 +36,7 @@ class NextSerializer(Shape):
     search = SearchSerializer(required=False, help_text="For the queue `search`.")
     after = row_id(default=0, help_text="For the queue `search`: the id of the last passage that you were given.")
     change = row_id(default=0, help_text="For the queue `merged`: the `change` that merged two labels.")
+    declaration = row_id(default=0, help_text="For the queue `labels`: only for this relation type or attribute.")
 
     def validate(self, data: dict[str, Any]) -> NextPassage:
         return NextPassage(**data)

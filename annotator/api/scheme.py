@@ -53,7 +53,7 @@ class RelationTypeSerializer(_DeclarationSerializer):
 class AttributeSerializer(_DeclarationSerializer):
     labels = _label_ids("The ids of the labels whose spans have it. With none, all do.")
     choices = s.ListField(child=s.CharField(max_length=MAX_NAME), required=False, help_text="With none, it is a flag.")
-    default = ValueField(required=False, help_text="By default, the first choice, or false.")  # type: ignore[assignment]
+    default = ValueField(required=False, help_text="By default, the first choice, or false.")
     renamed_choices = s.DictField(
         child=s.CharField(max_length=MAX_NAME),
         required=False,

@@ -8,6 +8,7 @@ from rest_framework import serializers as s
 from annotator.api.fields import Finite, Shape, offsets, row_id, whole
 from annotator.api.schema import schema_of
 from annotator.services.labels import MAX_LABELS
+from annotator.services.scheme_rules import MAX_DECLARATIONS
 from annotator.shapes.records import Offsets
 from annotator.shapes.requests import Submission
 from models_ml import records
@@ -97,6 +98,16 @@ class AnnotationSerializer(Shape):
         required=False,
         help_text="The id of each name, in case a label is renamed meanwhile.",
     )
+    relation_ids = s.DictField(
+        child=row_id(),
+        required=False,
+        help_text="The id of each relation type that you looked for. By default, `relations` speaks of all types.",
+    )
+    attribute_ids = s.DictField(
+        child=row_id(),
+        required=False,
+        help_text="The id of each attribute that you looked at. A span with no value for one gets its default.",
+    )
     final = s.BooleanField(default=False, help_text="For reviewers: settle the passage, whatever others have said.")
     ruling = row_id(required=False, help_text="The passage's, as you saw it: 409 if someone else has settled it since.")
     if_wanted = s.BooleanField(default=False, help_text="409 if others have finished it, and no more is wanted.")
@@ -108,6 +119,7 @@ class AnnotationSerializer(Shape):
         """The lists are measured first, so that a huge one is refused before each of its items is checked."""
         limits = {"spans": MAX_SPANS, "pairs": MAX_SPANS, "relations": MAX_RELATIONS}
         limits |= {"reviewed_for": 2 * MAX_LABELS, "label_ids": 2 * MAX_LABELS}
+        limits |= {"relation_ids": 2 * MAX_DECLARATIONS, "attribute_ids": 2 * MAX_DECLARATIONS}
         for name, most in limits.items() if isinstance(data, dict) else ():
             if isinstance(data.get(name), list | dict) and len(data[name]) > most:
                 raise s.ValidationError({name: [f"Give at most {most:,}."]})

@@ -1,12 +1,14 @@
 """Where work gets the relations and attributes that it does not mention. Saying nothing of them takes none away."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from annotator.models import Annotator
 from annotator.queries.visible import handed_over, visible_work
 from annotator.store.passages import PassageState
 from annotator.store.settling import Opinion, Piece, Standing, Stretch
+from models_ml.completing import completed
 from models_ml.content import Content
 
 
@@ -29,17 +31,18 @@ def work_shown(state: PassageState, viewer: Annotator) -> Content:
 
 def _with_what_others_add(standing: Standing, pieces: list[Piece], merged: Mapping[str, str]) -> list[Piece]:
     """Of people who agree on the spans, the last is the gold. The others may have said more, and the later counts."""
-    for word in _acceptances([stretch for stretch in standing.stretches if len(stretch.people) > 1]):
-        for index, (opinion, content) in enumerate(pieces):
-            for agreeing in standing.pieces(partial(_if_agreeing, word, opinion)):
-                content = content.completed_by(agreeing.content, merged)
-            pieces[index] = Piece(opinion, content)
+    words = _acceptances([stretch for stretch in standing.stretches if len(stretch.people) > 1])
+    for index, (opinion, content) in enumerate(pieces if words else ()):
+        others = [one.content for word in words for one in standing.pieces(partial(_if_agreeing, word, opinion))]
+        moved = (*content.moved, *(move for other in others for move in other.moved))
+        pieces[index] = Piece(opinion, replace(completed(content, others, merged), moved=moved))
     return pieces
 
 
 def _acceptances(stretches: Sequence[Stretch]) -> list[Opinion]:
-    """Those with relations or attributes, newest first."""
-    words = {word for stretch in stretches for word in stretch.people if not word.content.is_plain}
+    """Those with more than spans and pairs, newest first."""
+    people = (word for stretch in stretches for word in stretch.people)
+    words = {word for word in people if word.content.moved or not word.content.is_plain}
     return sorted(words, key=lambda word: (word.act, word.id), reverse=True)
 
 

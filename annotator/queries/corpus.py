@@ -16,6 +16,7 @@ from annotator.store.settling import Piece
 from annotator.store.verdicts import content_of
 from annotator.store.vocabulary import Vocabulary, vocabulary_now
 from models_ml.content import Content, as_accepted, distinct
+from models_ml.moves import followed
 from models_ml.records import ACCEPTED, Layer, Range, Record, Relation, Span, overlaps
 from models_ml.relations import attached, loose, renamed
 from models_ml.text import trim
@@ -52,6 +53,10 @@ class Reader:
             for key, name in vocabulary.names.items()
         }
         self.label_ids = {self.names[key]: int(key) for key in vocabulary.keys.values()}
+        declared = vocabulary.declared
+        self.scheme, self.renaming = declared.scheme_with(self.names), declared.to_names
+        self.relation_ids, self.attribute_ids = declared.relation_ids, declared.attribute_ids
+        self._stored_scheme, self._has_had_declarations = declared.stored_scheme, bool(declared.rows)
         self.left_out: Counter[str] = Counter()  # of the records and layers that it has given
         self._missing: dict[frozenset[str], list[str]] = {}
 
@@ -66,6 +71,7 @@ class Reader:
         return (document for page in self.pages(documents) for document in page)
 
     def _learn(self, vocabulary: Vocabulary) -> None:
+        self._has_had_declarations = bool(vocabulary.declarations)
         for key in vocabulary.names.keys() - self.names.keys():
             self.names[key] = vocabulary.names[key]
             self.label_ids.setdefault(self.names[key], int(key))
@@ -76,18 +82,17 @@ class Reader:
         names = self.names
         spans = [as_accepted(span, names[span.label]) for span in content.spans if span.label in names and span.label]
         has_twins = len({span.start for span in spans}) < len(spans)  # as merging two labels can leave
-        return distinct(spans) if has_twins else spans
+        spans = distinct(spans) if has_twins else spans
+        return self.renaming.spans(spans) if self._has_had_declarations else spans
 
-    def _relations(
-        self, content: Content, spans: list[Span], of_whole: Sequence[Relation], what: str
-    ) -> list[Relation] | None:
-        """Those between the spans, and then those of the whole document."""
-        if not content.relation_coverage and not of_whole:
+    def _relations(self, content: Content, spans: list[Span], what: str) -> list[Relation] | None:
+        if not content.relation_coverage:
             return None
-        named = renamed(content.relations, self.names)
-        if count := len(content.relations) - len(named) + len(loose(named, spans)):
+        declared = [relation for relation in content.relations if relation.label in self.renaming.types]
+        named = renamed(followed(declared, content.spans, content.moved, self.names), self.names)
+        if count := len(declared) - len(named) + len(loose(named, spans)):
             self.left_out[f"{what} with an end that is not among the spans"] += count
-        return [*attached(named, spans), *of_whole]
+        return self.renaming.relations(attached(named, spans))
 
     def missing_from(self, keys: frozenset[str]) -> list[str]:
         if keys not in self._missing:
@@ -105,19 +110,30 @@ class Reader:
         if contents := [piece.content for pieces in chosen for piece in pieces]:
             content = Content.join(contents)
             record.spans, record.pairs = self.spans(content), content.known_pairs
-            record.relations = self._relations(
-                content, record.spans, document.relations.get(annotator, ()), "relations"
-            )
+            record.relations = self._relations(content, record.spans, "relations")
             record.reviewed = _reviewed(sentences)
             for sentence in (sentence for sentence in sentences if sentence.pieces):
                 for label in self.missing_from(sentence.pieces[0].content.coverage[0].labels):
                     record.unknown_labels.setdefault(label, []).append(sentence.range)
-        elif of_whole := document.relations.get(annotator):
-            self.left_out["relations of a document that has no exported passage"] += len(of_whole)
+                if self._stored_scheme:
+                    self._note_unknown(record, sentence)
         if decisions := [one for part in document.parts for one in part.standing_decisions]:
             decided = content_of(one for one in decisions if annotator in ("", one.name)).relabel(self.names)
             record.accepted, record.rejected = decided.accepted, decided.rejected(self.label_ids)
         return record
+
+    def _note_unknown(self, record: Record, sentence: "Sentence") -> None:
+        """The relation types and attributes that it was not reviewed for."""
+        contents = [piece.content for piece in sentence.pieces]
+        for relation_type in self._stored_scheme.relation_types if record.relations is not None else ():
+            if not all(content.is_reviewed_for(relation_type) for content in contents):
+                record.unknown_relations.setdefault(self.renaming.types[relation_type.name], []).append(sentence.range)
+        known = [(span.label or "", content.known_of(span)) for content in contents for span in content.spans]
+        for attribute in self._stored_scheme.attributes:
+            if any(attribute.name not in names and attribute.applies_to(label) for label, names in known):
+                record.unknown_attributes.setdefault(self.renaming.attributes[attribute.name], []).append(
+                    sentence.range
+                )
 
     def layers(self, document: StoredDocument) -> list[Layer]:
         """Each named annotator's accepted work, if there are several."""
@@ -129,13 +145,13 @@ class Reader:
             content = Content.join([piece.content for pieces in chosen for piece in pieces])
             reviewed = _reviewed(list(sentences_of(document, chosen)))
             spans = self.spans(content)
-            relations = self._relations(content, spans, document.relations.get(name, ()), "annotators' own relations")
+            relations = self._relations(content, spans, "annotators' own relations")
             layers.append(Layer(name, ACCEPTED, spans, content.known_pairs, reviewed, relations))
         return layers
 
 
 class Sentence(NamedTuple):
-    """A passage or, if it is not all reviewed for the same labels, a part of it that is."""
+    """A passage or, if it is not all reviewed for the same things, a part of it that is."""
 
     range: Range
     part: Part
@@ -155,11 +171,17 @@ def _divided(text: str, part: Part, pieces: Sequence[Piece]) -> Iterator[Sentenc
         return next((piece for piece in pieces if any(overlaps(stretch, own) for own in piece.content.ranges)), None)
 
     placed = [(stretch.range, piece_on(stretch.range)) for stretch in part.standing.stretches]
-    for _, group in groupby(placed, lambda place: place[1] and place[1].content.coverage[0].labels):
+    for _, group in groupby(placed, lambda place: place[1] and _asked(place[1].content)):
         ranges, own = zip(*group, strict=True)
         whole = ranges[0][0], ranges[-1][1]
         reviewed = list({piece.opinion: piece for piece in own if piece}.values())
         yield Sentence(whole if reviewed else trim(text, *whole), part, reviewed)
+
+
+def _asked(content: Content) -> tuple[object, ...]:
+    reviewed = content.coverage[0]
+    types = reviewed.scheme.relation_types if content.relation_coverage else ()
+    return reviewed.labels, set(types), set(reviewed.scheme.attributes)
 
 
 def _reviewed(sentences: Sequence[Sentence]) -> list[Range] | None:

@@ -1,13 +1,14 @@
 """A passage's revisions, and the opinions that a reviewer has to settle."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from django.db.models import Q, QuerySet
 
 from annotator.models import Annotator, Revision
 from annotator.queries.completing import work_shown
-from annotator.queries.visible import label_ids, reaches, saved_spans, show_relations
+from annotator.queries.visible import label_ids, reaches, saved_spans, show_declared, show_relations
 from annotator.shapes.records import Status, pair_json, span_json
 from annotator.shapes.review import RevisionJson
 from annotator.store import passages
@@ -28,16 +29,16 @@ def history_of(state: PassageState, viewer: Annotator) -> list[RevisionJson]:
     rows = list(revisions[:MOST_REVISIONS])
     state.vocabulary = vocabulary_now(viewer.project_id)  # one of them may be newer than the passage that was read
     opinions = passages.opinions_by_id([row.pk for row in rows], state.vocabulary)
-    present = work_shown(state, viewer)
+    present = work_shown(state, viewer).spelled_out()
     entries = []
     for row in (row for row in rows if row.pk in opinions):
-        own = opinions[row.pk].content
+        own = opinions[row.pk].content.spelled_out()
         if not all(contains(state.range, part) for part in own.ranges):  # it is from before a split
             own = own.clip(state.range)
         reviewed = own.ranges or _marked(own) or [state.range]
         spans = [*own.spans, *(span for span in present.spans if not reaches(span.range, reviewed))]
         pairs = [*own.pairs, *(pair for pair in present.pairs if not reaches(pair.abbreviation, reviewed))]
-        whole = Content.of(spans, pairs)
+        whole = replace(Content.of(spans, pairs), moved=own.moved)
         if own.relation_coverage:  # or else restoring it says nothing of relations, and leaves them as they are
             rest = present.clip(*without([state.range], own.relation_coverage))
             whole = whole.with_relations([*own.relations, *rest.relations], [state.range])
@@ -80,7 +81,7 @@ def _counted(state: PassageState) -> QuerySet[Revision]:
 
 
 def _json(state: PassageState, row: Revision, content: Content, reviewed: Sequence[Range]) -> RevisionJson:
-    spans = list(map(span_json, saved_spans(content, state.vocabulary.past_names)))
+    spans = list(map(span_json, saved_spans(content, state.vocabulary.past_names, state.vocabulary)))
     entry = RevisionJson(
         id=row.pk,
         annotator=str(row.annotator),
@@ -95,6 +96,7 @@ def _json(state: PassageState, row: Revision, content: Content, reviewed: Sequen
         reviewed=list(reviewed),
         label_ids=label_ids(spans, state.vocabulary),
     )
+    show_declared(entry, state.vocabulary)
     if content.relation_coverage:
         show_relations(entry, state, content, state.vocabulary.past_names)
     return entry

@@ -8,6 +8,7 @@ from django.http import Http404
 
 from annotator.models import Annotator, Project
 from annotator.queries.completing import completed_work
+from annotator.queries.far_ends import show_far_ends
 from annotator.queries.history import opinions_on
 from annotator.queries.suggestions import Proposal, clear_of, is_entity, proposals
 from annotator.queries.verdicts import verdict_json, visible
@@ -17,7 +18,9 @@ from annotator.queries.visible import (
     others_have_accepted,
     reaches,
     saved_spans,
+    show_declared,
     show_relations,
+    shown_spans,
     why_unasked,
 )
 from annotator.shapes.records import Role, SpanJson, Status, pair_json, span_json
@@ -56,10 +59,12 @@ def passage_views(states: Sequence[PassageState], viewer: Annotator, just_leased
     """For passages of one document. Each holds the work that the viewer may see, and suggestions for the rest."""
     open_ids = [state.id for state in states if state.flags.open]
     claims = dict.fromkeys(open_ids, Claim.HELD) if just_leased else queue.claims(viewer, open_ids)
-    return [
+    views = [
         _view(state, viewer, proposal, claims.get(state.id))
         for state, proposal in zip(states, proposals(states, viewer), strict=True)
     ]
+    show_far_ends(views, states, viewer)
+    return views
 
 
 def _view(state: PassageState, viewer: Annotator, proposal: Proposal, claim: Claim | None) -> Passage:
@@ -103,6 +108,7 @@ def _view(state: PassageState, viewer: Annotator, proposal: Proposal, claim: Cla
         document_id=state.document,
         file_name=state.surroundings.file_name,
     )
+    show_declared(view, state.vocabulary)
     if seen := visible(state, viewer, state.decisions):
         view["verdicts"] = [verdict_json(state, decision) for decision in decisions]
         view["last_verdict"] = seen[-1].id
@@ -133,8 +139,8 @@ def _spans_and_pairs(
     if not work and not colleagues.coverage:
         return list(map(span_json, proposed.spans)), proposed.pairs
     content = Content.join([piece.content for piece in work])
-    saved = with_full_names(saved_spans(content, names), proposal.mentions)
-    offered = [replace(span, source="propagation") for span in colleagues.named_spans(names)]
+    saved = with_full_names(saved_spans(content, names, state.vocabulary), proposal.mentions)
+    offered = [replace(span, source="propagation") for span in shown_spans(colleagues, names, state.vocabulary)]
     coverage = (*content.coverage, *colleagues.coverage)
     # Where there is work, only a label that it was never reviewed for is still suggested.
     missing = [(reviewed.range, state.vocabulary.missing_from(reviewed.labels)) for reviewed in coverage]

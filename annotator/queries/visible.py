@@ -11,6 +11,7 @@ from annotator.store.queue import Claim
 from annotator.store.settling import Opinion, Piece, Stretch
 from annotator.store.vocabulary import Vocabulary
 from models_ml.content import Content
+from models_ml.moves import followed
 from models_ml.records import ACCEPTED, SKIPPED, Range, Span, overlaps
 from models_ml.relations import attached, end_labels, renamed
 
@@ -82,15 +83,29 @@ def label_ids(spans: Iterable[SpanJson], vocabulary: Vocabulary) -> dict[str, in
     return {name: int(keys[name]) for span in spans if (name := span["label"]) and name in keys}
 
 
+def show_declared(reply: Passage | RevisionJson, vocabulary: Vocabulary) -> None:
+    if declared := vocabulary.declared:
+        reply["relation_ids"] = {row.name: row.id for row in declared.types.values() if not row.of_document}
+        reply["attribute_ids"] = declared.attribute_ids
+
+
 def show_relations(
     reply: Passage | RevisionJson, state: PassageState, content: Content, names: Mapping[str, str]
 ) -> None:
     """Without those that have lost an end in this passage, so that the reply can be saved as it is."""
-    relations = attached(renamed(content.relations, names), content.named_spans(names), state.range)
-    reply["relations"], keys = list(map(relation_json, relations)), state.vocabulary.keys
+    vocabulary = state.vocabulary
+    relations = followed(content.relations, content.spans, content.moved, vocabulary.merged)
+    relations = attached(renamed(relations, names), content.named_spans(names), state.range)
+    relations, keys = vocabulary.declared.to_names.relations(relations), vocabulary.keys
+    reply["relations"] = list(map(relation_json, relations))
     reply["label_ids"].update({name: int(keys[name]) for name in end_labels(relations) if name in keys})
 
 
-def saved_spans(content: Content, names: dict[str, str]) -> list[Span]:
-    """Under their names. An import leaves the source out, to keep its rows small."""
-    return [span if span.source else replace(span, source="import") for span in content.named_spans(names)]
+def shown_spans(content: Content, names: Mapping[str, str], vocabulary: Vocabulary) -> list[Span]:
+    """Under these names for their labels, and the present names of their attributes."""
+    return vocabulary.declared.to_names.spans(content.spelled_out().named_spans(names))
+
+
+def saved_spans(content: Content, names: Mapping[str, str], vocabulary: Vocabulary) -> list[Span]:
+    """An import leaves the source out, to keep its rows small."""
+    return [span if span.source else replace(span, source="import") for span in shown_spans(content, names, vocabulary)]

@@ -1,6 +1,8 @@
 """Queues beside the main one. They hand out no leases, and the caller says what it already holds."""
 
+from collections import Counter
 from collections.abc import Callable
+from functools import cache, partial
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -10,6 +12,7 @@ from annotator.queries.access import require, visible_passages
 from annotator.queries.mistakes import open_mistakes
 from annotator.queries.review import passage_view, show_as_conflict
 from annotator.queries.search import Search
+from annotator.queries.unasked import unasked_by, unasked_in, where_unasked
 from annotator.shapes import review
 from annotator.shapes.requests import NextPassage
 from annotator.store import passages
@@ -25,10 +28,29 @@ def open_conflicts(project: Project) -> QuerySet[Passage]:
 
 
 def lacking_labels(project: Project) -> QuerySet[Revision]:
-    """Gold revisions from before a label was added."""
+    """Gold revisions from before a label was added, or a relation type or an attribute that could apply to them."""
     vocabulary = vocabulary_of(project)
     lacking = {keys for keys in set(vocabulary.sets.values()) if vocabulary.missing_from(keys)}
-    return _gold_reviewed_for([pk for pk, keys in vocabulary.sets.items() if keys in lacking])
+    condition = Q(reviewed_for__in=[pk for pk, keys in vocabulary.sets.items() if keys in lacking])
+    unasked = where_unasked(vocabulary)
+    return _gold(condition | unasked if unasked else condition)
+
+
+def lacking_declaration(project: Project, declaration: int) -> QuerySet[Revision]:
+    """Those of `lacking_labels` that are there for one relation type or attribute."""
+    condition = where_unasked(vocabulary_of(project), declaration)
+    return _gold(condition) if condition else Revision.objects.none()
+
+
+def lacking_declarations(project: Project) -> dict[int, int]:
+    """By the id of each relation type and attribute, the passages that wait to be reviewed for it."""
+    vocabulary, counts = vocabulary_of(project), Counter[int]()
+    if condition := where_unasked(vocabulary):
+        rows = _gold(condition).values_list("passage", "reviewed_for", "passage__tally")
+        lacking = cache(partial(unasked_by, vocabulary))
+        waiting = {(passage, key) for passage, label_set, tally in rows for key in lacking(label_set, tally)}
+        counts.update(int(key) for _, key in waiting)
+    return dict(counts)
 
 
 def reviewed_for_one(merge: ChangeSet) -> QuerySet[Revision]:
@@ -40,15 +62,15 @@ def reviewed_for_one(merge: ChangeSet) -> QuerySet[Revision]:
         pk for pk, keys in vocabulary_of(merge.project).sets.items() if keys.isdisjoint(one) != keys.isdisjoint(other)
     ]
     last = merge.details["last_revision"]
-    return _gold_reviewed_for(sets).filter(Q(pk__lte=last) | Q(act__lte=last))
+    return _gold(Q(reviewed_for__in=sets)).filter(Q(pk__lte=last) | Q(act__lte=last))
 
 
 def count_passages(revisions: QuerySet[Revision]) -> int:
     return revisions.values("passage").distinct().count()
 
 
-def _gold_reviewed_for(label_sets: list[int]) -> QuerySet[Revision]:
-    return Revision.objects.filter(reviewed_for__in=label_sets, gold=True, passage__document__change_set__complete=True)
+def _gold(condition: Q) -> QuerySet[Revision]:
+    return Revision.objects.filter(condition, gold=True, passage__document__change_set__complete=True)
 
 
 def next_in_walk(viewer: Annotator, wanted: NextPassage) -> review.Passage | None:
@@ -112,10 +134,14 @@ def _first_with(viewer: Annotator, remaining: QuerySet[Passage], revisions: Quer
 
 
 def _new_labels(viewer: Annotator, wanted: NextPassage, remaining: QuerySet[Passage]) -> review.Passage | None:
-    if (state := _first_with(viewer, remaining, lacking_labels(viewer.project))) is None:
+    project = viewer.project
+    lacking = lacking_declaration(project, wanted.declaration) if wanted.declaration else lacking_labels(project)
+    if (state := _first_with(viewer, remaining, lacking)) is None:
         return None
     coverage = (reviewed for piece in state.standing.gold() for reviewed in piece.content.coverage)
     new = dict.fromkeys(name for reviewed in coverage for name in state.vocabulary.missing_from(reviewed.labels))
+    if unasked := unasked_in(state):
+        return _view(viewer, state, Reason("unasked", {"names": ", ".join([*new, *unasked])}))
     return _view(viewer, state, Reason("new-label", {"labels": ", ".join(new)}))
 
 

@@ -18,6 +18,7 @@ from annotator.queries.suggestions import proposals
 from annotator.queries.verdicts import overruled_by
 from annotator.queries.visible import is_finished_by_others
 from annotator.services import events
+from annotator.services.submitted import Submitted
 from annotator.services.trainings import is_training_due, train_if_due
 from annotator.services.trust import learn_if_due
 from annotator.shapes.records import Status
@@ -32,8 +33,10 @@ from annotator.store.settling import Opinion
 from annotator.store.vocabulary import Vocabulary
 from models_ml.content import Content, Reviewed
 from models_ml.errors import BynameError
+from models_ml.moves import moves_since
 from models_ml.records import ACCEPTED, DRAFT, SKIPPED, Relation, check_range, overlaps
 from models_ml.relations import attached, end_labels, loose, renamed
+from models_ml.scheme import Scheme
 
 RESHAPED = "This passage was joined or split since you opened it."
 
@@ -52,15 +55,17 @@ def save(passage: int, annotator: Annotator, submission: Submission) -> Saved:
     with writing(project.pk):
         state = held_passage(project.pk, passage, to_show=True)
         _check_extent(state, submission)
-        content = _content_of(state, annotator, submission)
+        submitted = Submitted(project.pk, state, submission)
+        content = _content_of(state, annotator, submission, submitted)
         last = state.last_of(annotator.pk)
-        if last and _is_repeat(last, submission, content, state.vocabulary):
+        if last and _is_repeat(last, submission, submitted, content, state.vocabulary):
             return _saved(state, annotator, last, submission)
         is_ruling = _is_ruling(state, annotator, submission)
         _check_not_stale(state, annotator, submission, is_ruling)
         _check_content(state, content)
-        content = _completed(content, _work_edited(state, annotator, content, is_ruling), submission, state.vocabulary)
-        opinion, provenance = _observed(state, annotator, submission, content, is_ruling)
+        earlier, shown = _work_edited(state, annotator, content, is_ruling), _shown_to(annotator, state)
+        content = _with_moves(state, annotator, submitted.completed(content, earlier), earlier, shown)
+        opinion, provenance = _observed(state, annotator, submission, content, shown, is_ruling)
         ledger.append(project, [(state, [opinion])], provenance)
         events.passage_saved(project.pk, state, opinion)
         if submission.status != DRAFT:
@@ -95,19 +100,24 @@ def _check_extent(state: PassageState, submission: Submission) -> None:
         raise Conflict(RESHAPED)
 
 
-def _content_of(state: PassageState, annotator: Annotator, submission: Submission) -> Content:
-    """With each label as its key. Spans that have none are suggestions that were left untyped, and are not kept."""
+def _content_of(state: PassageState, annotator: Annotator, submission: Submission, submitted: Submitted) -> Content:
+    """With each name as its key. Spans that have none are suggestions that were left untyped, and are not kept."""
     vocabulary, typed = state.vocabulary, [span for span in submission.spans if span.label is not None]
     keys = _keys_for({span.label or "" for span in typed}, submission, vocabulary)
     looked_for = vocabulary.keys.keys() if submission.reviewed_for is None else submission.reviewed_for
     ids = {} if submission.reviewed_for is None else submission.label_ids
     labels = frozenset([*keys.values(), *filter(None, (vocabulary.key_for(name, ids) for name in looked_for))])
     coverage = Reviewed(state.range, labels, pairs=submission.pairs is not None)
-    content = Content.of(Content(tuple(typed)).named_spans(keys), submission.pairs or (), [coverage])
+    content = Content.of(
+        Content(tuple(submitted.keyed_spans(typed))).named_spans(keys), submission.pairs or (), [coverage]
+    )
     if submission.relations is not None:
         relations = renamed(submission.relations, _keys_for(end_labels(submission.relations), submission, vocabulary))
         _check_ends(state, relations, content)
-        content = content.with_relations(attached(relations, content.spans, state.range), [state.range])
+        relations = attached(submitted.keyed_relations(relations), content.spans, state.range)
+        content = content.with_relations(relations, [state.range])
+        content = content.with_scheme(Scheme(submitted.types_looked_for(relations)))
+    content = submitted.checked(content)
     return _less_own_acceptance(state, annotator, content) if submission.status == SKIPPED else content
 
 
@@ -136,19 +146,26 @@ def _check_ends(state: PassageState, relations: Sequence[Relation], content: Con
 
 def _work_edited(state: PassageState, annotator: Annotator, content: Content, is_ruling: bool) -> list[Content]:
     """What the person had before them, with the likeliest source of their save first."""
-    if all(opinion.content.is_plain for opinion in state.opinions):
+    if not state.vocabulary.declarations:
         return []
     shown = work_shown(state, annotator)
     return [*sides_of_conflict(state, shown, content), shown] if is_ruling else [shown]
 
 
-def _completed(content: Content, earlier: Sequence[Content], submission: Submission, vocabulary: Vocabulary) -> Content:
-    """With the relations and attributes that the save does not mention."""
-    ids = submission.label_ids
-    decided = {(place, vocabulary.key_for(name or "", ids)) for place, name in submission.without_attributes}
-    for work in earlier:
-        content = content.completed_by(work, vocabulary.merged, decided)
-    return content
+def _with_moves(
+    state: PassageState, annotator: Annotator, content: Content, earlier: Sequence[Content], shown: _Shown
+) -> Content:
+    """With where its spans came from. A relation may end in any work's span, or in one that was only suggested."""
+    if not state.vocabulary.declared.has_had_relation_types:
+        return content
+    standing = state.standing
+    accepted = (
+        Content.join([piece.content for piece in pieces])
+        for pieces in (standing.accepted_by(annotator.name), standing.gold())
+    )
+    sources = (*earlier, *accepted, Content(tuple(state.verdicts.accepted)), shown.content)
+    moves = moves_since(content.spans, [(work.spans, work.moved) for work in sources], state.vocabulary.merged)
+    return replace(content, moved=moves)
 
 
 def _less_own_acceptance(state: PassageState, annotator: Annotator, skip: Content) -> Content:
@@ -160,13 +177,15 @@ def _less_own_acceptance(state: PassageState, annotator: Annotator, skip: Conten
     return skip.clip(*rest) if 0 < len(rest) < len(runs) else skip
 
 
-def _is_repeat(last: Opinion, submission: Submission, content: Content, vocabulary: Vocabulary) -> bool:
+def _is_repeat(
+    last: Opinion, submission: Submission, submitted: Submitted, content: Content, vocabulary: Vocabulary
+) -> bool:
     """Whether this very request has been saved, and only its reply was lost."""
     if last.copy_of or submission.revision != last.number - 1 or submission.status != last.status:
         return False
     if submission.final and submission.status == ACCEPTED and not last.final:
         return False
-    saying = _completed(content, [last.content], submission, vocabulary)
+    saying = submitted.completed(content, [last.content])
     return last.content.relabel(vocabulary.past_names).says_the_same(saying.relabel(vocabulary.past_names))
 
 
@@ -191,10 +210,10 @@ def _check_not_stale(state: PassageState, annotator: Annotator, submission: Subm
 
 
 def _observed(
-    state: PassageState, annotator: Annotator, submission: Submission, content: Content, is_ruling: bool
+    state: PassageState, annotator: Annotator, submission: Submission, content: Content, shown: _Shown, is_ruling: bool
 ) -> tuple[Opinion, Provenance]:
     """The opinion, with who found each span, and what suggestions had to do with it."""
-    shown, names = _shown_to(annotator, state), state.vocabulary.past_names
+    names = state.vocabulary.past_names
     earlier = [opinion.content for opinion in state.standing.current()]
     content = _with_sources(content, [Content() if shown.hidden else shown.content, *earlier], names)
     opinion = Opinion(annotator.pk, annotator.name, submission.status, content, is_ruling)
@@ -224,7 +243,7 @@ def _shown_to(annotator: Annotator, state: PassageState) -> _Shown:
         record = json.loads(state.shown[last])
         return _Shown(unpack(record), record["model_version"], record["hidden"])
     (proposal,) = proposals([state], annotator, withheld=True)
-    content = proposal.content.relabel(state.vocabulary.keys)
+    content = state.vocabulary.keyed(proposal.content)
     return _Shown(content, proposal.model_version, state.is_unassisted(annotator.project))
 
 

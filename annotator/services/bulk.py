@@ -20,6 +20,7 @@ from annotator.store.verdicts import Decision
 from annotator.store.vocabulary import vocabulary_now
 from models_ml.content import Content, Decided
 from models_ml.errors import BynameError
+from models_ml.moves import moves_since
 from models_ml.passages import covered
 from models_ml.records import Range, Span
 from models_ml.relations import span_ends
@@ -80,13 +81,17 @@ class _Editor:
 
     def __init__(self, viewer: Annotator, wanted: BulkChange) -> None:
         self.action, terms = wanted.action, wanted.terms
-        self.to = vocabulary_now(viewer.project_id).keys.get(wanted.to, "")
+        vocabulary = vocabulary_now(viewer.project_id)
+        self.to, self.merged = vocabulary.keys.get(wanted.to, ""), vocabulary.merged
+        self.has_relation_types = vocabulary.declared.has_had_relation_types
         if self.action != "delete" and not self.to:
             raise BynameError(f"The project has no label called {wanted.to}." if wanted.to else "Choose a label.")
         if self.action == "label" and (terms.names_spans or not terms.q):
-            raise BynameError("To label matches, search for a text, with no label, role or source.")
+            raise BynameError(
+                "To label matches, search for a text, with no label, role, source, relation or attribute."
+            )
         if not terms.q and not terms.names_spans:
-            raise BynameError("Search for a text, a label, a role or a source first.")
+            raise BynameError("Search for a text, a label, a role, a source, a relation or an attribute first.")
         if self.action == "label":
             self.search = Search(viewer, replace(terms, whole=True))
         else:
@@ -151,7 +156,8 @@ class _Editor:
             places = [hit.range for hit in hits if content.covers(hit.range)]
             taken = covered(places, (span.range for span in content.spans))
             free = (part for part, is_taken in zip(places, taken, strict=True) if not is_taken)
-            return content.with_spans([*content.spans, *(Span(*part, self.to, source="bulk") for part in free)])
+            new = (content.unasked(Span(*part, self.to, source="bulk")) for part in free)
+            return content.with_spans([*content.spans, *new])
         found = set(hits)
         spans, moved = [], set()
         for span in content.spans:
@@ -159,9 +165,11 @@ class _Editor:
             if (span.range, name) not in found or (self.action == "relabel" and name == names.get(self.to)):
                 spans.append(span)
             elif self.action == "relabel":
-                spans.append(replace(span, label=self.to, source="bulk"))
+                spans.append(content.unasked(replace(span, label=self.to, source="bulk"), was=span))
                 moved.add((span.range, name))
         edited = content.with_spans(spans)
+        if moved and self.has_relation_types:
+            edited = replace(edited, moved=moves_since(edited.spans, [(content.spans, content.moved)], self.merged))
         if moved and content.relations:
             ends = (end for relation in content.relations for end in span_ends(relation))
             followed = {(place, label) for place, label in ends if (place, names.get(label or "")) in moved}

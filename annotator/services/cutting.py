@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import NamedTuple
 
-from models_ml.content import MAX_VERDICTS, Content, Decided, without_attributes
+from models_ml.content import MAX_VERDICTS, Content, Decided
 from models_ml.errors import BynameError
 from models_ml.formats.entity_ids import count_entity_ids
 from models_ml.pairs.extract import find_pairs
@@ -36,6 +36,14 @@ class Share(NamedTuple):
     has_pairs: bool  # False if the file says nothing of them
 
 
+class Unknown(NamedTuple):
+    """What a record's work on a passage was not reviewed for, by name."""
+
+    labels: frozenset[str] = frozenset()
+    relations: frozenset[str] | None = None  # None if it says nothing of relations at all
+    attributes: frozenset[str] = frozenset()
+
+
 @dataclass(slots=True)
 class Cut:
     range: Range
@@ -43,7 +51,7 @@ class Cut:
     mentions_a_pair: bool
     shares: list[Share]  # the record's own spans come first
     suggested: Content | None
-    unknown_labels: frozenset[str]
+    unknown: Unknown
     decided: Sequence[Decided] = ()  # a rejection that rules out no label by name rules out all
 
     def labels(self) -> Iterator[str]:
@@ -51,7 +59,7 @@ class Cut:
             yield from (span.label for span in content.spans if span.label)
         for one in self.decided:
             yield from [one.label] if one.label else sorted(one.ruled_out)
-        yield from sorted(self.unknown_labels)
+        yield from sorted(self.unknown.labels)
 
 
 def cut(record: Record, language: str | None, accept: bool) -> list[Cut]:
@@ -70,7 +78,10 @@ def cut(record: Record, language: str | None, accept: bool) -> list[Cut]:
     _check_lengths(ranges)
     found = by_passage(ranges, pairs, lambda pair: pair.abbreviation[0])
     mentioned = covered(ranges, [mention.range for mention in mentions_of(record.text, pairs)] if pairs else [])
-    unknown = {label: covered(ranges, parts) for label, parts in record.unknown_labels.items()}
+    labels, types, attributes = (
+        unknown_by_range(unknown, ranges)
+        for unknown in (record.unknown_labels, record.unknown_relations, record.unknown_attributes)
+    )
     layers = [_shares(layer, ranges) for layer in works_in(record)]
     guesses = _shares(Layer("", ACCEPTED, record.suggestions), ranges) if record.suggestions else [None] * len(ranges)
     own_decided = by_passage(ranges, decided, lambda one: one.range[0])
@@ -82,11 +93,20 @@ def cut(record: Record, language: str | None, accept: bool) -> list[Cut]:
         offered = [guess] if (guess := guesses[index]) and guess.content.spans else []
         if not accept:
             shares, offered = [], shares + offered
-        unknown_here = frozenset(label for label, flags in unknown.items() if flags[index])
+        has_relations = any(share.content.relation_coverage for share in shares)
+        unknown_here = Unknown(labels[index], types[index] if has_relations else None, attributes[index])
         cuts.append(
             Cut(part, found[index], mentioned[index], shares, _together(offered), unknown_here, own_decided[index])
         )
     return cuts
+
+
+def unknown_by_range(unknown: Mapping[str, list[Range]], passages: Sequence[Range]) -> list[frozenset[str]]:
+    """For each, the names that are unknown there."""
+    if not unknown:
+        return [frozenset()] * len(passages)
+    flags = {name: covered(passages, parts) for name, parts in unknown.items()}
+    return [frozenset(name for name, own in flags.items() if own[index]) for index in range(len(passages))]
 
 
 def _decided(record: Record) -> list[Decided]:
@@ -114,7 +134,7 @@ def works_in(record: Record) -> list[Layer]:
 
 def count_unused(record: Record, cuts: Sequence[Cut], is_new: bool) -> Mapping[str, int]:
     """The relations, attributes and verdicts that neither the cuts keep, nor the document if it `is_new`."""
-    unused = _unused_links(record, cuts, is_new)
+    unused = _unused_links(record, cuts)
     if entity_ids := count_entity_ids(record):
         unused = {**unused, ENTITY_IDS: entity_ids}
     if not record.accepted and not record.rejected:
@@ -125,25 +145,18 @@ def count_unused(record: Record, cuts: Sequence[Cut], is_new: bool) -> Mapping[s
     return +Counter({**unused, VERDICT_DETAILS: details} if is_new else {**unused, KNOWN_VERDICTS: decided})
 
 
-def _unused_links(record: Record, cuts: Sequence[Cut], is_new: bool) -> Mapping[str, int]:
+def _unused_links(record: Record, cuts: Sequence[Cut]) -> Mapping[str, int]:
     works = works_in(record)
-    suggested = _count_attributes(record.suggestions or ())
-    attributes = sum([_count_attributes(work.spans) for work in works])
-    relations = sum([len(work.relations or ()) for work in works])
-    if not (suggested or attributes or relations):
+    attributes = sum([_count_attributes(work.spans) for work in works]) + _count_attributes(record.suggestions or ())
+    relations = sum([bool(relation.ranges) for work in works for relation in work.relations or ()])
+    if not (attributes or relations):
         return {}
-    kept = [share.content for one in cuts for share in one.shares]
-    if not kept:
-        return +Counter({SUGGESTED_RELATIONS: relations, SUGGESTED_ATTRIBUTES: suggested + attributes})
-    accepted = (work for work in works if work.status == ACCEPTED)
-    of_whole = sum(not relation.ranges for work in accepted for relation in work.relations or ())
-    relations -= of_whole + sum(len(content.relations) for content in kept)
+    kept = [content for one in cuts for content in (*(share.content for share in one.shares), one.suggested) if content]
+    relations -= sum(len(content.relations) for content in kept)
     attributes -= sum(_count_attributes(content.spans) for content in kept)
     counts = {
-        "relations that are repeated, have no labelled span at an end, or join a draft's concepts, left out": relations,
-        "relations between the concepts of a known document, not added": 0 if is_new else of_whole,
+        "relations that are repeated, or have no labelled span at an end, left out": relations,
         "attributes that are repeated, or are on a span with no label, left out": attributes,
-        SUGGESTED_ATTRIBUTES: suggested,
     }
     return +Counter(counts)
 
@@ -186,8 +199,10 @@ def _shares(layer: Layer, ranges: Sequence[Range]) -> list[Share | None]:
 
 
 def _together(shares: Sequence[Share]) -> Content | None:
-    """As suggestions, which hold no relations or attributes: the editor would accept them without showing them."""
-    if not shares:
-        return None
-    joined = Content.join([share.content for share in shares])
-    return Content.of(without_attributes(joined.spans), joined.pairs)
+    return as_suggestions([share.content for share in shares]) if shares else None
+
+
+def as_suggestions(contents: Sequence[Content]) -> Content:
+    """All that they say, once, and with no coverage."""
+    joined = Content.join(contents)
+    return Content.of(joined.spans, joined.pairs).with_relations(dict.fromkeys(joined.relations), ())

@@ -34,6 +34,7 @@ def reading_options(settings: ImportSettings) -> Options:
         meta_columns=settings.meta_columns,
         tag_names=settings.tag_names,
         empty_is_reviewed=settings.empty_is_reviewed,
+        relations_are_reviewed=settings.relations_are_reviewed,
         offsets=settings.offsets,
         separator=settings.separator,
         token_column=settings.token_column,

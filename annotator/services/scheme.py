@@ -18,7 +18,7 @@ from annotator.store.changes import Edit, Staging
 from annotator.store.locks import writing
 from annotator.store.passages import PassageState
 from annotator.store.vocabulary import vocabulary_now
-from models_ml.content import Content
+from models_ml.content import UNSAID, Content
 from models_ml.errors import BynameError
 
 # The columns whose changes are logged and can be undone, with what the log calls each.
@@ -156,7 +156,7 @@ def _checking_work(change: ChangeSet, key: str, refuse: Callable[[Content, int, 
 
 def _values_in(content: Content, key: str) -> set[Any]:
     """Those of an attribute; or True, if it has a relation of that type."""
-    values = {value for span in content.spans for name, value in span.attributes if name == key}
+    values = {value for span in content.spans for name, value in span.attributes if name == key and value != UNSAID}
     return values | {True for relation in content.relations if relation.label == key}
 
 

@@ -80,7 +80,7 @@ def set_choices(attribute: Declaration, choices: list[list[str]]) -> None:
     attribute.choices = choices
     if not choices:
         attribute.default = attribute.default is True
-    elif attribute.default not in dict(map(tuple, choices)):
+    elif attribute.default not in [code for code, _ in choices]:
         attribute.default = choices[0][0]
 
 

@@ -19,6 +19,9 @@ WORDING = {
     "imported-and-added": Wording(
         "import", "Imported {documents:of document} from {files}, and added to {passages:of known passage}"
     ),
+    "imported-and-related": Wording(
+        "import", "Imported {documents:of document} from {files}, and added relations to {related:of known document}"
+    ),
     "imported-unnamed": Wording("import", "Imported {documents:of document}"),
     "exported": Wording("export", "Exported as {format}"),
     "exported-with-losses": Wording("export", "Exported as {format}. Left out: {left_out}"),

@@ -40,6 +40,14 @@ class PairJson(TypedDict):
     confidence: NotRequired[float]
 
 
+class FarEnd(TypedDict):
+    """The end of a relation that lies in another passage. `label` is null if you see no span there now."""
+
+    passage: int
+    text: str
+    label: str | None
+
+
 class RelationJson(TypedDict):
     """An end is a span's offsets, or a concept's id. Its label is given where spans share those offsets."""
 
@@ -50,6 +58,7 @@ class RelationJson(TypedDict):
     tail_label: NotRequired[str]
     confidence: NotRequired[float]
     suggested: NotRequired[bool]
+    far: NotRequired[FarEnd]
 
 
 class LayerJson(TypedDict):

@@ -37,6 +37,9 @@ class Submission:
     # Whatever these and the spans' attributes do not mention stays as it is in the work that the person is shown:
     relations: Sequence[Relation] | None = None
     without_attributes: Collection[End] = ()  # the spans that are said to have none
+    # As `label_ids`, and all that they knew of, which is what they reviewed it for. None is all that there are.
+    relation_ids: Mapping[str, int] | None = None
+    attribute_ids: Mapping[str, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,12 @@ class SearchTerms:
     meta: str = ""  # key=value
     document: str = ""
     match_case: bool = False
+    relation: str = ""  # a type's name
+    attribute: str = ""  # name=value, or a name alone
 
     @property
     def names_spans(self) -> bool:
-        return bool(self.label or self.role or self.source)
+        return bool(self.label or self.role or self.source or self.relation or self.attribute)
 
     def asks_only_for(self, label: str = "") -> bool:
         """For a label's spans; or, with none, for nothing. How a text is matched says nothing without a text."""
@@ -77,6 +82,7 @@ class NextPassage:
     search: SearchTerms = SearchTerms()
     after: int = 0
     change: int = 0  # the merge that the queue `merged` goes through
+    declaration: int = 0  # the one relation type or attribute that the queue `labels` is for
 
 
 @dataclass(frozen=True)
@@ -111,6 +117,7 @@ class ImportSettings:
     meta_columns: Sequence[str] | None = None
     tag_names: Sequence[str] = ()
     empty_is_reviewed: bool = False
+    relations_are_reviewed: bool = False
     offsets: str = ""
     separator: str = ""
     token_column: str = ""

@@ -49,6 +49,8 @@ class RevisionJson(TypedDict):
     relations: NotRequired[list[RelationJson]]
     reviewed: list[Offsets]
     label_ids: dict[str, int]
+    relation_ids: NotRequired[dict[str, int]]
+    attribute_ids: NotRequired[dict[str, int]]
 
 
 class Passage(Neighbour):
@@ -57,7 +59,8 @@ class Passage(Neighbour):
     `adjudicates` says that your save should be `final`, since others have accepted it. Send back `revision`, `start`,
     `end`, `ruling` and `label_ids` with a save. A reviewer gets the `opinions` of a conflict, and `doubt` comes in the
     queue of mistakes. `reason` says why it was chosen. `accepted` is whether anyone has accepted all of it. There are
-    no `relations` if nobody has looked for them.
+    no `relations` if nobody has looked for them. `incoming` are the relations that other passages hold, and that end
+    in a span of this one: they are changed there. `relation_ids` and `attribute_ids` name all that there are to review.
 
     `unasked` says why your opinion is not wanted: it is `settled` as you see it, `finished` by someone whose work you
     do not see, `taken` by a colleague's lease, or `assigned` to others. You may save it all the same.
@@ -73,8 +76,11 @@ class Passage(Neighbour):
     spans: list[SpanJson]
     pairs: list[PairJson]
     relations: NotRequired[list[RelationJson]]
+    incoming: NotRequired[list[RelationJson]]
     mentions: list[MentionJson]
     label_ids: dict[str, int]
+    relation_ids: NotRequired[dict[str, int]]
+    attribute_ids: NotRequired[dict[str, int]]
     suggested: bool
     model_version: int | None
     uncertainty: float | None

@@ -32,7 +32,7 @@ from annotator.store import (
     verdicts,
     withdrawal,
 )
-from annotator.store.derived import attribute_mark, gold_counts, labels_among, mark
+from annotator.store.derived import attribute_mark, declared_among, gold_counts, labels_among, mark
 from annotator.store.ledger import Provenance
 from annotator.store.locks import writing, writing_a_batch
 from annotator.store.passages import PassageState
@@ -300,6 +300,10 @@ def with_declared(project: Project, keys: Collection[str]) -> QuerySet[Passage]:
 
 def labels_ever_in(some: QuerySet[Passage]) -> set[str]:
     return {label for marks in some.values_list("marks", flat=True).distinct() for label in labels_among(marks)}
+
+
+def declared_ever_in(some: QuerySet[Passage]) -> set[tuple[str, str]]:
+    return {item for marks in some.values_list("marks", flat=True).distinct() for item in declared_among(marks)}
 
 
 def _with_both(project: Project, one: list[str], other: list[str]) -> list[int]:

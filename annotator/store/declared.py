@@ -97,6 +97,11 @@ class Declared:
         return {key: row for key, row in self.rows.items() if not row.is_relation_type and not row.retired}
 
     @property
+    def has_had_relation_types(self) -> bool:
+        """A deleted one may come back."""
+        return any(row.is_relation_type for row in self.rows.values())
+
+    @property
     def relation_ids(self) -> dict[str, int]:
         return {row.name: row.id for row in self.types.values()}
 
@@ -171,6 +176,10 @@ class Declared:
             else:
                 attributes.append(Attribute(str(pk), frozenset(labels[0]), tuple(row.choices), row.default))
         return Scheme(tuple(types), tuple(attributes))
+
+    def partly_said(self, packed: str) -> set[str]:
+        """From `pack_scheme`, as JSON: the attributes that some span was not asked about."""
+        return {str(row[0]) for row in json.loads(packed) if row[2] is True}
 
     @cached_property
     def to_names(self) -> Renaming:

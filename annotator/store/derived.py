@@ -1,12 +1,15 @@
 """The columns that are kept only to be searched and counted, as pure functions of a passage's standing."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from annotator.store.settling import Opinion, Standing
 from annotator.store.verdicts import VERDICT, Decision
+from models_ml.content import UNSAID, Content, holds
+from models_ml.records import Range
 
+_BLOCK = 1000  # characters of a document that share a far mark
 HALF_DONE = 1e9  # the priority of a passage that someone has begun, and that waits for the rest
 
 
@@ -89,7 +92,7 @@ def revision_flags(standing: Standing, opinions: Sequence[Opinion]) -> list[Revi
 
 
 def mark(kind: str, value: str) -> str:
-    """As it stands among a passage's marks. `kind` is label, role, source, type or far."""
+    """As it stands among a passage's marks. `kind` is label, role, source, type (of a relation) or far."""
     return f" {kind[0]}{value} "
 
 
@@ -98,8 +101,25 @@ def attribute_mark(key: str, value: str | bool | None = None) -> str:
     return f" a{key}=" if value is None else f" a{key}={value} "
 
 
+def far_marks(part: Range) -> set[str]:
+    """A passage with a relation that ends in that range, outside itself, has one of these."""
+    return {mark("far", str(block)) for block in range(part[0] // _BLOCK, part[1] // _BLOCK + 1)}
+
+
+def _relation_marks(content: Content) -> Iterator[str]:
+    ranges = content.ranges
+    for relation in content.relations:
+        yield f"t{relation.label}"
+        yield from (f"f{start // _BLOCK}" for start, _ in relation.ranges if not holds(ranges, start))
+
+
 def labels_among(marks: str) -> list[str]:
     return [item[1:] for item in marks.split() if item[0] == "l"]
+
+
+def declared_among(marks: str) -> list[tuple[str, str]]:
+    """The key of each attribute with a stored value as text, and of each relation type with none."""
+    return [(key, value) for key, _, value in (item[1:].partition("=") for item in marks.split() if item[0] in "at")]
 
 
 def with_marks(marks: str, opinions: Iterable[Opinion], decisions: Iterable[Decision] = ()) -> str:
@@ -111,8 +131,9 @@ def with_marks(marks: str, opinions: Iterable[Opinion], decisions: Iterable[Deci
             if span.role:
                 every.add(f"r{span.role}")
             if span.attributes:
-                every.update(f"a{key}={value}" for key, value in span.attributes)
-        every.update(f"t{relation.label}" for relation in opinion.content.relations)
+                every.update(f"a{key}={value}" for key, value in span.attributes if value != UNSAID)
+        if opinion.content.relations:
+            every.update(_relation_marks(opinion.content))
     for decision in decisions:
         if decision.decided and decision.decided.label:
             every.update((f"l{decision.decided.label}", f"s{VERDICT}"))

@@ -3,11 +3,13 @@
 import json
 import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from annotator.models import Label, LabelSet, Project
 from annotator.store.locks import writing_a_batch
 from annotator.store.packing import pack_scheme
 from annotator.store.vocabulary import Vocabulary
+from models_ml.content import Content
 from models_ml.scheme import Scheme
 
 # The Okabe-Ito colours, then Paul Tol's muted ones: both sets are made for colour-blind readers.
@@ -95,19 +97,20 @@ def add(project: Project, names: Sequence[str]) -> dict[str, int]:
     return show(project, add_hidden(project, names))
 
 
-def set_id(project: Project, vocabulary: Vocabulary, keys: frozenset[str], scheme: Scheme | None = None) -> int:
-    """Of the label set with these keys, relation types and attributes, which is added if the project has none."""
-    packed = pack_scheme(scheme) if scheme else []
+def set_id(project: Project, vocabulary: Vocabulary, keys: frozenset[str], work: Content | None = None) -> int:
+    """Of the label set with these keys, and the `work`'s relation types and attributes. It is added if need be."""
+    scheme = work and work.coverage[0].scheme
+    packed = pack_scheme(scheme, work.partly_said) if work and scheme else []
     if known := vocabulary.set_ids.get((keys, json.dumps(packed))):
         return known
     ids = sorted(map(int, keys))
     if keys and (added_since := project.label_sets.filter(label_ids=ids, scheme=packed).first()):
         return added_since.pk
-    return add_set(project, ids, scheme)
+    return add_set(project, ids, packed)
 
 
-def add_set(project: Project, ids: Iterable[int] = (), scheme: Scheme | None = None) -> int:
-    label_set = project.label_sets.create(label_ids=sorted(ids), scheme=pack_scheme(scheme) if scheme else [])
+def add_set(project: Project, ids: Iterable[int] = (), packed_scheme: Sequence[Any] = ()) -> int:
+    label_set = project.label_sets.create(label_ids=sorted(ids), scheme=list(packed_scheme))
     restamp(project)
     return label_set.pk
 

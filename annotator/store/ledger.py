@@ -244,8 +244,7 @@ def priority_of(flags: PassageFlags) -> float | None:
 def _columns(
     project: Project, state: PassageState, opinion: Opinion, flags: RevisionFlags, provenance: Provenance
 ) -> RevisionColumns:
-    reviewed = opinion.content.coverage[0]
-    label_set = labels.set_id(project, state.vocabulary, reviewed.labels, reviewed.scheme)
+    label_set = labels.set_id(project, state.vocabulary, opinion.content.coverage[0].labels, opinion.content)
     return columns_of(state.id, opinion, compact_json(pack(opinion.content)), label_set, flags, provenance)
 
 

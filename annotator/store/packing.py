@@ -1,8 +1,9 @@
 """Content as the database holds it: compact JSON in which a label is its id."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 from models_ml.content import Content, Reviewed
@@ -29,6 +30,8 @@ def pack(content: Content) -> dict[str, Any]:
         packed["in_no_graph"] = in_no_graph
     if content.relation_coverage or content.relations:
         packed["relations"], packed["relation_ranges"] = pack_relations(content.relations), content.relation_coverage
+    if content.moved:
+        packed["moved"] = [(*old, old_label, *new, label) for (old, old_label), (new, label) in content.moved]
     return packed
 
 
@@ -51,11 +54,14 @@ def _relation_row(relation: Relation) -> list[Any]:
     return row
 
 
-def pack_scheme(scheme: Scheme) -> list[list[Any]]:
-    """What work was reviewed for: each relation type's id with its heads and tails, and each attribute's labels."""
-    rows = [(one.name, one.heads, one.tails) for one in scheme.relation_types]
-    scopes = [*rows, *((one.name, one.labels) for one in scheme.attributes)]
-    return sorted([int(key), *map(sorted, labels)] for key, *labels in scopes)
+def pack_scheme(scheme: Scheme, partly_said: Collection[str] = ()) -> list[list[Any]]:
+    """What work was reviewed for: each relation type's id with its heads and tails, and each attribute's labels.
+
+    An attribute's row ends with whether some span was not asked about it, which only the queue needs.
+    """
+    types = [[int(one.name), sorted(one.heads), sorted(one.tails)] for one in scheme.relation_types]
+    attributes = [[int(one.name), sorted(one.labels), one.name in partly_said] for one in scheme.attributes]
+    return sorted([*types, *attributes], key=itemgetter(0))
 
 
 def unpack_relations(rows: Iterable[list[Any]]) -> tuple[Relation, ...]:
@@ -80,6 +86,9 @@ def unpack(
         tuple([Pair((row[0], row[1]), (row[2], row[3])) for row in packed.get("pairs", ())]),
         tuple([Reviewed((start, end), labels, pairs_reviewed, scheme) for start, end in packed.get("ranges", ())]),
     )
+    if "moved" in packed:
+        moves = ((((row[0], row[1]), row[2]), ((row[3], row[4]), row[5])) for row in packed["moved"])
+        content = replace(content, moved=tuple(moves))
     if "relations" not in packed:
         return content
     return content.with_relations(unpack_relations(packed["relations"]), map(tuple, packed["relation_ranges"]))

@@ -1,6 +1,7 @@
 """Reading passages with the work that counts on them. This is the one loader, for showing and for writing alike."""
 
 import json
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 from annotator.models import Project
 from annotator.store import sql, verdicts
-from annotator.store.derived import PassageFlags, RevisionFlags
+from annotator.store.derived import PassageFlags, RevisionFlags, far_marks
 from annotator.store.packing import unpack
 from annotator.store.settling import Opinion, Standing, settle
 from annotator.store.verdicts import Decision
@@ -273,6 +274,20 @@ def neighbours(state: PassageState, count: int) -> tuple[list[Neighbour], list[N
     for row in sql.rows(query, [state.document, state.range[0], count] * 2):
         sides[row[1] < state.range[0]].append(Neighbour(*row))
     return sides[True], sides[False]
+
+
+def linked_with(document: int, parts: Sequence[Range], offsets: Collection[int]) -> list[int]:
+    """The passages that hold these offsets, and those that may have a relation which ends in one of the parts."""
+    starts = sorted(set(offsets))
+    reaching = set[str]().union(*map(far_marks, parts))
+    around = 'OR (start <= %s AND "end" > %s)' if starts else ""
+    query = f"""SELECT id, start, "end", marks FROM annotator_passage
+    WHERE document_id = %s AND (marks LIKE %s {around}) ORDER BY start"""
+    return [
+        pk
+        for pk, start, end, marks in sql.rows(query, [document, "% f%", *starts[-1:], *starts[:1]])
+        if bisect_left(starts, start) < bisect_left(starts, end) or any(one in marks for one in reaching)
+    ]
 
 
 def text_at(document: int, part: Range) -> str:

@@ -6,11 +6,12 @@ a join, each half is a stretch that is settled by itself, until people have save
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
 from models_ml.content import Content
+from models_ml.disputes import differ
 from models_ml.records import ACCEPTED, DRAFT, Range, contains, overlaps
 
 _AS_SPOKEN = attrgetter("act", "id")
@@ -198,9 +199,16 @@ def _decide(group: Sequence[Stretch], merged: Mapping[str, str]) -> None:
     if group[0].ruling or not people:
         for stretch in group:
             stretch.gold = stretch.ruling or stretch.imported
-    elif len(people) == 1 or len({word.content.claims(extent, merged) for word in people}) == 1:
+    elif len(people) == 1 or _agree(people, extent, merged):
         for stretch in group:
             stretch.gold = people[-1]
+
+
+def _agree(people: Sequence[Opinion], part: Range, merged: Mapping[str, str]) -> bool:
+    """On the spans, and on each relation type and attribute that any two of them have both reviewed."""
+    if len({word.content.claims(part, merged) for word in people}) > 1:
+        return False
+    return not any(differ(one.content, other.content, part, merged) for one, other in combinations(people, 2))
 
 
 def _withhold_cut_spans(standing: Standing, groups: Sequence[Sequence[Stretch]]) -> None:
