@@ -1,5 +1,6 @@
 """Adding, changing and deleting relation types and attributes. None of these touches work, and each is logged."""
 
+import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -10,6 +11,7 @@ from django.contrib.auth.models import User
 from annotator.errors import Conflict
 from annotator.models import ChangeSet, Project
 from annotator.models.projects import Declaration
+from annotator.queries.document_queue import whose_work_has
 from annotator.services.activity import description_of, log
 from annotator.services.scheme_rules import LABEL_LISTS, MAX_DECLARATIONS, check, fill_in, key_owner, set_choices
 from annotator.shapes.scheme import DeclarationFields
@@ -20,6 +22,7 @@ from annotator.store.passages import PassageState
 from annotator.store.vocabulary import vocabulary_now
 from models_ml.content import UNSAID, Content
 from models_ml.errors import BynameError
+from models_ml.records import Relation
 
 # The columns whose changes are logged and can be undone, with what the log calls each.
 _LOGGED = {
@@ -145,13 +148,20 @@ def _checking_work(change: ChangeSet, key: str, refuse: Callable[[Content, int, 
     def look(states: list[PassageState]) -> dict[int, Edit[None]]:
         for opinion in (opinion for state in states for opinion in state.standing.in_use() if refuse):
             assert refuse
-            refuse(opinion.content, opinion.act, f"the work of {opinion.name}" if opinion.name else "imported work")
+            refuse(opinion.content, opinion.act, _work_of(opinion.name))
         return {}
 
     staging = Staging(change, look)
     candidates = changes.with_declared(change.project, [key]).values_list("pk", flat=True)
     with staging.staged(sorted(candidates) if refuse else []):
+        if refuse and (name := whose_work_has(change.project, key)) is not None:
+            # A relation of a whole document has no place among the passages' revisions, so it counts as the newest.
+            refuse(Content(relations=(Relation("", "", key),)), sys.maxsize, _work_of(name))
         yield
+
+
+def _work_of(name: str) -> str:
+    return f"the work of {name}" if name else "imported work"
 
 
 def _values_in(content: Content, key: str) -> set[Any]:

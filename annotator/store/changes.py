@@ -21,6 +21,7 @@ from annotator.errors import Unavailable
 from annotator.models import ChangeSet, JoinedPassage, Passage, Project, Revision, Suggestion, Verdict
 from annotator.store import (
     chance,
+    document_ledger,
     entries,
     ledger,
     passages,
@@ -257,6 +258,7 @@ def _catch_up(change: ChangeSet) -> Iterator[None]:
     project, details = change.project, change.details
     staged = change.revisions.filter(staged=True).values_list("passage", flat=True)
     yield from ledger.resettle(project, sorted({*staged, *change.verdicts.values_list("passage", flat=True)}))
+    yield from document_ledger.catch_up(change)
     if sides := details.get("sides"):
         yield from ledger.resettle(project, _with_both(project, *sides))
     if keys := details.get("disputable"):  # relation types and attributes on which people may now agree, or differ
