@@ -99,6 +99,8 @@ def _ledger() -> str | None:
             glossary = counted(len(entries), "glossary entry", "glossary entries")
             counts = f"{counted(len(passages), 'passage')} and {glossary}"
             faults.append(f"project {project.pk} has {counts} out of step with people's work")
+        if documents := checks.check_documents(project):
+            faults.append(f"project {project.pk} has the conflicts of {counted(len(documents), 'document')} wrong")
     return f"{'; '.join(faults)}; run byname doctor --mend" if faults else None
 
 
@@ -106,6 +108,7 @@ def mend_ledger() -> None:
     changes.conclude_lost()
     for project in Project.objects.order_by("pk"):
         checks.check(project, mend=True)
+        checks.check_documents(project, mend=True)
 
 
 CHECKS: dict[str, Callable[[], str | None]] = {
