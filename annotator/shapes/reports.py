@@ -53,6 +53,9 @@ class ImportReport(TypedDict):
     ids_taken: NotRequired[int]
     with_new_spans: NotRequired[int]
     labels_added: NotRequired[list[str]]
+    relation_types_added: NotRequired[list[str]]
+    attributes_added: NotRequired[list[str]]
+    widened: NotRequired[list[str]]  # relation types and attributes that got more labels or choices
     added_to: NotRequired[int]
     formats: NotRequired[list[str]]
     change: NotRequired[int]

@@ -21,6 +21,7 @@ WORDING = {
     "defines": "It defines an abbreviation",
     "uses": "It uses an abbreviation",
     "conflict": "The annotators disagree",
+    "unasked": "Not yet reviewed for {names}",
     "new-label": "Accepted before there was a label {labels}",
     "merged": "Reviewed for only one of the labels that became {label}",
 }
