@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from models_ml.active.intervals import f1_interval
@@ -14,6 +15,7 @@ from models_ml.neural.tagger import Tagger
 from models_ml.predictions import Prediction
 from models_ml.records import Span
 from models_ml.scores import Scorer
+from models_ml.structure.scoring import StructureScorer
 
 FOLDS = 4
 FEWEST_GROUPS = 20  # resampling fewer gives a range that is far too narrow, so then each passage is its own
@@ -56,19 +58,50 @@ def held_out_scores(
         for column, count in enumerate(scorer.compare(documents[at].text, passage.gold or [], guessed)):
             groups[at, index // block][column] += count
     counts = list(groups.values())
-    return scorer.report() | {"interval": f1_interval(counts), "passages": len(places)}, counts
+    scores = scorer.report() | structure_scores(tagger, documents, places)
+    return scores | {"interval": f1_interval(counts), "passages": len(places)}, counts
 
 
-def keeping_gold(documents: Sequence[Document], kept: Callable[[Place], bool]) -> list[Document]:
-    """Copies in which every other passage counts as unreviewed."""
+def structure_scores(
+    tagger: Tagger, documents: Sequence[Document], found: Mapping[Place, Sequence[Span]] | None = None
+) -> dict[str, Any]:
+    """For each of its heads. Relations and attributes are predicted on the gold spans; inner ones are among `found`."""
+    if tagger.structure is None:
+        return {}
+    scorer, places = StructureScorer(tagger.structure), places_in(documents, reviewed_only=True)
+    on_gold = tagger.predict(documents, places, blind=True, given=True) if tagger.scheme else []
+    for at, own in groupby(zip(places, on_gold, strict=False), key=lambda item: item[0][0]):
+        predictions = [prediction for _, prediction in own]
+        spans = [span for prediction in predictions for span in prediction.spans]
+        relations = [relation for prediction in predictions for relation in prediction.relations]
+        if documents[at].whole_relations is not None:
+            relations += tagger.document_relations(documents[at], spans)
+        scorer.add(documents[at], spans, relations)
+    if tagger.structure.inner:
+        guesses = blind_spans(tagger, documents) if found is None else found
+        for at, own_places in groupby(places, key=lambda place: place[0]):
+            scorer.add_inner(documents[at], [span for place in own_places for span in guesses[place]])
+    return scorer.report()
+
+
+def keeping_gold(
+    documents: Sequence[Document], kept: Callable[[Place], bool], documents_kept: Callable[[int], bool] | None = None
+) -> list[Document]:
+    """Copies in which every other passage counts as unreviewed.
+
+    The relations of a whole document stay if it is among `documents_kept` or, by default, if all of its gold stays.
+    """
 
     def unreviewed(passage: Passage) -> Passage:
         return replace(passage, gold=None, accepted=(), rejected=())
 
-    return [
-        replace(one, passages=[own if kept((at, n)) else unreviewed(own) for n, own in enumerate(one.passages)])
-        for at, one in enumerate(documents)
-    ]
+    copies = []
+    for at, document in enumerate(documents):
+        passages = [own if kept((at, n)) else unreviewed(own) for n, own in enumerate(document.passages)]
+        is_whole = all(own.gold is copy.gold for own, copy in zip(document.passages, passages, strict=True))
+        stay = documents_kept(at) if documents_kept else is_whole
+        copies.append(replace(document, passages=passages, whole_relations=document.whole_relations if stay else None))
+    return copies
 
 
 def find_mistakes(documents: Sequence[Document], train: Callable[[Sequence[Document], int], Tagger]) -> list[Mistake]:

@@ -12,21 +12,25 @@ from models_ml.errors import BynameError
 from models_ml.graphs.store import Graph
 from models_ml.neural import distant
 from models_ml.neural.cache import VectorCache
-from models_ml.neural.devices import best_device
+from models_ml.neural.devices import best_device, device_notes
 from models_ml.neural.encoder import Encoder, EncoderUnavailable, frozen_encoder
-from models_ml.neural.fitting import fit
+from models_ml.neural.fitting import WARM_SHARE, fit
+from models_ml.neural.heads.training import train_heads
 from models_ml.neural.inputs import NAME, Inputs, Vocabulary
 from models_ml.neural.pretraining import pretrain
 from models_ml.neural.reading import Reader, tell_labels
 from models_ml.neural.tagger import Tagger, names_in
 from models_ml.progress import Progress, silent
 from models_ml.records import SINGLE, Record
+from models_ml.scheme import Scheme
 from models_ml.scores import name_digest
 from models_ml.settings import HEADS, MODELS, NO_ENCODER, Settings, default_encoder
+from models_ml.structure.syllabus import syllabus_of
 from models_ml.suggesters.matchers import Matcher
 
 LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time, and a quickened head does not
 SHORT_TEMPERATURE = 1.8  # a quickened head is more overconfident than the usual one; chosen on dev splits
+NO_SCHEME = Scheme()
 
 
 def train(
@@ -41,11 +45,14 @@ def train(
 ) -> Tagger:
     """With `dev`, the epoch that scores best on it is kept; otherwise the last. `kawr` needs a graph.
 
-    What the `matchers` find is an input to the network, and they become part of the model.
+    What the `matchers` find is an input to the network, and they become part of the model. It learns
+    whatever relations, attributes and inner spans the records hold.
     """
     settings = settings or Settings()
     documents = [prepare(record, settings.wide) for record in records if _has_work(record)]
-    return train_on(documents, settings, dev=dev, graph=graph, cache=cache, progress=progress, matchers=matchers)
+    return train_on(
+        documents, settings, dev=dev, graph=graph, cache=cache, progress=progress, matchers=matchers, scheme=None
+    )
 
 
 def _has_work(record: Record) -> bool:
@@ -62,8 +69,14 @@ def train_on(
     progress: Progress = silent,
     previous: Tagger | None = None,
     matchers: Mapping[str, Matcher] | None = None,
+    scheme: Scheme | None = NO_SCHEME,
+    nested: bool = True,
 ) -> Tagger:
-    """A `previous` model of the same shape gives the first weights, if there is much data and little is new."""
+    """A `previous` model of the same shape gives the first weights, if there is much data and little is new.
+
+    It learns the relation types and attributes of the `scheme` or, if that is None, all that the documents hold. Unless
+    `nested`, it learns only the outermost spans.
+    """
     started, matchers = time.monotonic(), matchers or {}
     if settings.model not in MODELS or settings.head not in HEADS:
         raise BynameError(f"the model must be {' or '.join(MODELS)}, and its head {' or '.join(HEADS)}")
@@ -78,12 +91,13 @@ def train_on(
 
     progress("Loading the encoder", 0, 1)
     encoder, notes = _encoder(settings, documents)
+    encoder_notes = encoder.notes_on([document.text for document in documents[:200]]) if encoder else []
     tokens = sum(len(passage.tokens) for passage in passages)
     settings = _settled(settings, encoder, tokens)
     if settings.finetune:  # its few steps are too few for an untrained head to tell labels apart
         frozen = replace(settings, finetune=False, epochs=None)
         warm: Tagger | None = train_on(
-            documents, frozen, graph=graph, cache=cache, progress=progress, matchers=matchers
+            documents, frozen, graph=graph, cache=cache, progress=progress, matchers=matchers, nested=False
         )
     else:
         reads_alike = previous and list(previous.reader.matchers) == list(matchers)
@@ -116,6 +130,19 @@ def train_on(
             if tokens <= distant.FEW_TOKENS:
                 practised = distant.practise(tagger, documents, places, progress)
         pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
+    epochs = fit(tagger, rows, _without_pairs(tagger, passages, rows), dev, progress, warm=bool(warm or practised))
+    if syllabus := syllabus_of(documents, scheme, nested):
+        row_at = dict(zip(places, rows, strict=True))
+        effort = WARM_SHARE if warm and not settings.finetune else 1.0
+        tagger.structure = train_heads(
+            documents,
+            syllabus,
+            lambda part: tagger.token_vectors([row_at[place] for place in part]),
+            settings.seed,
+            effort,
+            progress,
+        )
+    learned = syllabus.report(tagger.structure)
     partial = sum(passage.is_partial for passage in passages)
     tagger.report = {
         "passages": len(passages) - partial,
@@ -123,16 +150,15 @@ def train_on(
         **({"practised_passages": practised} if practised else {}),
         "tokens": tokens,
         "spans": Counter(span.label for _, span in named),
-        "nested_spans_left_out": left_out,
-        "epochs": fit(
-            tagger, rows, _without_pairs(tagger, passages, rows), dev, progress, warm=bool(warm or practised)
-        ),
+        "nested_spans_left_out": left_out - learned.get("inner_spans", 0),
+        **learned,
+        "epochs": epochs,
         "cold_tokens": warm.report["cold_tokens"] if warm else tokens,
         **({"pretraining_tasks": pretrained} if pretrained else {}),
         **({"matchers": list(matchers)} if matchers else {}),
         "device": tagger.device.type,
         "seconds": round(time.monotonic() - started, 1),
-        "notes": notes,
+        "notes": [*notes, *syllabus.notes, *device_notes(), *encoder_notes],
     }
     return tagger
 

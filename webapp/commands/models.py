@@ -89,7 +89,7 @@ def train(
     with_encoder: bool,
     **options: Any,
 ) -> None:
-    """Train on the reviewed text in FILE, and print a report."""
+    """Train on the reviewed text in FILE, with any nested spans, attributes and relations, and print a report."""
     records = reader.all_records(file)
     held_out = reader.all_records(dev) if dev else []
     out.mkdir(parents=True, exist_ok=True)  # fail now rather than after the training
@@ -182,11 +182,12 @@ def tag(folder: Path, file: Path, reader: Reader) -> None:
 @click.command()
 @click.argument("folder", metavar="DIR", type=EXISTING)
 @input_file
-def evaluate(folder: Path, file: Path, reader: Reader) -> None:
-    """Print the precision, recall and F1 of the model in DIR on FILE, overall and by label."""
+@click.option("--given", type=click.Choice(["spans"]), help="Score attributes and relations on the file's own spans.")
+def evaluate(folder: Path, file: Path, reader: Reader, given: str | None) -> None:
+    """Print the precision, recall and F1 of the model in DIR on FILE: by label, and for all else that it learned."""
     records = reader.all_records(file)
     if not any(record.reviewed_ranges() for record in records):
         raise BynameError(f"{file} has no reviewed text to score against")
     from models_ml.neural.folders import load
 
-    click.echo(json.dumps(load(folder, vector_cache()).evaluate(with_bar(records))))
+    click.echo(json.dumps(load(folder, vector_cache()).evaluate(with_bar(records), given_spans=bool(given))))
