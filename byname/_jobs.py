@@ -1,6 +1,8 @@
 """Work that the server does in the background."""
 
+import sys
 import time
+import traceback
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -69,8 +71,10 @@ class Job:
         layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
         with tqdm(desc=self.kind.title(), total=100, bar_format=layout, disable=not self._shows_progress) as bar:
             for _ in self._looks(timeout):
-                bar.n = self.progress
-                bar.set_postfix_str(self.step if self.state == "running" else self.state)
+                step = self.step if self.state == "running" else self.state
+                if not bar.disable and (sys.stderr.isatty() or (bar.n, bar.postfix) != (self.progress, step)):
+                    bar.n = self.progress
+                    bar.set_postfix_str(step)  # which draws it. In a log, that is a new line
         if self.state == "failed":
             raise JobError(f"The {self.kind} job failed: {self.error}", self)
         if self.state == "cancelled":
@@ -97,24 +101,28 @@ class Job:
             if self.state in ("queued", "running") and timeout is not None and waited > timeout:
                 raise JobError(f"Job {self.id} was still {self.state} after {timeout:g} seconds. It goes on.", self)
             if self.state == "queued" and waited > QUEUED_SECONDS and not has_warned:
-                warnings.warn(f"Job {self.id} is still queued. The workers are busy, or none is running.", stacklevel=3)
+                _warn(f"Job {self.id} is still queued. The workers are busy, or none is running.")
                 has_warned = True
 
     def _mention_problems(self) -> None:
-        if rejected := self.report.get("rejected"):
+        rejected = self.report.get("rejected")
+        if isinstance(rejected, str):  # a training's, which says why its model did not take over
+            _warn(f"The new model did not take over. {rejected}")
+        elif rejected:
             causes = "; ".join([str(problem) for problem in self.problems if not problem.kept][:QUOTED_PROBLEMS])
             message = f"The {self.kind} job left out {counted(rejected, 'record')}, and kept the rest. {causes}"
             if self._strict:
                 raise JobError(message, self)
-            warnings.warn(message, stacklevel=3)
+            _warn(message)
         for remark in self._remarks():
-            warnings.warn(f"The {self.kind} job reports: {remark}", stacklevel=3)
+            _warn(f"The {self.kind} job reports: {remark}")
 
     def _remarks(self) -> Iterator[str]:
         """What it changed, guessed or did not use, short of losing a record."""
         report = self.report
         yield from [str(problem) for problem in self.problems if problem.kept][:QUOTED_PROBLEMS]
-        yield from (f"{note}: {count:,}" for note, count in report.get("notes", {}).items())
+        notes = report.get("notes", [])  # a training's are sentences, and the others' are counts
+        yield from notes if isinstance(notes, list) else (f"{note}: {count:,}" for note, count in notes.items())
         yield from (f"left out {what}: {count:,}" for what, count in report.get("left_out", {}).items())
         for question in report.get("questions", []):
             yield f"{question['file']}: {question['text']} It took {question['option']}={question['taken']!r}."
@@ -129,3 +137,9 @@ class Job:
             raise JobError(f"Job {self.id} has no file.", self)
         response = self._connection.send("GET", f"jobs/{self.id}/file/", stream_as="identity")
         return save(response, Path(path), as_folder=Path(path).is_dir() or str(path).endswith("/"))
+
+
+def _warn(message: str) -> None:
+    """At the caller's own line. Python shows a warning once for each line, and would hide a second import's."""
+    ours = sum(Path(frame.filename).parent == Path(__file__).parent for frame in traceback.extract_stack())
+    warnings.warn(message, stacklevel=ours + 1)

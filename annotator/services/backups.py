@@ -117,7 +117,7 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> dict[str, in
                 counts["rows"] += _load(model, manifest["columns"][name], map(json.loads, stream))
         database.reset_sequences(list(tables.values()))
         if webhooks := tables.get("annotator.webhook"):  # a copy that is only being tried out must tell nobody
-            webhooks._base_manager.filter(stopped="").update(stopped=Webhook.Stopped.RESTORED)
+            webhooks._base_manager.filter(stopped="").update(stopped=Webhook.Stopped.RESTORED, held_until=None)
     return counts
 
 

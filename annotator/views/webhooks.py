@@ -92,6 +92,7 @@ def _act(request: HttpRequest, webhook: Webhook) -> HttpResponse:
             service.edit_webhook(webhook=webhook, user=user, changes={"enabled": action == "on"})
         case "test":
             service.send_test(webhook=webhook)
+            return redirect(f"{request.path}#log")
         case "secret":  # a second press would retire the secret that the receiver still has
             return redirect_once(request, replace_secret)
         case "delete":

@@ -138,11 +138,12 @@ def test_an_erasure_takes_the_events_that_name_the_document_and_says_so(ada):
 
 
 def test_webhooks_cost_a_save_no_round_trip_on_postgresql_and_two_statements_on_sqlite(ada):
-    ada.add(*({"text": f"Lima has {number} ships."} for number in range(3)))
-    first, second, third = ada.queue()
-    ada.save(first)
-    without = round_trips(lambda: ada.save(second))
+    ada.add(*({"text": f"Lima has {number} ships."} for number in range(4)))
+    *first, plain, heard = ada.queue()
+    for passage in first:  # these fill the caches
+        ada.save(passage)
+    without = round_trips(lambda: ada.save(plain))
     hooks = [Hook(ada) for _ in range(3)]
     assert without <= MOST_ROUND_TRIPS
-    assert round_trips(lambda: ada.save(third)) == without + 2 * (connection.vendor == "sqlite")
+    assert round_trips(lambda: ada.save(heard)) == without + 2 * (connection.vendor == "sqlite")
     assert [hook.new_events() for hook in hooks] == [[ACCEPTED, FINISHED]] * 3

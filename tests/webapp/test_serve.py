@@ -14,6 +14,7 @@ from tests.services import eventually
 pytestmark = pytest.mark.slow
 
 CONTENT = jsonl(*corpus(12), {"id": "new", "text": "We left Oslo early."})
+DATA_FILES = ("byname/py.typed", "models_ml/py.typed", "models_ml/data/licences.toml")
 
 
 def go_round_the_loop(server):
@@ -51,6 +52,10 @@ def test_the_installed_wheel_runs_the_loop_outside_the_checkout(tmp_path):
         for path in ("byname.css", "review/main.js", "admin/css/base.css", "django_htmx/htmx-2.min.js"):
             assert server.fetch(f"/static/{path}")
         go_round_the_loop(server)
+        script = f"import byname; print(list(byname.Client('{server.url}', '{server.token}').project('Test').export()))"
+        exported = subprocess.run([python, "-I", "-c", script], capture_output=True, text=True)
+        assert "We left Oslo early." in exported.stdout, exported.stderr
+    assert all(next(tmp_path.glob("env/lib/*/site-packages")).joinpath(name).exists() for name in DATA_FILES)
 
 
 @pytest.mark.parametrize("ctrl_c", [True, False], ids=["Ctrl-C", "SIGTERM"])
