@@ -17,6 +17,15 @@ SAMPLE = (
 )
 
 
+def smoothed_weights(linear: nn.Linear, input_peaks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Whole numbers (outputs, inputs), each output's scale, and what each input is first multiplied by."""
+    weight = linear.weight.detach()
+    smoothing = (input_peaks.clamp_min(1e-2) / weight.abs().amax(0).clamp_min(1e-4)).sqrt()
+    weight = weight * smoothing
+    scales = weight.abs().amax(1).clamp_min(1e-8) / WEIGHT_RANGE
+    return (weight / scales[:, None]).round().to(torch.int8), scales, 1 / smoothing
+
+
 class Int8Linear(nn.Module):
     """Each token is scaled by itself, so its vector does not depend on what else is in the batch.
 
@@ -28,13 +37,10 @@ class Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear, input_peaks: Tensor) -> None:
         super().__init__()
-        weight = linear.weight.detach()  # (outputs, inputs)
-        smoothing = (input_peaks.clamp_min(1e-2) / weight.abs().amax(0).clamp_min(1e-4)).sqrt()
-        weight = weight * smoothing
-        self.shrink, self.bias = 1 / smoothing, None if linear.bias is None else linear.bias.detach()
-        self.scales = weight.abs().amax(1).clamp_min(1e-8) / WEIGHT_RANGE
-        self.zeros = torch.zeros(len(weight), dtype=torch.long)
-        self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round().to(torch.int8), None)
+        whole, self.scales, self.shrink = smoothed_weights(linear, input_peaks)
+        self.bias = None if linear.bias is None else linear.bias.detach()
+        self.zeros = torch.zeros(len(whole), dtype=torch.long)
+        self.packed = torch.ops.onednn.qlinear_prepack(whole, None)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1]) * self.shrink
@@ -47,7 +53,9 @@ class Int8Linear(nn.Module):
         return outputs.view(*inputs.shape[:-1], -1)
 
 
-def quantize(model: nn.Module, run_sample: Callable[[], object]) -> None:
+def quantize(
+    model: nn.Module, run_sample: Callable[[], object], kind: Callable[[nn.Linear, Tensor], nn.Module] = Int8Linear
+) -> None:
     """Replace the linear layers that `run_sample` passes through."""
     peaks: dict[nn.Module, Tensor] = {}
 
@@ -61,4 +69,4 @@ def quantize(model: nn.Module, run_sample: Callable[[], object]) -> None:
     for parent in list(model.modules()):
         for name, layer in list(parent.named_children()):
             if layer in peaks:
-                setattr(parent, name, Int8Linear(cast(nn.Linear, layer), peaks.pop(layer)))
+                setattr(parent, name, kind(cast(nn.Linear, layer), peaks.pop(layer)))

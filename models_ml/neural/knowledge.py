@@ -26,6 +26,39 @@ def mean_of(entities: Tensor, chosen: Tensor) -> Tensor:
     return (weights[:, :, None].to(entities.dtype) @ entities)[:, :, 0]
 
 
+def _step(
+    given: Tensor, candidates: Tensor, penalty: Tensor, state: Tensor, learned: list[Tensor]
+) -> tuple[Tensor, Tensor]:
+    """GERU at one token, in both directions: what it finds there and its next state, each (2, B, D)."""
+    gates_from_state, query_from_state, compare, nothing = learned
+    for_gates, for_query = given.split([2 * state.shape[2], state.shape[2]], 2)
+    reset, update = for_gates.baddbmm(state, gates_from_state).sigmoid().chunk(2, 2)  # equations 4, 7
+    query = for_query.baddbmm(reset * state, query_from_state).tanh() @ compare  # equation 2
+    scores = (candidates * query[:, :, None]).sum(3) + penalty  # equation 5: (2, B, K)
+    weights = torch.cat([scores, query @ nothing[:, None]], 2).softmax(2)
+    found = (weights[:, :, :-1, None] * candidates).sum(2) + weights[:, :, -1:] * nothing  # equation 3
+    return found, update * state + (1 - update) * found  # equation 6
+
+
+def _walk(given: Tensor, entities: Tensor, absent: Tensor, state: Tensor, learned: list[Tensor]) -> Tensor:
+    """What it finds at every token: (2, B, N, D)."""
+    outputs = []
+    for own, candidates, penalty in zip(given.unbind(2), entities.unbind(2), absent.unbind(2), strict=True):
+        found, state = _step(own, candidates, penalty, state, learned)
+        outputs.append(found)
+    return torch.stack(outputs, 2)
+
+
+@torch.jit.script_if_tracing
+def _exported_walk(given: Tensor, entities: Tensor, absent: Tensor, state: Tensor, learned: list[Tensor]) -> Tensor:
+    """As a loop that ONNX keeps, for any number of tokens. Its indexing would make training slow."""
+    outputs = []
+    for token in range(given.shape[2]):
+        found, state = _step(given[:, :, token], entities[:, :, token], absent[:, :, token], state, learned)
+        outputs.append(found)
+    return torch.stack(outputs, 2)
+
+
 class GERU(nn.Module):
     """Equations 2 to 13. Dimension 0 of each weight is the direction, so that one loop runs both."""
 
@@ -44,23 +77,13 @@ class GERU(nn.Module):
 
     def forward(self, inputs: Tensor, entities: Tensor, present: Tensor, mask: Tensor) -> Tensor:
         """w_entity (B, N, D), from m (B, N, inputs), E (B, N, K, D) and which of E are there (B, N, K)."""
-        size = len(self.nothing)
         inputs, entities, present = (torch.stack([one, mirrored(one, mask)]) for one in (inputs, entities, present))
-        given = self.bias.baddbmm(inputs.flatten(1, 2), self.from_input).unflatten(1, mask.shape)  # (2, B, N, 3 * D)
+        given = self.bias.baddbmm(inputs.flatten(1, 2), self.from_input).view(2, *mask.shape, -1)  # (2, B, N, 3 * D)
         absent = torch.zeros_like(present, dtype=given.dtype).masked_fill(~present, -torch.inf)
-        compare = self.queries @ self.keys.mT  # (q W^Q)(E W^K)^T is (q compare) E^T
-        state = given.new_zeros(2, len(mask), size)
-        outputs = []
-        for own, candidates, penalty in zip(given.unbind(2), entities.unbind(2), absent.unbind(2), strict=True):
-            for_gates, for_query = own.split([2 * size, size], 2)
-            reset, update = for_gates.baddbmm(state, self.gates_from_state).sigmoid().chunk(2, 2)  # equations 4, 7
-            query = for_query.baddbmm(reset * state, self.query_from_state).tanh() @ compare  # equation 2
-            scores = (candidates * query[:, :, None]).sum(3) + penalty  # equation 5: (2, B, K)
-            weights = torch.cat([scores, query @ self.nothing[:, None]], 2).softmax(2)
-            found = (weights[..., :-1, None] * candidates).sum(2) + weights[..., -1:] * self.nothing  # equation 3
-            state = update * state + (1 - update) * found  # equation 6
-            outputs.append(found)
-        ahead, back = torch.stack(outputs, 2)
+        compare = self.queries @ self.keys.transpose(1, 2)  # (q W^Q)(E W^K)^T is (q compare) E^T
+        learned = [self.gates_from_state, self.query_from_state, compare, self.nothing]
+        walk = _exported_walk if torch.jit.is_tracing() else _walk
+        ahead, back = walk(given, entities, absent, given.new_zeros(2, mask.shape[0], len(self.nothing)), learned)
         return cast(Tensor, ahead + mirrored(back, mask)) / 2  # equation 13
 
 
