@@ -5,6 +5,7 @@ from typing import Any
 
 from annotator.models import ChangeSet, Passage
 from annotator.models.projects import Declaration
+from annotator.queries.document_queue import whose_work_has
 from annotator.services.scheme_rules import LABEL_LISTS, set_choices
 from annotator.store import changes, scheme, suggestions
 from annotator.store.vocabulary import vocabulary_now
@@ -34,16 +35,14 @@ class Undeclaring:
 
     def keep_what_is_in(self, contents: Iterable[Content]) -> None:
         for content in contents:
-            self.keep_types(relation.label for relation in content.relations)
+            self._used.update((relation.label, "") for relation in content.relations)
             values = (item for span in content.spans for item in span.attributes)
             self._used.update((key, str(value)) for key, value in values if value != UNSAID)
 
-    def keep_types(self, keys: Iterable[str]) -> None:
-        self._used.update((key, "") for key in keys)
-
     def take_away(self, labels: set[str]) -> set[str]:
-        """Hold the project. Of the `labels` that are to go with it, this gives those that no declaration needs."""
-        if going := self._added - {key for key, _ in self._used}:
+        """Hold the project, and hide the import first. Of its `labels`, this gives those that no declaration needs."""
+        unused = self._added - {key for key, _ in self._used}
+        if going := [key for key in unused if whose_work_has(self._project, key) is None]:
             scheme.retire(self._project, list(map(int, going)))
         for declaration in self._project.declarations.filter(pk__in=list(self._widened)):
             self._narrow(declaration, self._widened[str(declaration.pk)])

@@ -152,7 +152,7 @@ def _checking_work(change: ChangeSet, key: str, refuse: Callable[[Content, int, 
         return {}
 
     staging = Staging(change, look)
-    candidates = changes.with_declared(change.project, [key]).values_list("pk", flat=True)
+    candidates = changes.with_declared(change.project, key).values_list("pk", flat=True)
     with staging.staged(sorted(candidates) if refuse else []):
         if refuse and (name := whose_work_has(change.project, key)) is not None:
             # A relation of a whole document has no place among the passages' revisions, so it counts as the newest.

@@ -262,8 +262,8 @@ def _catch_up(change: ChangeSet) -> Iterator[None]:
     if sides := details.get("sides"):
         yield from ledger.resettle(project, _with_both(project, *sides))
     if keys := details.get("disputable"):  # relation types and attributes on which people may now agree, or differ
-        several = with_declared(project, keys).filter(opinions__gt=1)
-        yield from ledger.resettle(project, sorted(several.values_list("pk", flat=True)))
+        several = (with_declared(project, key).filter(opinions__gt=1).values_list("pk", flat=True) for key in keys)
+        yield from ledger.resettle(project, sorted(set[int]().union(*several)))
     if entry_ids := details.get("entries"):
         yield from ledger.resettle(project, entries.passages_with(entry_ids), relink=True)
         entries.recount(project.pk, entry_ids)
@@ -294,10 +294,9 @@ def with_label(project: Project, keys: Collection[str]) -> QuerySet[Passage]:
     return project.passages.filter(reduce(or_, (Q(marks__contains=mark("label", key)) for key in keys)))
 
 
-def with_declared(project: Project, keys: Collection[str]) -> QuerySet[Passage]:
-    """Passages where work has, or once had, one of these relation types or attributes."""
-    marks = [one for key in keys for one in (mark("type", key), attribute_mark(key))]
-    return project.passages.filter(reduce(or_, (Q(marks__contains=one) for one in marks)))
+def with_declared(project: Project, key: str) -> QuerySet[Passage]:
+    """Passages where work has, or once had, that relation type or attribute."""
+    return project.passages.filter(Q(marks__contains=mark("type", key)) | Q(marks__contains=attribute_mark(key)))
 
 
 def labels_ever_in(some: QuerySet[Passage]) -> set[str]:
