@@ -1,4 +1,5 @@
 // The document view: passages in reading order, loaded as they come near, with the editor on one of them.
+/** @import { RelationsPanel } from "../document-relations/panel.js" */
 /** @import { Sitting } from "./states.js" */
 import { afterPaint, byId, element, reveal } from "./dom.js";
 import { Page } from "./page.js";
@@ -13,9 +14,11 @@ const text = byId("text");
 const sittings = new WeakMap();
 /** @type {Promise<void> | null} */
 let loading = null;
+/** Only in a project that relates the entities of whole documents. @type {RelationsPanel | null} */
+let relations = null;
 
 const page = await Page.open({
-  commands: { Enter: (event) => accept(event.shiftKey), insist: () => accept(true), s: () => go(1), b: () => go(-1) },
+  commands: { Enter: (event) => accept(event.shiftKey), insist: () => accept(true), s: () => go(1), b: () => go(-1), d: enterRelations },
   onChanged: refreshNear,
   onReturn: refreshNear,
   onStale,
@@ -106,6 +109,7 @@ async function refresh([start, end], forced) {
 
 /** A save or a repeat can change what is suggested further on. */
 function refreshNear() {
+  relations?.refresh();
   const near = paragraphs().filter((paragraph) => paragraph.getBoundingClientRect().bottom > 0).slice(0, STRETCH);
   if (near.length) refresh([placeOf(near[0])[0], placeOf(near[near.length - 1])[1]]);
 }
@@ -117,6 +121,7 @@ function onStale(save) {
 }
 
 function onStates() {
+  relations?.draw();
   for (const paragraph of paragraphs()) {
     const sitting = sittingOf(paragraph);
     if (paragraph !== page.editor?.target && (sitting.outdated || sitting.state !== paragraph.dataset.state)) draw(paragraph, sitting.held);
@@ -176,6 +181,18 @@ function onReplaced(_, views) {
   activate(paragraphsAt(rangeOf(views[0]))[0]);
 }
 
+function enterRelations() {
+  const span = page.editor?.focus;
+  relations?.enter(span ? rangeOf(span) : undefined);
+}
+
+/** Scrolls to it, and leaves the editor where it is. @param {Offsets} place */
+function revealPlace([start]) {
+  const [paragraph] = paragraphsAt([start, start + 1]);
+  if (paragraph) reveal(paragraph.querySelector(`[data-start="${start}"]`) ?? paragraph);
+  else location.assign(`?at=${start}`);
+}
+
 await page.states.flush();
 await loadMore(page.config.at);
 if (!text.firstElementChild) await loadMore(0);
@@ -184,3 +201,4 @@ byId("earlier").addEventListener("click", loadEarlier);
 byId("sheet").hidden = false;
 activate(paragraphs()[0]);
 new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && loadMore(), { rootMargin: "1200px" }).observe(byId("more"));
+if (document.getElementById("whole")) relations = new (await import("../document-relations/panel.js")).RelationsPanel(page, revealPlace);

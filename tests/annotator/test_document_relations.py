@@ -1,0 +1,228 @@
+"""Saving the relations of a whole document, alone and in a team, and what becomes of their ends."""
+
+import pytest
+
+from annotator.models import Project
+from annotator.models.document_relations import DocumentConflict, DocumentRevision
+from annotator.queries.corpus import Reader, gold_of
+from annotator.queries.document_records import NO_MENTION, ONE_ENTITY, DocumentRelater
+from annotator.services.health import faults, mend_ledger
+from annotator.store import document_suggestions
+from models_ml.records import Relation
+from tests.annotator.document_relations import LEFT, OWNS, TEXT, Panel, declare, exported, left_out, listed, record
+from tests.annotator.entities import Entities
+
+LINKED = TEXT.replace("Tarn|LOC", "Tarn|LOC|Q1")
+
+
+@pytest.fixture
+def types(ada):
+    org, loc = (label["id"] for label in ada.get(f"{ada.base}/labels/").json())
+    return {"left": declare(ada, "left", heads=[org], tails=[loc])["id"], "owns": declare(ada, "owns")["id"]}
+
+
+@pytest.fixture
+def panel(ada, types):
+    ada.add(record())
+    return Panel(ada)
+
+
+def test_unreviewed_is_not_the_same_as_none(ada, panel, types):
+    assert [(one["name"], len(one["mentions"])) for one in panel.view()["entities"]] == [
+        ("Orla Mills", 2),
+        ("Tarn", 2),
+        ("Vey Docks", 1),
+    ]
+    panel.save(LEFT, status="draft")
+    assert (panel.shown(), exported(ada), listed(ada, "unreviewed")) == ([LEFT], None, ["n1"])
+    panel.save(relation_ids={"left": types["left"]})
+    assert (exported(ada), list(ada.export()[0]["unknown_relations"])) == ([], ["owns"])
+    assert (listed(ada, "unreviewed"), listed(ada, "unreviewed", relation_type="left")) == (["n1"], [])
+    panel.save(OWNS, relation_ids={"owns": types["owns"]})
+    assert (exported(ada), listed(ada, "unreviewed")) == ([OWNS], [])
+    assert "unknown_relations" not in ada.export()[0]
+    declare(ada, "sues")
+    assert (panel.states(), listed(ada, "unreviewed")) == (["accepted", "accepted", "unreviewed"], ["n1"])
+
+
+def test_a_stale_save_is_refused_and_a_repeated_one_is_harmless(ada, panel):
+    first, stale = panel.body(LEFT), panel.body(OWNS)
+    assert [panel.put(first).json()["revision"] for _ in range(2)] == [1, 1]
+    reply = panel.put(stale)
+    assert (reply.status_code, reply.json()["revision"], exported(ada)) == (409, 1, [LEFT])
+
+
+@pytest.mark.parametrize(
+    ("relation", "message"),
+    [
+        (("Tarn", "left", "Orla Mills"), "cannot run from LOC to ORG"),
+        (("Tarn", "owns", "Tarn"), "to itself"),
+        (("Tarn", "owns", "e99"), "No saved span"),
+        (("Tarn", "owns", (0, 4)), "no saved span at 0-4"),
+        (("Tarn", "sues", "Vey Docks"), "no relation type of whole documents called sues"),
+    ],
+)
+def test_a_bad_save_is_refused_with_its_cause(panel, relation, message):
+    reply = panel.put(panel.body(LEFT, relation))
+    assert reply.status_code == 400 and message in reply.json()["detail"] and not panel.history()
+
+
+def test_an_undirected_relation_is_kept_once(ada, panel):
+    declare(ada, "near", directed=False)
+    panel.save(("Tarn", "near", "Vey Docks"), ("Vey Docks", "near", "Tarn"))
+    (relation,) = ada.export()[0]["relations"]
+    assert relation["head"] < relation["tail"]
+
+
+def test_annotators_work_apart_and_a_reviewer_settles_their_conflict(ada, panel):
+    ada.patch(f"{ada.base}/", {"annotators_per_passage": 2})
+    uma, zed = (Panel(ada.colleague(name)) for name in ("uma", "zed"))
+    uma.save(LEFT, OWNS)
+    assert (zed.shown(), zed.history(), listed(zed.caller, "unreviewed"), panel.shown()) == ([], [], ["n1"], [])
+    zed.save(LEFT)
+    assert zed.states() == ["accepted"] * 2 and "opinions" not in zed.view()
+    assert zed.caller.get(f"{ada.base}/documents/", {"relations": "conflict"}).status_code == 403
+    assert zed.put(zed.body(final=True)).status_code == 403
+
+    assert (panel.states(), panel.shown(), listed(ada, "conflict")) == (["finished", "conflict"], [LEFT], ["n1"])
+    assert [(side["annotator"], len(side["relations"])) for side in panel.view()["opinions"]] == [
+        ("uma", 1),
+        ("zed", 0),
+    ]
+    assert (exported(ada), list(ada.export()[0]["unknown_relations"])) == ([LEFT], ["owns"])
+
+    rae = Panel(ada.colleague("rae", "reviewer"))
+    unseen = rae.body(final=True)
+    panel.save(LEFT, OWNS, final=True)
+    assert "ada has settled" in rae.put(unseen).json()["detail"]
+    zed.save()
+    assert (exported(ada), listed(ada, "conflict"), zed.states()) == ([LEFT, OWNS], [], ["settled"] * 2)
+
+
+def test_an_opinion_that_is_no_longer_wanted_can_be_held_back(ada, panel):
+    uma = Panel(ada.colleague("uma"))
+    late = uma.body(OWNS, if_wanted=True)
+    panel.save(LEFT)
+    assert uma.put(late).status_code == 409 and (uma.states(), uma.shown()) == (["finished"] * 2, [])
+
+
+def test_people_agree_though_an_entity_was_linked_between_their_saves(ada, panel):
+    Panel(ada.colleague("uma")).save(LEFT)
+    panel.relabel(LINKED)
+    panel.save(LEFT)
+    assert (listed(ada, "conflict"), exported(ada)) == ([], [("Orla Mills", "left", "Q1")])
+
+
+def test_a_revision_is_restored_even_with_an_end_that_has_no_mention(ada, panel):
+    panel.save(OWNS)
+    panel.relabel(TEXT.replace("[Vey Docks|ORG]", "Vey Docks"))
+    assert (panel.shown(), exported(ada)) == ([("Orla Mills", "owns", "(Vey Docks)")], [])
+    assert left_out(ada) == {NO_MENTION: 1}
+    panel.save(LEFT)
+    assert panel.put(panel.body() | {"relations": panel.history()[-1]["relations"]}).status_code == 200
+    panel.relabel(TEXT)
+    assert exported(ada) == [OWNS]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "tail"),
+    [
+        ("[Vey Docks|ORG]", "[Vey|ORG] Docks", "Vey"),
+        ("[Vey Docks|ORG]", "Vey [Docks|LOC]", "Docks"),
+        ("[Vey Docks|ORG|Q7]", "[Vey Docks|ORG|Q8]", "Q8"),
+        ("[Vey Docks|ORG|Q7]", "[Vey Docks|ORG]", "Vey Docks"),
+        ("[Vey Docks|ORG|Q7]", "Vey Docks", "Q7"),
+    ],
+)
+def test_an_end_follows_its_mention(ada, panel, before, after, tail):
+    panel.relabel(TEXT.replace("[Vey Docks|ORG]", before))
+    panel.save(OWNS)
+    panel.relabel(TEXT.replace("[Vey Docks|ORG]", after))
+    assert exported(ada) == [("Orla Mills", "owns", tail)]
+
+
+def test_an_end_outlives_its_anchor_and_stays_with_its_concept(ada, panel):
+    panel.relabel(LINKED)
+    panel.save(LEFT)
+    panel.relabel(LINKED.replace("[Orla Mills|ORG]", "Orla Mills", 1).replace("Q1", "Q2", 1))
+    assert exported(ada) == [("Orla Mills", "left", "Q1")]
+
+
+def test_an_end_does_not_move_to_the_span_around_its_deleted_mention(ada, types):
+    inner = {"start": 22, "end": 25, "label": "LOC"}
+    ada.add(record() | {"spans": [*record()["spans"], inner]})
+    panel = Panel(ada)
+    panel.save(("Orla Mills", "left", "Vey"))
+    panel.relabel(TEXT)
+    assert panel.shown() == [("Orla Mills", "left", "(Vey)")]
+
+
+def test_ends_follow_the_register_and_come_back_when_that_is_undone(ada, panel):
+    stayed = "Vey Docks", "left", "Tarn"
+    panel.save(LEFT, OWNS, stayed)
+    entities = Entities(ada)
+    merge = entities.merge("Orla Mills", "Vey Docks")
+    assert (exported(ada), left_out(ada)) == ([LEFT], {ONE_ENTITY: 1})
+    panel.save(*panel.shown())
+    entities.undo(merge)
+    assert set(exported(ada)) == {LEFT, OWNS, stayed}
+
+    tarn = entities.named("Tarn")
+    entities.do("link", tarn, concept="Q1")
+    assert ("Orla Mills", "left", "Q1") in exported(ada)
+    mills = entities.named("Orla Mills")
+    entities.do("split", mills, mentions=[max(entities.mentions(mills), key=lambda one: one["start"])["id"]])
+    (first, *_, last), relations = (ada.export()[0][part] for part in ("spans", "relations"))
+    assert first["entity"] != last["entity"] and relations[0]["head"] == first["entity"]
+
+
+def test_a_type_is_renamed_deleted_and_brought_back(ada, panel, types):
+    panel.save(LEFT, OWNS)
+    url = f"{ada.base}/relation-types/{types['owns']}/"
+    ada.patch(url, {"name": "has"})
+    assert exported(ada) == [LEFT, ("Orla Mills", "has", "Vey Docks")]
+    assert "in the work of ada" in ada.delete(url).json()["detail"]
+    assert ada.patch(url, {"of_document": False}).status_code == 400
+    assert ada.delete(f"{url}?even_if_used=true").status_code == 204
+    panel.save()
+    assert exported(ada) == []
+    change = Project.objects.get().change_sets.latest("pk")
+    assert ada.post(f"{ada.base}/changes/{change.pk}/undo/").status_code == 200
+    assert exported(ada) == [("Orla Mills", "has", "Vey Docks")]
+
+
+def test_a_models_suggestions_show_until_they_are_reviewed_and_never_in_blind_text(ada, panel):
+    project = Project.objects.get()
+    reader = Reader(project)
+    relater, (document,) = DocumentRelater(reader), reader.documents(project.documents.all())
+    spans = relater.named(document, reader.record(document, gold_of(document)).spans)
+    mills, tarn, docks = (span.entity for span in spans[:3])
+    guesses = [(mills, docks, "owns", 0.6), (mills, tarn, "left", 0.9), (tarn, mills, "left", 0.8)]
+    links = relater.links(spans, [Relation(*ends, confidence=share) for *ends, share in guesses])
+    document_suggestions.replace({document.id: links}, None)
+    assert panel.shown() == [LEFT, OWNS] and exported(ada) is None
+    assert [(one["suggested"], one["confidence"]) for one in panel.view()["relations"]] == [(True, 0.9), (True, 0.6)]
+    panel.relabel(TEXT.replace("[Vey Docks|ORG]", "Vey Docks"))
+    assert (panel.shown(), panel.view()["waiting"]) == ([LEFT], 1)
+    project.passages.update(held_out=True)
+    assert panel.shown() == []
+    project.passages.update(held_out=False)
+    panel.save()
+    assert panel.shown() == []
+
+
+def test_the_doctor_mends_the_conflicts(ada, panel):
+    Panel(ada.colleague("uma")).save(LEFT)
+    panel.save()
+    assert faults(["ledger"]) == {"ledger": None}
+    DocumentConflict.objects.all().delete()
+    assert "1 document" in faults(["ledger"])["ledger"]
+    mend_ledger()
+    assert listed(ada, "conflict") == ["n1"]
+
+
+def test_erasure_takes_the_revisions(ada, panel):
+    Panel(ada.colleague("uma")).save(LEFT)
+    panel.save()
+    assert ada.delete(f"{ada.base}/documents/n1/").status_code == 200
+    assert not DocumentRevision.objects.exists() and not DocumentConflict.objects.exists()
