@@ -107,7 +107,7 @@ def _guesses(reader: Reader, page: list[StoredDocument]) -> dict[int, list[Span]
     """The model's, by passage."""
     guesses: dict[int, list[Span]] = defaultdict(list)
     for suggested in suggestions.of_the_model([document.id for document in page]):
-        guesses[suggested.passage] += suggested_spans(suggested, reader.names)
+        guesses[suggested.passage] += reader.renaming.spans(suggested_spans(suggested, reader.names))
     return guesses
 
 

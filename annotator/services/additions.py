@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from annotator.models import ChangeSet, Passage, Suggestion
 from annotator.queries.completing import completed_gold
-from annotator.services.cutting import SUGGESTED_ATTRIBUTES, SUGGESTED_RELATIONS, cut
+from annotator.services.cutting import as_suggestions, cut
 from annotator.services.documents import Brought, Importer
 from annotator.store import ledger, passages, suggestions
 from annotator.store.changes import Edit, Staging
@@ -19,9 +19,11 @@ from annotator.store.packing import unpack
 from annotator.store.passages import PassageState
 from annotator.store.settling import Opinion
 from annotator.store.suggestions import NewSuggestion
+from models_ml.completing import completed
 from models_ml.content import Content, without_attributes
 from models_ml.errors import BynameError, Problem
-from models_ml.records import Range, Record, Span, contains, overlaps
+from models_ml.moves import moves_since
+from models_ml.records import Range, Record, Relation, Span, contains, overlaps
 
 _CROSSING = "spans that cross the border of a known passage, not added; the others there became suggestions"
 _OWN_STANDS = "known passages where work that was done here stands, and the file's was not added"
@@ -120,10 +122,10 @@ class Additions:
 
     def _plan(self, states: list[PassageState]) -> dict[int, Edit[Effect]]:
         self._importer.attempt.beat()
-        offered: dict[int, set[Span]] = defaultdict(set)
+        offered: dict[int, set[Span | Relation]] = defaultdict(set)
         earlier = Suggestion.objects.filter(passage__in=[state.id for state in states], source=Suggestion.Source.IMPORT)
         for passage, content in earlier.values_list("passage", "content"):
-            offered[passage].update(unpack(content).spans)
+            offered[passage].update((suggested := unpack(content)).spans, suggested.relations)
         work = ((state, list(self._brought_for(state))) for state in states)
         return {state.id: self._edit(state, brought, offered[state.id]) for state, brought in work if brought}
 
@@ -135,7 +137,7 @@ class Additions:
                 yield pickle.load(self._spool)
                 at += 1
 
-    def _edit(self, state: PassageState, work: Sequence[Brought], offered: set[Span]) -> Edit[Effect]:
+    def _edit(self, state: PassageState, work: Sequence[Brought], offered: set[Span | Relation]) -> Edit[Effect]:
         opinions: list[Opinion] = []
         guesses: list[Content] = []
         notes: dict[str, int] = {}
@@ -144,24 +146,21 @@ class Additions:
             if not contains(state.range, brought.range):  # some span has no passage here, so none of this is gold
                 guesses += [opinion.content for opinion in brought.opinions]
                 continue
-            keys = self._importer.keys_besides(brought.unknown_labels)
-            for opinion in (opinion for opinion in brought.opinions if not _is_said(state, opinion)):
+            reviewed = (
+                replace(opinion, content=self._importer.as_reviewed(opinion.content, brought.unknown))
+                for opinion in brought.opinions
+            )
+            for opinion in (opinion for opinion in reviewed if not _is_said(state, opinion)):
                 if obstacle := _obstacle(state, opinion):
                     notes[obstacle] = 1
                 else:
-                    content = _with_own_earlier(state, opinion).reviewed_for(more=keys)
-                    opinions.append(replace(opinion, content=content))
+                    opinions.append(replace(opinion, content=_with_own_earlier(state, opinion)))
         spans = {span for content in guesses for span in content.spans if contains(state.range, (span.start,) * 2)}
         notes[_CROSSING] = sum(span.start < state.range[1] < span.end for span in spans)
-        inside = [content.clip(state.range) for content in guesses]
-        notes[SUGGESTED_RELATIONS] = sum(len(one.relations) for one in inside)
-        notes[SUGGESTED_ATTRIBUTES] = sum(len(span.attributes) for one in inside for span in one.spans)
-        suggested = Content.of(
-            without_attributes(span for one in inside for span in one.spans),
-            (pair for one in inside for pair in one.pairs),
-        )
-        gold = set(without_attributes(span for _, content in state.standing.gold() for span in content.spans))
-        is_news = not (offered | gold).issuperset(suggested.spans)
+        suggested = as_suggestions([content.clip(state.range) for content in guesses])
+        gold = Content.join([piece.content for piece in state.standing.gold()])
+        known = offered.union(gold.spans, without_attributes(gold.spans), gold.relations)
+        is_news = not known.issuperset([*suggested.spans, *suggested.relations])
         notes[_CLOSED] = is_news and not state.flags.open
         count = sum(len(opinion.content.spans) for opinion in opinions) + is_news * len(suggested.spans)
         return Edit(Effect(bool(opinions) or is_news, count, notes), opinions, suggested if is_news else None)
@@ -169,7 +168,8 @@ class Additions:
 
 def _is_said(state: PassageState, new: Opinion) -> bool:
     """Whether its annotator says just that already. For spans with no name, the gold will do too."""
-    part, names, merged = new.content.coverage[0].range, state.vocabulary.past_names, state.vocabulary.merged
+    part, merged = new.content.coverage[0].range, state.vocabulary.merged
+    names = {key: merged.get(key, key) for key in state.vocabulary.labels}
     stretches = [stretch for stretch in state.standing.stretches if overlaps(stretch.range, part)]
     own = [stretch.latest.get(new.annotator) for stretch in stretches]
     for said in (own, [] if new.name else [stretch.gold for stretch in stretches]):
@@ -185,13 +185,17 @@ def _is_said(state: PassageState, new: Opinion) -> bool:
 
 def _says_all_of(old: Content, new: Content) -> bool:
     """A file that lacks pairs, relations or attributes takes none away, since most formats cannot hold them."""
-    return set(old.pairs) >= set(new.pairs) and replace(new.completed_by(old, {}), pairs=old.pairs).says_the_same(old)
+    return set(old.pairs) >= set(new.pairs) and replace(completed(new, [old], {}), pairs=old.pairs).says_the_same(old)
 
 
 def _with_own_earlier(state: PassageState, new: Opinion) -> Content:
     """With the relations and attributes of the work that it replaces, as far as it does not mention any."""
-    earlier = state.standing.pieces(lambda stretch: stretch.latest.get(new.annotator))
-    return new.content.completed_by(Content.join([piece.content for piece in earlier]), state.vocabulary.merged)
+    pieces = state.standing.pieces(lambda stretch: stretch.latest.get(new.annotator))
+    earlier, content = Content.join([piece.content for piece in pieces]), new.content
+    if state.vocabulary.declared.has_had_relation_types:
+        moves = moves_since(content.spans, [(earlier.spans, earlier.moved)], state.vocabulary.merged)
+        content = replace(content, moved=moves)
+    return completed(content, [earlier], state.vocabulary.merged)
 
 
 def _obstacle(state: PassageState, new: Opinion) -> str | None:

@@ -145,6 +145,7 @@ def _show(attempt: Attempt, importer: Importer, report: ImportReport, addition: 
     names = [file["name"] for file in attempt.options(ImportJob).files]
     named = ", ".join(names[:NAMED_FILES]) + ("…" if len(names) > NAMED_FILES else "")
     report["labels_added"] = importer.complete()
+    importer.report_declared(report)
     values: dict[str, str | int] = {"documents": report["documents"], "files": named}
     if addition:
         values["passages"] = report["added_to"]

@@ -9,6 +9,7 @@ from annotator.models.document_relations import DocumentRevision
 from annotator.services.activity import description_of, log_undo
 from annotator.services.addition_inverse import begin_withdrawal, withdraw, withdrawals
 from annotator.services.bulk_inverse import BulkInverse
+from annotator.services.declaring_inverse import Undeclaring
 from annotator.services.jobs import create_job
 from annotator.services.labels import revert_label_change
 from annotator.services.scheme import reverting
@@ -74,9 +75,11 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
             *(one.content.labels for state in states for one in state.opinions if one.id not in going)
         )
         unused.difference_update(span.label for state in states for span in content_of(state.decisions).accepted)
+        undeclaring.keep_what_is_in(one.content for state in states for one in state.opinions if one.id not in going)
         return edits
 
     staging = Staging(undoing, plan)
+    undeclaring = Undeclaring(change, addition)
     unused = _labels_used_only_by(change, addition)
     _refuse_for(saves.values_list("annotator__name", flat=True).first())
     with staging.staged(begin_withdrawal(addition, undoing) if addition else []):
@@ -90,7 +93,7 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
         for job in Job.objects.filter(change_sets=change):  # its report outlives the change
             Job.objects.filter(pk=job.pk).update(report=job.report | {"undone": True})
         ChangeSet.objects.filter(pk=change.pk).update(complete=False, job=None)
-        labels.retire(project, list(map(int, unused)))
+        labels.retire(project, list(map(int, undeclaring.take_away(unused))))
         _conclude(change, undoing, user)
         create_job(project, user, CleanupJob())
     return Undone(undone=count + undone, kept=kept)
