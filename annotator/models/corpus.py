@@ -52,8 +52,6 @@ class Document(models.Model):
     file_name = models.TextField(blank=True)
     text = models.TextField()  # never trimmed, normalised or changed
     meta = models.JSONField(default=dict, blank=True)
-    # Between concepts, as imported: under each annotator's name, and the gold ones under "". See `store.packing`.
-    relations = models.JSONField(null=True, blank=True)
     assignees = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")  # if any, only they are served it
     # Only for tokenised input:
     tokens = models.JSONField(null=True, blank=True)

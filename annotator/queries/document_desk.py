@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
+from django.http import Http404
+
 from annotator.models import Annotator, Document, Passage
 from annotator.queries.document_entities import DocumentEntities, LabelKeys
 from annotator.queries.document_types import document_types
@@ -31,9 +33,11 @@ class Desk:
 
     def __init__(self, document: Document, viewer: Annotator) -> None:
         self.document, self.viewer, self.project = document, viewer, viewer.project
-        self.text: str = Document.objects.values_list("text", flat=True).get(pk=document.pk)
         own = Passage.objects.filter(document=document).order_by("start")
-        self.wanted: int = own.values_list("wanted", flat=True)[0]  # annotators, as for its first passage
+        self.text: str = Document.objects.filter(pk=document.pk).values_list("text", flat=True).first() or ""
+        if not (first := passages.read(self.project.pk, list(own.values_list("pk", flat=True)[:1]))):
+            raise Http404  # it has just been erased
+        self.first_passage = first[0]
         worked_on = list(own.filter(revisions__isnull=False).values_list("pk", flat=True).distinct())
         states = (state for batch in passages.batches(worked_on) for state in passages.read(self.project.pk, batch))
         content = Content.join([piece.content for state in states for piece in visible_work(state, viewer)])
@@ -86,7 +90,7 @@ class Desk:
         ]
 
     def is_closed(self, standing: TypeStanding) -> bool:
-        return standing.settled or len(standing.accepted) >= self.wanted
+        return standing.settled or len(standing.accepted) >= self.first_passage.wanted
 
     def is_finished_by_others(self, standing: TypeStanding) -> bool:
         """It has all the opinions that it wants, and none is theirs. One more could only put it into conflict."""

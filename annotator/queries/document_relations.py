@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, cast
 
-from annotator.models import Passage
 from annotator.queries.document_desk import Claim, Desk
 from annotator.shapes.document_relations import (
     DocumentEntity,
@@ -16,7 +15,7 @@ from annotator.shapes.document_relations import (
     EntityRelation,
     ReviewState,
 )
-from annotator.store import document_revisions, document_suggestions, passages
+from annotator.store import document_revisions, document_suggestions
 from annotator.store.document_links import Link
 from annotator.store.document_settling import DocumentStanding
 from models_ml.records import MAX_NAME
@@ -131,14 +130,15 @@ def _suggested(desk: Desk, types: Sequence[str], saved: Collection[Claim]) -> tu
 
 
 def _proposed(desk: Desk) -> list[Link]:
-    """None in the share that is shown unassisted, and none of the model's where text is held out blind."""
-    project, own = desk.project, Passage.objects.filter(document=desk.document).order_by("start")
+    """None in the unassisted share, and none of the model's in a document that is held out blind.
+
+    A document counts as its first passage does.
+    """
     if not (proposed := document_suggestions.of_documents([desk.document.pk])[desk.document.pk]):
         return []
-    first = passages.read(project.pk, list(own.values_list("pk", flat=True)[:1])) if project.unassisted_share else []
-    if any(state.is_unassisted(project) for state in first):
+    if desk.first_passage.is_unassisted(desk.project):
         return []
-    is_blind = project.blind_holdout and own.filter(held_out=True).exists()
+    is_blind = desk.project.blind_holdout and desk.first_passage.held_out
     return [link for one in proposed if not (is_blind and one.is_the_models) for link in one.links]
 
 

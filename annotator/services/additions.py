@@ -58,7 +58,8 @@ class Additions:
         records = [
             one
             for one in records
-            if one.spans is not None or one.annotations or one.suggestions or one.accepted or one.rejected
+            if one.spans is not None
+            or any((one.annotations, one.suggestions, one.accepted, one.rejected, one.relations))
         ]
         documents = self._project.documents.filter(key__in=[str(record.id) for record in records])
         ids = {}

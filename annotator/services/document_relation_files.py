@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,7 +43,9 @@ class Statement(NamedTuple):
 class FileRelations:
     works: list[_Work]  # the record's own comes last
     unknown: frozenset[str]  # types, by name
-    spans: list[Span]  # of any kind, where a work's own lack an entity
+    # Both are empty if no work has a relation:
+    spans: list[Span]  # of any kind
+    text: str
 
     @classmethod
     def of(cls, record: Record) -> "FileRelations | None":
@@ -58,21 +60,22 @@ class FileRelations:
             return None
         others = (*record.accepted, *(record.suggestions or ()), *(record.spans or ()))
         every = [*others, *(span for layer in record.annotations for span in layer.spans)]
-        spans = _named(every) if any(work.relations for work in works) else []
-        return cls(works, frozenset(record.unknown_relations), spans)
+        spans, text = (_named(every), record.text) if any(work.relations for work in works) else ([], "")
+        return cls(works, frozenset(record.unknown_relations), spans, text)
 
     def statements(self, scheme: FileScheme, standing: DocumentStanding, notes: Counter[str]) -> list[Statement]:
         """A relation that somebody already has is stored as theirs is, so that people who mean the same agree."""
         current = (word for own in standing.types.values() for word in (own.imported, own.ruling, *own.people) if word)
         earlier = [link for said in (*standing.opinions, *current) for link in said.links]  # the last counts
-        of_record, linked = _FileEntities(self.spans, scheme), []
+        linked = []
         for work in self.works:
-            links = _FileEntities(work.spans, scheme).links(work.relations, earlier, of_record)
-            kept = [] if work.status == SKIPPED else links
-            notes[_REPEATED] += len(work.relations) - len(kept)
-            earlier += kept
+            # The importer has counted those whose types it had no room for.
+            typed = [replace(one, label=scheme.types[one.label]) for one in work.relations if one.label in scheme.types]
+            links = [] if work.status == SKIPPED else self._links(work.spans, typed, scheme, earlier)
+            notes[_REPEATED] += len(typed) - len(links)
+            earlier += links
             if work.status != SKIPPED:
-                linked.append(Statement(work.annotator, work.status, kept, frozenset(scheme.types.values())))
+                linked.append(Statement(work.annotator, work.status, links, frozenset(scheme.types.values())))
         # An export calls a type unknown where its annotators differ, though each of them has reviewed it.
         unknown = {key for name, key in scheme.types.items() if name in self.unknown}
         disputed = {key for key in unknown if len({one.claims(key) for one in linked if one.annotator}) > 1}
@@ -81,16 +84,38 @@ class FileRelations:
             for one in linked
         ]
 
+    def _links(
+        self, spans: list[Span], relations: list[Relation], scheme: FileScheme, earlier: list[Link]
+    ) -> list[Link]:
+        """The rest of the record's spans stand in for an entity that these lack."""
+        if not relations:
+            return []
+        own = {name for span in spans for name in (span.entity, span.concept)}
+        needed = {end for relation in relations for end in (relation.head, relation.tail)} - own
+        borrowed = [span for span in self.spans if span.entity in needed or span.concept in needed]
+        links = _FileEntities(self.text, [*spans, *borrowed], scheme).links(relations, earlier)
+        return list({link.claim: link for link in links}.values())
+
 
 def _named(spans: Sequence[Span]) -> list[Span]:
-    return [span for span in spans if span.label and (span.concept or span.entity)]
+    named = (span for span in spans if span.label and (span.concept or span.entity))
+    return [Span(*span.range, span.label, concept=span.concept, entity=span.entity or span.concept) for span in named]
 
 
 class _FileEntities:
     """As the file groups its mentions."""
 
-    def __init__(self, spans: Sequence[Span], scheme: FileScheme) -> None:
-        self._scheme, self.entities = scheme, DocumentEntities(spans, list, scheme.labels)
+    def __init__(self, text: str, spans: Sequence[Span], scheme: FileScheme) -> None:
+        self._text, self._undirected = text, scheme.undirected
+        self.entities = DocumentEntities(spans, self._grouped, scheme.labels)
+
+    def _grouped(self, spans: Sequence[Span]) -> list[Span]:
+        """Somebody's anchor that the file does not have goes with the mentions that are spelt alike."""
+        spelt = {(self._text[span.start : span.end], span.label): span.entity for span in spans if span.entity}
+        return [
+            span if span.entity else replace(span, entity=spelt.get((self._text[span.start : span.end], span.label)))
+            for span in spans
+        ]
 
     @cached_property
     def ids(self) -> dict[str, str]:
@@ -99,25 +124,20 @@ class _FileEntities:
         of_entities = {span.entity: entity for entity, spans in mentions.items() for span in spans if span.entity}
         return of_entities | {entity: entity for entity in mentions}
 
-    def links(self, relations: Sequence[Relation], earlier: Sequence[Link], of_record: "_FileEntities") -> list[Link]:
-        def end_for(name: str) -> End:
-            knowing = self if name in self.ids else of_record
-            return knowing.entities.end_for(knowing.ids.get(name, name))
-
+    def links(self, relations: Sequence[Relation], earlier: Sequence[Link]) -> list[Link]:
+        """For relations whose labels are keys. One that is among the `earlier` links is given as that is."""
         meant = self.entities.find(earlier) if relations else {}
         stored = {self._claim(link.type, meant.get(link.head), meant.get(link.tail)): link for link in earlier}
-        links = {}
+        links = []
         for relation in relations:
-            key, head, tail = self._scheme.types[relation.label], str(relation.head), str(relation.tail)
-            link = Link(key, end_for(head), end_for(tail))
-            link = link.undirected() if key in self._scheme.undirected else link
-            if head in self.ids and tail in self.ids:
-                link = stored.get(self._claim(key, self.ids[head], self.ids[tail]), link)
-            links[link.claim] = link._replace(confidence=relation.confidence)
-        return list(links.values())
+            head, tail = (self.ids.get(str(end), str(end)) for end in (relation.head, relation.tail))
+            new = Link(relation.label, self.entities.end_for(head), self.entities.end_for(tail))
+            new = new.undirected() if new.type in self._undirected else new
+            links.append(stored.get(self._claim(new.type, head, tail), new)._replace(confidence=relation.confidence))
+        return links
 
     def _claim(self, key: str, head: str | None, tail: str | None) -> tuple[str, object]:
-        return key, frozenset((head, tail)) if key in self._scheme.undirected else (head, tail)
+        return key, frozenset((head, tail)) if key in self._undirected else (head, tail)
 
 
 def opinions_from(

@@ -9,6 +9,7 @@ from annotator.models import ChangeSet, Job, Project
 from annotator.queries.known import count_with_new_spans
 from annotator.services.activity import log
 from annotator.services.additions import Additions, Effect
+from annotator.services.document_relation_imports import RelationImport
 from annotator.services.documents import Importer
 from annotator.services.files import spooled, store
 from annotator.services.findings import Findings, as_chosen, check_settings, opened, reading_options
@@ -43,17 +44,20 @@ def run_import(attempt: Attempt) -> None:
     with (
         spooled() as rejected,
         spooled() as spool,
+        spooled() as relation_spool,
         uploaded(job.files, settings.encoding, options) as sources,
         opened(sources, settings) as found,
     ):
         findings = Findings(options, rejected)
         importer = Importer(attempt, _begin(attempt), settings.treat_as == "accepted", findings.counts)
         additions = Additions(importer, settings.known_documents == "work", spool)
+        relations = RelationImport(importer, settings.known_documents, relation_spool)
         for index, reading in enumerate(found):
             name = UNSTORABLE.sub("", reading.source.name)
             for share, batch in _batches(reading, settings, findings):
                 attempt.report(f"Reading {name:.60}", 100 * (index + share) / len(found))
                 known = importer.add(batch, name, findings.add)
+                relations.take(batch, known)
                 if settings.known_documents == "keep":
                     findings.counts["with_new_spans"] += count_with_new_spans(importer.project, known)
                 else:
@@ -66,7 +70,7 @@ def run_import(attempt: Attempt) -> None:
             raise BynameError(f"Nothing was imported. {next((one for one in findings.problems if not one.kept), '')}")
         report["formats"] = sorted({READERS[reading.format].title for reading in found if reading.format})
         report["change"] = importer.change.pk
-        _complete(attempt, importer, additions, report)
+        _complete(attempt, importer, additions, relations, report)
 
 
 def _begin(attempt: Attempt) -> ChangeSet:
@@ -97,15 +101,18 @@ def _batches(reading: Reading, settings: ImportSettings, findings: Findings) -> 
     yield 1.0, batch
 
 
-def _complete(attempt: Attempt, importer: Importer, additions: Additions, report: ImportReport) -> None:
+def _complete(
+    attempt: Attempt, importer: Importer, additions: Additions, relations: RelationImport, report: ImportReport
+) -> None:
     if report["passages"] >= BATCH_RECORDS:
         database.analyze()
     additions.write_to_new_documents()
+    relations.write_to_new_documents(report)
     match_import(attempt, importer.change)
     _count(additions.effects, report)
     importer.count_pairs()  # first, so that the glossary is right as soon as the job is done
-    if additions.has_older_documents:
-        _show_with_additions(attempt, importer, additions, report)
+    if additions.has_older_documents or relations.has_older_documents:
+        _show_with_additions(attempt, importer, additions, relations, report)
     else:
         with attempt.writing_between_changes():
             _show(attempt, importer, report)
@@ -113,14 +120,18 @@ def _complete(attempt: Attempt, importer: Importer, additions: Additions, report
     relearn_if_any(importer.project)
 
 
-def _show_with_additions(attempt: Attempt, importer: Importer, additions: Additions, report: ImportReport) -> None:
+def _show_with_additions(
+    attempt: Attempt, importer: Importer, additions: Additions, relations: RelationImport, report: ImportReport
+) -> None:
     """They are a large change of their own, which shows in the same transaction as the new documents."""
     attempt.report("Adding to the documents that were already there", 100)
     with changes.taking_turn(importer.project, ChangeSet.Kind.ADDITION, attempt.job.author_id, math.inf) as addition:
+        relations.write_to_older_documents(addition, report)
         staging, passages = additions.staging(addition)
         with staging.staged(passages):
             attempt.beat()
-            if not (added_to := _count(list(staging.outcomes.values()), report)):
+            added_to = _count(list(staging.outcomes.values()), report)
+            if not added_to and not report.get("related"):
                 _show(attempt, importer, report)
                 return
             addition.details["import"] = importer.change.pk
@@ -148,9 +159,10 @@ def _show(attempt: Attempt, importer: Importer, report: ImportReport, addition: 
     importer.report_declared(report)
     values: dict[str, str | int] = {"documents": report["documents"], "files": named}
     if addition:
-        values["passages"] = report["added_to"]
+        values |= {"passages": report["added_to"]} if report["added_to"] else {"related": report["related"]}
         importer.change.details["addition"] = addition.pk
         importer.change.save(update_fields=["details"])
-    log(importer.project, attempt.job.author, "imported-and-added" if addition else "imported", values, importer.change)
+    code = "imported" if not addition else "imported-and-added" if report["added_to"] else "imported-and-related"
+    log(importer.project, attempt.job.author, code, values, importer.change)
     after_import(importer.project)
     attempt.finish(report)

@@ -12,17 +12,16 @@ from django.db.models.functions import Length
 from annotator.models import Document
 from annotator.store import document_revisions, sql, verdicts
 from annotator.store.document_settling import DocumentStanding
-from annotator.store.packing import unpack_relations
 from annotator.store.passages import IS_HIDDEN, MAY_COUNT, OPINION, opinion_from
 from annotator.store.settling import Opinion, Standing, settle
 from annotator.store.verdicts import Decision
 from annotator.store.vocabulary import Vocabulary, vocabulary_now
 from models_ml.content import Content
 from models_ml.passages import by_passage
-from models_ml.records import Range, Relation
+from models_ml.records import Range
 
 PAGE_DOCUMENTS, PAGE_CHARACTERS = 1000, 500_000
-_DOCUMENT = ("id", "key", "key_is_number", "text", "meta", "tokens", "columns", "relations")
+_DOCUMENT = ("id", "key", "key_is_number", "text", "meta", "tokens", "columns")
 # One statement, so that a join or a split is seen whole or not at all.
 _PASSAGES = f"""SELECT p.document_id, p.start, p."end", p.id, p.held_out, {", ".join(OPINION)} FROM annotator_passage p
 LEFT JOIN annotator_revision r ON r.passage_id = p.id AND {MAY_COUNT} AND NOT {IS_HIDDEN}
@@ -53,7 +52,6 @@ class StoredDocument:
     tokens: list[Range] | None
     columns: list[list[str]] | None
     parts: list[Part]
-    relations: Mapping[str, tuple[Relation, ...]]
     of_whole: DocumentStanding  # what is said of the relations between its entities
     merged: Mapping[str, str]  # the labels that had been merged away when its passages were settled
 
@@ -94,7 +92,7 @@ def _page(project: int, ids: list[int]) -> Page:
         if row[5] is not None:
             own.append(opinion_from(row[5:], vocabulary))
     documents = []
-    for pk, key, key_is_number, text, meta, tokens, columns, relations in sorted(document_rows):
+    for pk, key, key_is_number, text, meta, tokens, columns in sorted(document_rows):
         parts = [
             Part(passage, (start, end), bool(held_out), settle((start, end), text[start:end], own, vocabulary.merged))
             for (start, end, passage, held_out), own in sorted(opinions[pk].items())
@@ -108,7 +106,6 @@ def _page(project: int, ids: list[int]) -> Page:
                 tokens and list(map(tuple, json.loads(tokens))),
                 columns and json.loads(columns),
                 _with_verdicts(parts, decisions[pk]) if pk in decisions else parts,
-                {name: unpack_relations(rows) for name, rows in json.loads(relations).items()} if relations else {},
                 of_whole[pk],
                 vocabulary.merged,
             )

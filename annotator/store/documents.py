@@ -10,7 +10,7 @@ from annotator.models import ChangeSet, Document, FoundPair, Pair, Passage, Proj
 from annotator.store import chance, entries, ledger, queue, sql, suggestions
 from annotator.store.derived import HALF_DONE, passage_flags, revision_flags, with_marks
 from annotator.store.ledger import Provenance
-from annotator.store.packing import compact_json, pack, pack_relations
+from annotator.store.packing import compact_json, pack
 from annotator.store.pairs import FoundColumns, PairColumns, accepted_in, name_columns, verdict_on
 from annotator.store.passages import Named
 from annotator.store.settling import Opinion, settle
@@ -18,7 +18,7 @@ from annotator.store.suggestions import NewSuggestion
 from annotator.store.vocabulary import Vocabulary
 from models_ml import records
 from models_ml.content import Content
-from models_ml.records import ACCEPTED, Range, Record, Relation
+from models_ml.records import Range, Record
 from models_ml.text import folded
 
 BATCH_ROWS, BATCH_CHARACTERS = 4000, 400_000  # in one transaction
@@ -48,7 +48,6 @@ class _DocumentColumns(NamedTuple):
     meta: str
     tokens: str | None
     columns: str | None
-    relations: str | None
 
 
 class _PassageColumns(NamedTuple):
@@ -103,13 +102,9 @@ def add(
     new: Sequence[tuple[Record, Sequence[NewPassage]]],
     vocabulary: Vocabulary,
     holding: Callable[[], AbstractContextManager[Project]],
-    accept: bool = True,
 ) -> None:
-    """Under an import, which hides them. `holding` gives each transaction, and the project as it then is.
-
-    Unless `accept`, the records' work is only suggested, and their relations between concepts are not kept.
-    """
-    documents = [_document_columns(change, file_name, record, accept) for record, _ in new]
+    """Under an import, which hides them. `holding` gives each transaction, and the project as it then is."""
+    documents = [_document_columns(change, file_name, record) for record, _ in new]
     ready = (
         _ready(change, place, record, passage, vocabulary) for place, (record, own) in enumerate(new) for passage in own
     )
@@ -122,7 +117,7 @@ def add(
             _insert(project, batch, document_ids, vocabulary)
 
 
-def _document_columns(change: ChangeSet, file_name: str, record: Record, accept: bool) -> _DocumentColumns:
+def _document_columns(change: ChangeSet, file_name: str, record: Record) -> _DocumentColumns:
     return _DocumentColumns(
         change.project_id,
         change.pk,
@@ -133,27 +128,7 @@ def _document_columns(change: ChangeSet, file_name: str, record: Record, accept:
         json.dumps(record.meta) if record.meta else "{}",
         None if record.tokens is None else compact_json(record.tokens),
         None if record.columns is None else compact_json(record.columns),
-        _packed_by_name(_relations_of_whole(record)) if accept and (record.relations or record.annotations) else None,
     )
-
-
-def _relations_of_whole(record: Record) -> dict[str, list[Relation]]:
-    """Those between concepts: each annotator's accepted ones, and under "" the record's own, or else what all share."""
-    stated = {layer.annotator: layer.relations for layer in record.annotations if layer.status == ACCEPTED}
-    whole = {
-        name: [relation for relation in dict.fromkeys(relations) if not relation.ranges]
-        for name, relations in (stated | {"": record.relations}).items()
-        if relations is not None
-    }
-    if whole and "" not in whole:
-        first, *others = whole.values()
-        shared = set(first).intersection(*others)
-        whole[""] = [relation for relation in first if relation in shared]
-    return {name: relations for name, relations in whole.items() if relations}
-
-
-def _packed_by_name(relations: dict[str, list[Relation]]) -> str | None:
-    return compact_json({name: pack_relations(own) for name, own in relations.items()}) if relations else None
 
 
 def _ready(change: ChangeSet, place: int, record: Record, new: NewPassage, vocabulary: Vocabulary) -> _Ready:

@@ -120,7 +120,7 @@ def test_a_confirmed_match_makes_two_opinions_one(ada):
     uma.save()
     assert listed(ada, "conflict") == ["n1"]
     match = {"username": "uma", "annotator": "uma", "same_person": True}
-    assert ada.post(f"{ada.base}/matches/", match).status_code == 200
+    assert ada.post(f"{ada.base}/matches/", match).status_code == 204
     assert (listed(ada, "conflict"), exported(ada)) == ([], [])
     assert [one["revision"] for one in uma.history()] == [2, 1]
 
