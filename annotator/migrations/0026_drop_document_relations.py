@@ -4,5 +4,5 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotator", "0024_move_document_relations")]
+    dependencies = [("annotator", "0025_move_document_relations")]
     operations = [migrations.RemoveField(model_name="document", name="relations")]

@@ -97,5 +97,5 @@ def move_relations(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotator", "0023_document_revisions")]
+    dependencies = [("annotator", "0024_declare_what_is_stored")]
     operations = [migrations.RunPython(move_relations, migrations.RunPython.noop)]
