@@ -1,7 +1,7 @@
 """How far annotators agree: on spans, on pairs and on tokens. F1 is in percent."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import combinations, permutations
 from statistics import fmean
 from typing import Any
@@ -10,6 +10,27 @@ from models_ml.records import Pair, Range, Span, overlaps
 from models_ml.tags import token_range
 
 Opinion = tuple[Sequence[Span], Sequence[Pair] | None]
+
+
+class Coincidences:
+    """How often each two values were given to one unit."""
+
+    def __init__(self) -> None:
+        self._weights: dict[tuple[Hashable, ...], float] = defaultdict(float)
+
+    def add(self, unit: Sequence[Hashable]) -> None:
+        for values in permutations(unit, 2):
+            self._weights[values] += 1 / (len(unit) - 1)
+
+    def alpha(self) -> float | None:
+        """Krippendorff's alpha for nominal values (Krippendorff 2011). None if only one value was ever given."""
+        totals: dict[Hashable, float] = defaultdict(float)
+        for (value, _), weight in self._weights.items():
+            totals[value] += weight
+        count = sum(totals.values())
+        observed = sum(weight for (one, other), weight in self._weights.items() if one != other)
+        expected = count**2 - sum(total**2 for total in totals.values())
+        return round(1 - (count - 1) * observed / expected, 4) if len(totals) > 1 else None
 
 
 class Agreement:
@@ -21,7 +42,7 @@ class Agreement:
             lambda: defaultdict(lambda: [0, 0])
         )
         self._shared: Counter[tuple[str, str]] = Counter()
-        self._coincidences: dict[tuple[str, str], float] = defaultdict(float)
+        self._tokens = Coincidences()
         self.passages = 0
 
     def add(self, tokens: Sequence[Range], opinions: Mapping[str, Opinion]) -> None:
@@ -33,8 +54,7 @@ class Agreement:
             for own, other in permutations(opinions[name] for name in people):
                 self._compare(self._counts[people], own, other)
         for unit in zip(*(_token_labels(tokens, spans) for spans, _ in opinions.values()), strict=True):
-            for values in permutations(unit, 2):
-                self._coincidences[values] += 1 / (len(unit) - 1)
+            self._tokens.add(unit)
 
     @staticmethod
     def _compare(counts: dict[tuple[str, str], list[int]], own: Opinion, other: Opinion) -> None:
@@ -56,14 +76,8 @@ class Agreement:
         return round(fmean(shares), 2) if shares else None
 
     def alpha(self) -> float | None:
-        """Krippendorff's alpha for nominal values (Krippendorff 2011), where a token's value is its label or none."""
-        totals: dict[str, float] = defaultdict(float)
-        for (value, _), weight in self._coincidences.items():
-            totals[value] += weight
-        count = sum(totals.values())
-        observed = sum(weight for (one, other), weight in self._coincidences.items() if one != other)
-        expected = count**2 - sum(total**2 for total in totals.values())
-        return round(1 - (count - 1) * observed / expected, 4) if len(totals) > 1 else None
+        """A token's value is its label or none."""
+        return self._tokens.alpha()
 
     def report(self) -> dict[str, Any]:
         labels = sorted({label for counts in self._counts.values() for _, label in counts if label})

@@ -151,7 +151,17 @@ def snapshot_export(request: Request, id: int, snapshot_id: int, kind: str) -> S
 def sheet(request: Request, id: int, snapshot_id: int) -> StreamingHttpResponse:
     """Its data sheet."""
     snapshot = _snapshot(request, id, snapshot_id)
-    context = {"snapshot": snapshot, "sheet": snapshot.sheet, "labels": sorted(snapshot.sheet["labels"].items())}
+    facts = snapshot.sheet
+    context = {
+        "snapshot": snapshot,
+        "sheet": facts,
+        "labels": sorted(facts["labels"].items()),
+        "relation_types": sorted(facts.get("relation_types", {}).items()),
+        "attribute_values": sorted(
+            (name, sorted(own.items())) for name, own in facts.get("attribute_values", {}).items()
+        ),
+        "attribute_agreement": sorted(facts["agreement"].get("attributes", {}).items()),
+    }
     return download([render_to_string("annotator/sheet.md", context)], "text/markdown", f"{snapshot} data sheet", "md")
 
 

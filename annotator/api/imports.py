@@ -40,6 +40,7 @@ class ImportSerializer(Shape):
     encoding = optional_text(max_length=40)
     treat_as = s.ChoiceField(TREAT_AS, default=TREAT_AS[0])
     empty_is_reviewed = s.BooleanField(default=False, help_text="Where a format cannot say if no spans means checked.")
+    relations_are_reviewed = s.BooleanField(default=False, help_text="Reviewed text with no relations has none.")
     text_column = optional_text("Of a table, or the field of a Label Studio task.")
     id_column = optional_text()
     meta_columns = s.ListField(child=s.CharField(allow_blank=True), required=False, help_text="By default, all others.")

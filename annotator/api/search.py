@@ -31,6 +31,8 @@ class SearchSerializer(Shape):
     match_case = s.BooleanField(default=False, help_text="Tell WHO from who.")
     label = optional_text()
     role = optional_choice(ROLES)
+    relation = optional_text("A relation type. Alone it finds each relation's head; with a text or label, either end.")
+    attribute = optional_text("name=value, where a flag's is true or false. A name alone is any choice, or true.", 401)
     source = optional_choice(SOURCES)
     status = optional_choice(SEARCH_STATUSES)
     annotator = optional_text()

@@ -1,4 +1,4 @@
-"""Search by text, label, role, status, annotator, source and metadata."""
+"""Search by text, label, role, relation, attribute, status, annotator, source and metadata."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -15,6 +15,8 @@ from django.db.models.functions import Cast
 
 from annotator.models import Annotator, Passage, Revision, Verdict
 from annotator.queries.access import visible_passages
+from annotator.queries.completing import completed_gold
+from annotator.queries.search_structure import RelatedSpans, WantedValue, own_work, wanted_value
 from annotator.shapes.corpus import HitJson, SearchResults, SearchTotals
 from annotator.shapes.requests import SearchTerms
 from annotator.store import passages
@@ -65,6 +67,16 @@ class Search:
         """The keys of the label that is asked for, and of those that were merged into it."""
         return {key for key, name in vocabulary_of(self.project).names.items() if name == self.terms.label}
 
+    @cached_property
+    def _wanted_value(self) -> WantedValue | None:
+        return wanted_value(vocabulary_of(self.project).declared, self.terms.attribute)
+
+    @cached_property
+    def _related(self) -> RelatedSpans:
+        terms = self.terms
+        says_which_spans = any((terms.q, terms.label, terms.role, terms.source, terms.attribute))
+        return RelatedSpans(self.project, terms.relation, self.owner, heads_only=not says_which_spans)
+
     def candidates(self) -> QuerySet[Passage]:
         """The passages that may hold a hit."""
         terms, found = self.terms, visible_passages().filter(project=self.project)
@@ -92,15 +104,25 @@ class Search:
         for kind, value in ("role", self.terms.role), ("source", self.terms.source):
             if value:
                 condition &= Q(marks__contains=mark(kind, value))
+        if self.terms.attribute:
+            condition &= self._wanted_value.may_be_in() if self._wanted_value else Q(pk__in=[])
+        if self.terms.relation:
+            condition &= self._related.may_be_in()
         return condition
 
     def among(self, ids: Collection[int]) -> set[int]:
-        return set(self.candidates().filter(pk__in=ids).values_list("pk", flat=True))
+        documents = dict(self.candidates().filter(pk__in=ids).values_list("pk", "document"))
+        if self.terms.relation:
+            self._related.turn_to(set(documents.values()), afresh=True)
+        return set(documents)
 
     def hits(self, after: int = 0, batch: int = 100) -> Iterator[tuple[PassageState, list[Hit]]]:
         """Passages in the order of their ids. With neither text nor span asked for, their lists are empty."""
         for candidates in self._batches(after, batch):
-            ids = [candidate.id for candidate in candidates if self._may_hit(candidate.text)]
+            likely = [candidate for candidate in candidates if self._may_hit(candidate.text)]
+            if self.terms.relation:
+                self._related.turn_to({candidate.document for candidate in likely})
+            ids = [candidate.id for candidate in likely]
             for state in passages.read(self.project.pk, ids) if ids else ():
                 if (hits := self.hits_in(state)) or self.lists_passages:
                     yield state, hits
@@ -135,25 +157,47 @@ class Search:
         if self.for_spans:
             names = state.vocabulary.names
             spans = (span for span in self._spans(state) if self._fits(state, span))
-            return list(dict.fromkeys(Hit(span.range, names.get(span.label or "")) for span in spans))
+            hits = list(dict.fromkeys(Hit(span.range, names.get(span.label or "")) for span in spans))
+            return (
+                [hit for hit in hits if hit in self._related.in_document(state.document)]
+                if self.terms.relation
+                else hits
+            )
         if not self.terms.q:
             return []
         offset = state.range[0]
         return [Hit((start + offset, end + offset)) for start, end in self._places(state.text)]
 
     def _spans(self, state: PassageState) -> list[Span]:
+        if wanted := self.terms.attribute and self._wanted_value:
+            contents = (piece.content for piece in self._work(state, with_attributes=True))
+            return [span for own in contents for span in own.spans if wanted.fits(own.value_of(span, wanted.key))]
         spans = [span for piece in self._work(state) for span in piece.content.spans]
         if own := [decision for decision in state.standing_decisions if self.owner in ("", decision.name)]:
             spans += [replace(span, source=VERDICT) for span in content_of(own).accepted]
             spans.sort(key=lambda span: span.range)
         return spans
 
-    def _work(self, state: PassageState) -> list[Piece]:
-        standing = state.standing
-        if not self.owner:
-            return standing.gold()
-        rulings = standing.pieces(lambda stretch: stretch.ruling)
-        return [*standing.accepted_by(self.owner), *(piece for piece in rulings if piece.opinion.name == self.owner)]
+    def _work(self, state: PassageState, with_attributes: bool = False) -> list[Piece]:
+        if self.owner:
+            return own_work(state.standing, self.owner)
+        return completed_gold(state.standing, state.vocabulary.merged) if with_attributes else state.standing.gold()
+
+    def described(self, state: PassageState, hits: list[Hit]) -> Iterator[HitJson]:
+        """In context, and with each span's attributes and its relations of the type that is asked for."""
+        vocabulary, attributes = state.vocabulary, {}
+        for piece in (
+            self._work(state, with_attributes=True) if self.for_spans and vocabulary.declared.attributes else ()
+        ):
+            for span in vocabulary.declared.to_names.spans(piece.content.spans):
+                attributes[span.range, vocabulary.names.get(span.label or "")] = span.attributes
+        for shown in in_context(state, hits):
+            span_key = (shown["start"], shown["end"]), shown["label"]
+            if attributes.get(span_key):
+                shown["attributes"] = dict(attributes[span_key])
+            if self.terms.relation:
+                shown["relations"] = self._related.in_document(state.document)[span_key]
+            yield shown
 
     def _fits(self, state: PassageState, span: Span) -> bool:
         terms = self.terms
@@ -199,7 +243,7 @@ def results(search: Search, after: int = 0, limit: int = 50) -> SearchResults:
     for count, (state, hits) in enumerate(search.hits(after, limit + 1)):
         if count == limit:
             return SearchResults(results=found, next=found[-1]["passage"])
-        found += in_context(state, hits)
+        found += search.described(state, hits)
     return SearchResults(results=found, next=None)
 
 

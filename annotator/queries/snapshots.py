@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from django.core.files.storage import default_storage
@@ -14,7 +15,7 @@ from annotator.store.vocabulary import vocabulary_of
 from models_ml.formats.fields import from_json
 from models_ml.passages import covered
 from models_ml.records import Attributes, Range, Record, Relation
-from models_ml.relations import with_end_labels
+from models_ml.relations import in_order, with_end_labels
 
 EXAMPLES = 100
 _Detail = Literal["role", "concept", "full name", "attributes"]
@@ -48,10 +49,37 @@ class _Marks(NamedTuple):
     marks: Mapping[_Mark, tuple[str | None, ...]] = {}  # with a span's `_DETAILS`
 
 
-def _present_names(snapshot: Snapshot) -> dict[str, str]:
-    """Each label goes by its present name, since renaming one changes no span."""
-    labels = vocabulary_of(snapshot.project).labels
-    return {name: labels[str(pk)].name for name, pk in snapshot.label_ids.items() if str(pk) in labels}
+class _PresentNames:
+    """What a snapshot's labels, relation types, attributes and choices are now called. A rename changes no work."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        vocabulary = vocabulary_of(snapshot.project)
+        labels, self._declared = vocabulary.labels, vocabulary.declared
+        self.labels = {name: labels[str(pk)].name for name, pk in snapshot.label_ids.items() if str(pk) in labels}
+        self.type_ids, self.attribute_ids = snapshot.relation_ids or {}, snapshot.attribute_ids or {}
+
+    def agrees_with(self, other: "_PresentNames") -> bool:
+        """Whether each name that both have means the same in both."""
+        maps = (self.labels, other.labels), (self.type_ids, other.type_ids), (self.attribute_ids, other.attribute_ids)
+        return all(own[name] == theirs[name] for own, theirs in maps for name in own.keys() & theirs.keys())
+
+    def label(self, name: str) -> str:
+        return self.labels.get(name, name)
+
+    def attributes(self, attributes: Attributes) -> Attributes:
+        renamed = []
+        for name, value in attributes:
+            row = self._declared.rows.get(self._declared.attribute_key(name, self.attribute_ids) or "")
+            renamed.append((row.name, row.values.get(row.stored_value(value), value)) if row else (name, value))
+        return tuple(sorted(renamed, key=lambda attribute: attribute[0]))
+
+    def relation(self, relation: Relation) -> tuple[Relation, bool]:
+        """And whether it has a direction."""
+        relation = with_end_labels(relation, lambda _, label: label and self.label(label))
+        row = self._declared.rows.get(self._declared.type_key(relation.label, self.type_ids) or "")
+        if row is None:
+            return relation, True
+        return replace(relation if row.directed else in_order(relation), label=row.name), row.directed
 
 
 def _digest(line: bytes) -> bytes:
@@ -60,32 +88,32 @@ def _digest(line: bytes) -> bytes:
 
 def _unchanged(old: Snapshot, new: Snapshot) -> set[bytes]:
     """The digests of the lines that say the same in both. Most do, and need not be parsed for every page."""
-    before, after = _present_names(old), _present_names(new)
-    if any(before[name] != after[name] for name in before.keys() & after.keys()):
+    if not _PresentNames(old).agrees_with(_PresentNames(new)):
         return set()
     return set(map(_digest, _lines(old))).intersection(map(_digest, _lines(new)))
 
 
 def _documents(snapshot: Snapshot, skipped: Collection[bytes]) -> dict[str, _Marks]:
-    names = _present_names(snapshot)
+    names = _PresentNames(snapshot)
     records = (from_json(json.loads(line)) for line in _lines(snapshot) if _digest(line) not in skipped)
     return {str(record.id): _marks(record, names) for record in records}
 
 
-def _marks(record: Record, names: Mapping[str, str]) -> _Marks:
+def _marks(record: Record, names: _PresentNames) -> _Marks:
     parts, text = record.sentences or [], record.text
     reviewed = (part for part, known in zip(parts, covered(parts, record.reviewed_ranges()), strict=True) if known)
     marks: dict[_Mark, tuple[str | None, ...]] = {}
     for span in record.spans or []:
         if span.label:
-            mark = _Mark(span.range, text[span.start : span.end], "span", names.get(span.label, span.label))
+            mark = _Mark(span.range, text[span.start : span.end], "span", names.label(span.label))
             concept = "in no graph" if span.in_no_graph else span.concept
-            marks[mark] = span.role, concept, span.full_name, _in_words(span.attributes)
+            marks[mark] = span.role, concept, span.full_name, _in_words(names.attributes(span.attributes))
     for pair in record.pairs or []:
         short, full = pair.abbreviation, pair.full
         marks[_Mark(short, text[slice(*short)], "pair", text[slice(*full)], full)] = ()
+    first_mentions = {span.entity: text[span.start : span.end] for span in reversed(record.spans or []) if span.entity}
     for relation in record.relations or []:
-        marks[_relation_mark(with_end_labels(relation, lambda _, label: label and names.get(label, label)), text)] = ()
+        marks[_relation_mark(*names.relation(relation), text, first_mentions)] = ()
     return _Marks(frozenset(reviewed), marks)
 
 
@@ -93,9 +121,11 @@ def _in_words(attributes: Attributes) -> str | None:
     return ", ".join(name if value is True else f"{name}: {value or 'no'}" for name, value in attributes) or None
 
 
-def _relation_mark(relation: Relation, text: str) -> _Mark:
-    """One between concepts stands at the start of its document."""
-    words = " → ".join(end if isinstance(end, str) else text[slice(*end)] for end in (relation.head, relation.tail))
+def _relation_mark(relation: Relation, is_directed: bool, text: str, entity_names: Mapping[str, str]) -> _Mark:
+    """One of a whole document stands at its start."""
+    ends = relation.head, relation.tail
+    names = (entity_names.get(end, end) if isinstance(end, str) else text[slice(*end)] for end in ends)
+    words = (" → " if is_directed else " ↔ ").join(names)
     return _Mark(next(iter(relation.ranges), (0, 0)), words, "relation", relation.label, ends=repr(relation))
 
 

@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from annotator.models import Invitation, Membership, Project, Revision
 from annotator.models.projects import MANAGER
 from annotator.queries.corpus import Reader, with_passages
+from annotator.queries.structure_agreement import StructureComparer
 from annotator.shapes.team import Agreement, Awaited, Estimate, Person, SuggestionBias, Waiting
 from annotator.store import queue
 from annotator.store.corpus import StoredDocument
@@ -35,27 +36,30 @@ def invitations_of(project: Project) -> QuerySet[Invitation]:
     return standing_invitations().filter(project=project).select_related("made_by").order_by("pk")
 
 
-def _compared(reader: Reader) -> Iterator[tuple[StoredDocument, Stretch]]:
+def _compared(reader: Reader) -> Iterator[tuple[StoredDocument, list[Stretch]]]:
     """Wherever more than one acceptance stands."""
     for document in reader.documents(with_passages(reader.project, Q(opinions__gt=1))):
         stretches = (stretch for part in document.parts for stretch in part.standing.stretches)
-        yield from ((document, stretch) for stretch in stretches if stretch.opinions > 1)
+        yield document, [stretch for stretch in stretches if stretch.opinions > 1]
 
 
 def agreement(project: Project) -> Agreement:
     reader, measure = Reader(project), measures.Agreement()
-    for document, stretch in _compared(reader):
-        contents = {word.name: word.content.clip(stretch.range) for word in stretch.people}
-        opinions = {name: (reader.spans(content), content.known_pairs) for name, content in contents.items()}
-        measure.add(tokenize(document.text, *stretch.range), opinions)
+    structure = StructureComparer(reader)
+    for document, stretches in _compared(reader):
+        structure.add(document, stretches)
+        for stretch in stretches:
+            contents = {word.name: word.content.clip(stretch.range) for word in stretch.people}
+            opinions = {name: (reader.spans(content), content.known_pairs) for name, content in contents.items()}
+            measure.add(tokenize(document.text, *stretch.range), opinions)
     conflicts = project.passages.filter(conflict=True, document__change_set__complete=True).count()
-    return cast(Agreement, measure.report() | {"conflicts": conflicts})
+    return cast(Agreement, {**measure.report(), "conflicts": conflicts, **structure.report()})
 
 
 def people(project: Project) -> list[Person]:
     reader = Reader(project)
     scorers: dict[str, Scorer] = defaultdict(Scorer)
-    for _, stretch in _compared(reader):
+    for stretch in (stretch for _, stretches in _compared(reader) for stretch in stretches):
         if stretch.gold and (stretch.ruling or len(stretch.people) > 1):
             gold = reader.spans(stretch.gold.content.clip(stretch.range))
             for word in stretch.people:

@@ -24,7 +24,7 @@ from models_ml.formats.source import Options, Source, UnreadableFile
 from models_ml.formats.tables import family as tables
 from models_ml.formats.tables.table import columns_of
 from models_ml.formats.tagged import family as columns
-from models_ml.records import Record, Span
+from models_ml.records import Layer, Record, Span
 
 # The budget. The files share the records evenly, and what a short one leaves goes to those after it.
 MOST_RECORDS, MOST_CHARACTERS, MOST_SECONDS = 10_000, 20_000_000, 10
@@ -57,6 +57,9 @@ def preview_import(*, project: Project, files: Files, settings: ImportSettings) 
         files=len(found),
         records=[_excerpt(record) for record in islice(shown, SHOWN)],
         labels=dict(survey.labels.most_common(MOST_LABELS)),
+        relations=dict(survey.relations.most_common(MOST_LABELS)),
+        attributes=dict(survey.attributes.most_common(MOST_LABELS)),
+        without_relations=survey.without_relations,
         columns=table_columns,
         notes=dict(+options.notes),
         problems=findings.listed_problems()[:MOST_PROBLEMS],
@@ -84,6 +87,9 @@ class _Survey:
     def __init__(self, project: Project, settings: ImportSettings, findings: Findings) -> None:
         self.project, self.settings, self.findings = project, settings, findings
         self.labels: Counter[str] = Counter()
+        self.relations: Counter[str] = Counter()  # by type
+        self.attributes: Counter[str] = Counter()  # by name
+        self.without_relations = 0
         self.first_records: list[list[Record]] = []  # by file
         self.files_read = self.records_read = 0
         self.is_whole = True
@@ -102,6 +108,8 @@ class _Survey:
         if records and len(self.first_records) < SHOWN:
             self.first_records.append(records[:SHOWN])
         chosen = [as_chosen(record, reading.source, self.settings, self.findings.counts) for record in records]
+        for record in chosen:
+            self._count_structure(record)
         named = [
             replace(record, id=storable(record.id))
             for record in chosen
@@ -109,6 +117,15 @@ class _Survey:
         ]
         for first in range(0, len(named), _LOOKED_UP):
             self._compare(named[first : first + _LOOKED_UP], reading.source)
+
+    def _count_structure(self, record: Record) -> None:
+        """What several annotators have comes once."""
+        works: list[Record | Layer] = [record, *record.annotations]
+        relations = {relation for work in works for relation in work.relations or ()}
+        self.relations.update(sorted(relation.label for relation in relations))
+        described = {(span.range, span.label, name) for span in spans_in(record) for name, _ in span.attributes}
+        self.attributes.update(sorted(name for *_, name in described))
+        self.without_relations += any(work.spans for work in works) and all(work.relations is None for work in works)
 
     def _share_of(self, reading: Reading, files_left: int) -> Iterator[Record]:
         """At least one record, and otherwise its share of all that is left of the budget."""

@@ -1,7 +1,7 @@
 """Named, frozen copies of a project's gold labels."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Final
 
@@ -12,6 +12,7 @@ from django.db import transaction
 from annotator.errors import Conflict
 from annotator.models import Job, Project, Revision, Snapshot
 from annotator.queries.corpus import Reader, Sentence, gold_of, sentences_of, with_accepted_work
+from annotator.queries.document_records import DocumentRelater
 from annotator.queries.team import agreement
 from annotator.services.activity import log
 from annotator.services.files import spooled, store
@@ -24,11 +25,13 @@ from annotator.store.locks import writing
 from models_ml.errors import BynameError
 from models_ml.formats.dialects.jsonl import line_of
 from models_ml.formats.fields import to_json
-from models_ml.records import Range
+from models_ml.formats.flags import choice_text
+from models_ml.records import Range, Record
 from models_ml.text import tokenize
 
 # In a data sheet:
 _IF_ANY: Final = ("relations", "relations_left_out", "attributes", "single_spans_accepted", "single_spans_rejected")
+_STRUCTURE: Final = ("relations", "document_relations", "attributes")  # in its agreement
 
 
 def _check_name(project: Project, name: str) -> None:
@@ -58,8 +61,11 @@ def delete_snapshot(*, snapshot: Snapshot, user: User) -> None:
 class _Freezer:
     def __init__(self, project: Project) -> None:
         self.project, self.reader = project, Reader(project)
+        self.relater = DocumentRelater(self.reader)
         self.counts: Counter[str] = Counter()
         self.labels = Counter(dict.fromkeys(self.reader.label_ids, 0))
+        self.relation_types: Counter[str] = Counter()
+        self.attribute_values: dict[str, Counter[str]] = defaultdict(Counter)
         self.changed: Counter[bool | None] = Counter()  # whether the suggestions were, in each gold revision
         self.held_out: dict[str, list[Range]] = {}
         self.revision_ids: list[int] = []
@@ -78,7 +84,9 @@ class _Freezer:
                         self._count(document, sentence)
                         acts.update(piece.opinion.act for piece in sentence.pieces)
                     record = self.reader.record(document, gold)
-                    self.counts.update(documents=1, relations=len(record.relations or ()))
+                    self.relater.complete(document, record)
+                    self.counts.update(documents=1)
+                    self._count_structure(record)
                     self._count_verdicts(document, decided)
                     self.digest.update(line := line_of(to_json(record)).encode())
                     yield line
@@ -90,14 +98,17 @@ class _Freezer:
         self.counts.update(passages=1, tokens=len(tokenize(document.text, *sentence.range)))
         for _, content in sentence.pieces:
             spans = self.reader.spans(content)
-            self.counts.update(
-                spans=len(spans), pairs=len(content.pairs), attributes=sum(len(span.attributes) for span in spans)
-            )
+            self.counts.update(spans=len(spans), pairs=len(content.pairs))
             self.labels.update(span.label for span in spans if span.label)
         if sentence.part.held_out:
             self.held_out.setdefault(str(document.key), []).append(sentence.range)
         else:
             self.revision_ids += [piece.opinion.id for piece in sentence.pieces]
+
+    def _count_structure(self, record: Record) -> None:
+        self.relation_types.update(relation.label for relation in record.relations or ())
+        for name, value in (attribute for span in record.spans or () for attribute in span.attributes):
+            self.attribute_values[name][choice_text(value)] += 1
 
     def _count_verdicts(self, document: StoredDocument, parts: list[Part]) -> None:
         for part in parts:
@@ -134,6 +145,15 @@ class _Freezer:
             passages_with_suggestions=assisted,
             unchanged_percent=round(100 * self.changed[False] / assisted, 1) if assisted else None,
         )
+        if self.relation_types:
+            sheet["relation_types"] = dict(self.relation_types)
+        if self.attribute_values:
+            sheet["attribute_values"] = {name: dict(values) for name, values in self.attribute_values.items()}
+        for kind in _STRUCTURE:
+            if kind in figures:
+                sheet["agreement"][kind] = figures[kind]
+        self.counts["relations"] = self.relation_types.total()
+        self.counts["attributes"] = sum(values.total() for values in self.attribute_values.values())
         self.counts["relations_left_out"] = self.reader.left_out.total()
         for name in _IF_ANY:
             if self.counts[name]:
@@ -154,6 +174,8 @@ def run_snapshot(attempt: Attempt) -> None:
             sha256=freezer.digest.hexdigest(),
             sheet=freezer.sheet(),
             label_ids=freezer.reader.label_ids,
+            relation_ids=freezer.reader.relation_ids or None,
+            attribute_ids=freezer.reader.attribute_ids or None,
             held_out=freezer.held_out,
             revision_ids=freezer.revision_ids,
             verdict_ids=freezer.verdict_ids or None,

@@ -24,13 +24,17 @@ class Preview(TypedDict):
     """It is of `records_read` records from `files_read` files, which is everything if it is `whole`.
 
     `columns` are a table's, and `token_columns` are those of a file with a token a line.
-    The other fields are as in an import's report.
+    `relations` are counted by type and `attributes` by name. `without_relations` counts the records that have spans
+    and say nothing of relations. The other fields are as in an import's report.
     """
 
     formats: list[str]
     files: int
     records: list[RecordJson]
     labels: dict[str, int]
+    relations: dict[str, int]
+    attributes: dict[str, int]
+    without_relations: int
     columns: list[str]
     notes: dict[str, int]
     problems: list[ProblemJson]
@@ -46,7 +50,18 @@ class Preview(TypedDict):
     ids_taken: int
 
 
+class HitRelation(TypedDict):
+    """`head` and `tail` are the words at its ends."""
+
+    label: str
+    head: str
+    tail: str
+    directed: bool
+
+
 class HitJson(TypedDict):
+    """A span's `attributes` come if it has any, and its `relations` of the type that was searched for."""
+
     passage: int
     document_id: int
     start: int
@@ -57,6 +72,8 @@ class HitJson(TypedDict):
     after: str
     accepted: bool
     flagged: bool
+    attributes: NotRequired[dict[str, str | bool]]
+    relations: NotRequired[list[HitRelation]]
 
 
 class SearchTotals(TypedDict):
@@ -188,7 +205,44 @@ class SpanAgreement(TypedDict):
     partial_f1: float | None
 
 
-class OverallAgreement(SpanAgreement):
+class RelationAgreement(TypedDict):
+    """On the `passages` that two people reviewed for it. `shared_f1` is of relations between spans that both marked."""
+
+    f1: float | None
+    shared_f1: float | None
+    passages: int
+
+
+class RelationsAgreement(RelationAgreement):
+    types: dict[str, RelationAgreement]
+
+
+class DocumentAgreement(TypedDict):
+    f1: float | None
+    documents: int
+
+
+class DocumentsAgreement(DocumentAgreement):
+    types: dict[str, DocumentAgreement]
+
+
+class AttributeAgreement(TypedDict):
+    """On the `spans` that two people marked alike and gave a value. `percent` of their values are the same."""
+
+    percent: float | None
+    alpha: float | None
+    spans: int
+
+
+class StructureAgreement(TypedDict, total=False):
+    """Each comes only if two people have reviewed the same text for it."""
+
+    relations: RelationsAgreement
+    document_relations: DocumentsAgreement
+    attributes: dict[str, AttributeAgreement]
+
+
+class OverallAgreement(SpanAgreement, StructureAgreement):
     pairs_f1: float | None
     alpha: float | None
     passages: int
@@ -197,7 +251,7 @@ class OverallAgreement(SpanAgreement):
 
 
 class DataSheet(TypedDict):
-    """Those from `relations` on come only if there are any."""
+    """Those from `relations` on come only if there are any. `attribute_values` counts each attribute's values."""
 
     project: str
     documents: int
@@ -214,6 +268,8 @@ class DataSheet(TypedDict):
     erased_documents: NotRequired[int]
     relations: NotRequired[int]
     relations_left_out: NotRequired[int]
+    relation_types: NotRequired[dict[str, int]]
     attributes: NotRequired[int]
+    attribute_values: NotRequired[dict[str, dict[str, int]]]
     single_spans_accepted: NotRequired[int]
     single_spans_rejected: NotRequired[int]

@@ -20,6 +20,7 @@ from annotator.services.uploads import Files
 from annotator.shapes.corpus import Preview, PreviewQuestion
 from annotator.shapes.records import RecordJson
 from annotator.shapes.requests import ImportSettings
+from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, form_data
 from models_ml.errors import BynameError
 from models_ml.formats.catalogue import READERS
@@ -93,6 +94,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
         "posted": request.POST,
         "mapping": _mapping(found["labels"], options.label_map, known),
         "known": known.values(),
+        "structure": _structure(project, found),
     }
     return render(request, "annotator/_preview.html", context)
 
@@ -129,6 +131,16 @@ def _mapping(labels: Mapping[str, int], given: Mapping[str, str | None], known: 
         chosen = given[name] if given.get(name) in on_offer else known.get(name.casefold(), name)
         rows.append(_LabelRow(name, count, chosen, name in new, [other for other in new if other != name]))
     return rows
+
+
+def _structure(project: Project, preview: Preview) -> list[tuple[str, str, int, bool]]:
+    """Each relation type and attribute, with its kind, its count and whether the project has it."""
+    declared = vocabulary_of(project).declared
+    types = [
+        (name, "relation type", count, name in declared.relation_ids) for name, count in preview["relations"].items()
+    ]
+    attributes = preview["attributes"].items()
+    return types + [(name, "attribute", count, name in declared.attribute_ids) for name, count in attributes]
 
 
 def _pieces(record: RecordJson) -> Iterator[tuple[str, str | None]]:

@@ -13,12 +13,14 @@ from annotator.models.projects import MANAGER
 from annotator.models.revisions import SOURCES
 from annotator.queries.access import project_or_404, user_of, viewer_of
 from annotator.queries.search import Search, results, totals_of
+from annotator.queries.search_structure import attribute_terms
 from annotator.queries.walks import count_passages, reviewed_for_one
 from annotator.services.bulk import change_in_bulk
 from annotator.services.undoing import UNDOABLE, undo_change
 from annotator.shapes.activity import worded
 from annotator.shapes.corpus import Undone
 from annotator.shapes.requests import SEARCH_STATUSES
+from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, number
 from models_ml.wording import counted
 
@@ -30,22 +32,26 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_or_404(request, pk, MANAGER) if request.method == "POST" else project_or_404(request, pk)
     viewer = viewer_of(project, user_of(request))
     people = project.annotators.exclude(name="").values_list("name", flat=True) if project.can_review else []
+    declared = vocabulary_of(project).declared
     filters = {
         "label": {name: name for name in project.labels.values_list("name", flat=True)},
+        "relation": {row.name: row.name for row in declared.types.values()},
+        "attribute": {spelling: words for spelling, words, _ in attribute_terms(declared)},
         "role": ROLE_NAMES,
         "status": {name: name.title() for name in SEARCH_STATUSES if project.can_review or name != "conflict"},
         "source": {name: name.title() for name in SOURCES},
         "annotator": {name: name for name in people},
     }
     selects = [(name, list(options.items()), request.GET.get(name)) for name, options in filters.items() if options]
-    context: dict[str, Any] = {"project": project, "selects": selects}
+    context: dict[str, Any] = {"project": project, "selects": selects, "has_scheme": bool(declared)}
     with errors_shown(request):
         terms = checked(SearchSerializer, request.GET)
         wanted = context["search"] = Search(viewer, terms)
         if "HX-Request" in request.headers:  # counting takes longer, so the first page does not wait for it
             return render(request, "annotator/_search_totals.html", {"totals": totals_of(wanted)})
         if not terms.asks_only_for():
-            context["page"] = results(wanted, number(request.GET, "after"))
+            page = context["page"] = results(wanted, number(request.GET, "after"))
+            context["hits"] = [{**hit, "attributes": hit.get("attributes", {}).items()} for hit in page["results"]]
         if request.method == "POST":
             change = replace(checked(BulkSerializer, request.POST), terms=terms)
             done = change_in_bulk(viewer, user_of(request), change)

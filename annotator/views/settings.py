@@ -28,10 +28,12 @@ from annotator.services.labels import add_label, delete_label, edit_label, merge
 from annotator.services.projects import save_settings
 from annotator.services.removal import delete_project, restore_project
 from annotator.shapes.requests import LabelFields, ProjectSettings
+from annotator.store.vocabulary import vocabulary_of
 from annotator.views.documents import erasure_text
 from annotator.views.forms import checked, errors_shown, number
 from annotator.views.settings_forms import LabelForm, SettingsForm
 from models_ml.errors import BynameError
+from models_ml.wording import counted
 
 _SECTIONS = {
     "name": "Project",
@@ -58,10 +60,17 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             return redirect(reverse("settings", args=[pk], query=_page_to_show(request, project, page.number)))
     fields = [(_SECTIONS.get(field.name), field) for field in form]
-    context = {"project": project, "form": form, "fields": fields, "page": page}
+    context = {"project": project, "form": form, "fields": fields, "page": page, "declared": _declared(project)}
     return render(
         request, "annotator/settings.html", context | {"rows": [row for row in rows if not row.label.retired]}
     )
+
+
+def _declared(project: Project) -> str:
+    """As in "2 relation types and 1 attribute", or nothing."""
+    declared = vocabulary_of(project).declared
+    counts = (len(declared.types), "relation type"), (len(declared.attributes), "attribute")
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
 
 
 def _posted_labels(request: HttpRequest, project: Project) -> list[Label]:

@@ -14,6 +14,7 @@ from annotator.queries.team import agreement, invitations_of, people, suggestion
 from annotator.services.invitations import invitation_with, invite, revoke_invitation
 from annotator.services.matches import decide_match
 from annotator.services.members import add_member, change_role, remove_member
+from annotator.shapes.team import Agreement
 from annotator.views.forms import checked, errors_shown, number
 from annotator.views.once import forget_secret, new_form_key, redirect_with_secret, secret_just_made
 from models_ml.errors import BynameError
@@ -38,12 +39,23 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
         "matches": matches(project) if project.can_manage else [],
         "agreement": (figures := agreement(project)),
         "by_label": list(figures["labels"].items()),
+        **_structure_tables(figures),
         "people": people(project),
         "waiting": waiting(project),
         "holders": holders(project),
         "bias": suggestion_bias(project) if project.unassisted_share else None,
     }
     return forget_secret(request, render(request, "annotator/team.html", context))
+
+
+def _structure_tables(figures: Agreement) -> dict[str, object]:
+    """A table of several types begins with their total, which has no name."""
+    tables: dict[str, list[tuple[str, object]]] = {"by_attribute": list(figures.get("attributes", {}).items())}
+    for name, total in ("by_type", figures.get("relations")), ("by_document_type", figures.get("document_relations")):
+        if total:
+            tables[name] = [("", total)] if len(total["types"]) > 1 else []
+            tables[name] += total["types"].items()
+    return {**tables, "has_structure": any(tables.values())}
 
 
 def _invite(request: HttpRequest, project: Project) -> HttpResponse:
