@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from models_ml.errors import BynameError
-from webapp.commands import entities, files, linking, matching, models, server, upkeep
+from models_ml.commands.common import run
+from webapp.commands import deploying, entities, files, linking, matching, models, server, upkeep
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -19,7 +19,8 @@ for _command in (
     *(server.serve, server.web, server.worker, server.prepare),
     *(upkeep.adduser, upkeep.resetlink, upkeep.backup, upkeep.restore, upkeep.compact, upkeep.doctor),
     *(files.pairs, files.convert, matching.match, linking.link, entities.entities),
-    *(models.train, models.tag, models.evaluate, models.simulate),
+    *(models.train, models.evaluate, models.simulate),
+    *(deploying.tag, deploying.package, deploying.serve_model),
 ):
     cli.add_command(_command)
 
@@ -27,13 +28,4 @@ for _command in (
 def main() -> None:
     if os.name == "nt":
         sys.exit("Byname does not run on native Windows; install it under WSL.")
-    try:
-        cli(prog_name="byname", standalone_mode=False)
-    except click.exceptions.NoArgsIsHelpError as error:
-        sys.exit(error.format_message())
-    except click.Abort:
-        sys.exit(130)
-    except click.ClickException as error:
-        sys.exit(f"byname: {' '.join(error.format_message().split())}")
-    except (BynameError, OSError) as error:
-        sys.exit(f"byname: {error}")
+    run(cli, "byname")

@@ -7,7 +7,7 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from models_ml.checksums import CHECKSUMS, Damaged, check_folder, seal_folder
+from models_ml.checksums import Damaged, check_folder, seal_folder
 from models_ml.errors import BynameError
 from models_ml.folders import unpack
 from models_ml.graphs.store import Graph
@@ -25,6 +25,8 @@ from models_ml.tagging.stored import (
     GRAPH,
     WEIGHTS,
     StoredModel,
+    copy_graph,
+    files_in,
     graph_in,
     model_files,
 )
@@ -46,9 +48,7 @@ def save(tagger: Tagger, folder: str | Path, with_encoder: bool = False) -> None
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=path) as name:
         draft = Path(name)
         if reader.graph:
-            shutil.copytree(reader.graph.folder, draft / GRAPH)
-            if not (draft / GRAPH / CHECKSUMS).exists():
-                seal_folder(draft / GRAPH)
+            copy_graph(reader.graph, draft / GRAPH)
         fault = _save_encoder(reader.encoder, draft / ENCODER) if reader.encoder and with_encoder else None
         for file, content in to_files(tagger).items():
             (draft / file).write_bytes(content)
@@ -84,10 +84,9 @@ def load(source: str | Path, cache: VectorCache | None = None) -> Tagger:
         tagger = load(Path(temporary.name) / path.name, cache)
         vars(tagger)["_unpacked"] = temporary  # the graph is read from there for as long as the tagger lives
         return tagger
-    if not (path / DESCRIPTION).is_file():
-        raise BynameError(f"{path} is not a model folder: it has no {DESCRIPTION}")
-    files = {name: (path / name).read_bytes() for name in FILES if (path / name).is_file()}
-    return from_files(str(path), files, cache, graph_in(path), path / ENCODER if (path / ENCODER).is_dir() else None)
+    return from_files(
+        str(path), files_in(path), cache, graph_in(path), path / ENCODER if (path / ENCODER).is_dir() else None
+    )
 
 
 def from_files(

@@ -79,11 +79,11 @@ class Meanings(nn.Module):
             labels = labels * (torch.rand(len(labels), 1, device=labels.device) > 0.4)
         deep, wide = (LABEL_GAIN * self.label(labels)).split([self.name.out_features, WIDE_SIZE], 2)
         if names is not None:
-            rows = torch.arange(len(names), device=names.device)[:, None]
+            rows = torch.arange(names.shape[0], device=names.device)[:, None]
             first, last = batch["meaning_ranges"].unbind(2)  # of `names`; empty for other tokens
             sums = nn.functional.pad(names.cumsum(1), (0, 0, 1, 0))
             mean = (sums[rows, last] - sums[rows, first]) / (last - first).clamp_min(1)[..., None]
-            head = names[rows, last - 1] * (last > first)[..., None]  # a name's last word says most
+            head = names[rows, (last - 1).clamp_min(0)] * (last > first)[..., None]  # a name's last word says most
             deep = deep + self.name(torch.cat([mean, head], 2))
         return deep, wide
 

@@ -13,26 +13,23 @@ from models_ml.neural.network import Network
 from models_ml.neural.partial import allowed_tags
 from models_ml.neural.reading import Reader, on_device
 from models_ml.neural.tokens import Tokens
+from models_ml.settings import Settings
 from models_ml.tagging.chains import Chain
 from models_ml.tagging.inputs import Array, Arrays
 from models_ml.tagging.model import Model, names_in
-from models_ml.tags import OUTSIDE, to_nern
+from models_ml.tags import OUTSIDE, Tag, to_nern
 
-__all__ = ["Tagger", "names_in"]
+__all__ = ["Tagger", "names_in", "network_for"]
 
 
 @dataclass
 class Tagger(Model[Reader]):
     def __post_init__(self) -> None:
         super().__post_init__()
-        reader, settings = self.reader, self.settings
-        if reader.graph:
-            reader.graph.check_files()
+        if self.reader.graph:
+            self.reader.graph.check_files()
         self.device = best_device()
-        projected = settings.hidden_size * 4 // 3
-        tokens = Tokens(reader.encoder, reader.vocabulary, projected, settings.dropout, settings.finetune)
-        relations = None if reader.graph is None else torch.tensor(reader.graph.relations)
-        self.network = Network(settings, self.tags, tokens, relations, len(reader.matchers)).to(self.device)
+        self.network = network_for(self.settings, self.tags, self.reader).to(self.device)
 
     @torch.inference_mode()
     def emissions(self, batch: Arrays, with_dropout: bool = False) -> Array:
@@ -69,3 +66,10 @@ class Tagger(Model[Reader]):
                 given = torch.nn.functional.one_hot(row["tags"], len(self.tags)).bool()
                 row["allowed"] = given | ((row["tags"] == ids[OUTSIDE])[:, None] & unknown)
         return total
+
+
+def network_for(settings: Settings, tags: Sequence[Tag], reader: Reader) -> Network:
+    projected = settings.hidden_size * 4 // 3
+    tokens = Tokens(reader.encoder, reader.vocabulary, projected, settings.dropout, settings.finetune)
+    relations = None if reader.graph is None else torch.tensor(reader.graph.relations)
+    return Network(settings, tags, tokens, relations, len(reader.matchers))

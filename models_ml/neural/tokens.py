@@ -31,12 +31,18 @@ class Embeddings(nn.Module):
             # Most abbreviations in new text are new, so the network must learn to go by their full names.
             share = 0.1 + 0.5 * batch["mentions"][..., :4].sum(2) if "mentions" in batch else 0.1
             words = words.masked_fill(torch.rand(words.shape, device=words.device) < share, UNKNOWN)
-        distinct, which = _distinct(batch["characters"][real])
-        letters = self.characters(distinct).transpose(1, 2)  # (spellings, 32, characters)
-        features = self.convolution(letters).max(2).values.tanh().index_select(0, which)
-        spelling = features.new_zeros(*real.shape, SPELLING_SIZE)
-        spelling[real] = features
+        if torch.jit.is_tracing():  # ONNX has no quick way to do each spelling once
+            spelling = self._spelling(batch["characters"].flatten(0, 1)).view(*words.shape, -1) * real[..., None]
+        else:
+            distinct, which = _distinct(batch["characters"][real])
+            features = self._spelling(distinct).index_select(0, which)
+            spelling = features.new_zeros(*real.shape, SPELLING_SIZE)
+            spelling[real] = features
         return torch.cat([self.words(words), spelling], 2)
+
+    def _spelling(self, characters: Tensor) -> Tensor:
+        letters = self.characters(characters).transpose(1, 2)  # (spellings, 32, characters)
+        return cast(Tensor, self.convolution(letters).max(2).values.tanh())
 
 
 def _distinct(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -57,6 +63,7 @@ class Standard(nn.Module):
 
     def __init__(self, layers: int, width: int) -> None:
         super().__init__()
+        self.width = width
         self.register_buffer("mean", torch.zeros(layers, width))
         self.register_buffer("scale", torch.ones(layers, width))
 
@@ -69,7 +76,7 @@ class Standard(nn.Module):
 
     def forward(self, layers: Tensor) -> Tensor:
         """(B, N, L, width), in and out."""
-        return (nn.functional.layer_norm(layers, layers.shape[-1:]) - self.mean).mul_(self.scale)
+        return (nn.functional.layer_norm(layers, (self.width,)) - self.mean).mul_(self.scale)
 
 
 class Tokens(nn.Module):
@@ -92,7 +99,7 @@ class Tokens(nn.Module):
         """w_language (B, N, size), and the encoder's layers (B, N, L, width)."""
         parts, layers = [], None
         if self.standard is not None and self.projection is not None:
-            layers = self.standard(batch["vectors"].float() if self.tuned is None else self._read(batch))
+            layers = self.standard(batch["vectors"].float() if "vectors" in batch else self._read(batch))
             share = self.dropout if self.tuned is None else 0.0
             parts.append(self.projection(passage_dropout(layers.flatten(2), share, self.training)))
         if self.embeddings is not None:

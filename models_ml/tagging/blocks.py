@@ -10,6 +10,7 @@ import regex
 from models_ml.corpus import Document
 from models_ml.languages import words
 from models_ml.records import Range
+from models_ml.text import tokenize
 
 BLOCK_TOKENS = 160  # neighbouring passages are encoded together up to this size
 CONTEXT_TOKENS = 16  # seen on each side of a block
@@ -23,6 +24,10 @@ class Block:
 
     text: str
     tokens: tuple[Range, ...]
+
+    @classmethod
+    def of(cls, text: str) -> "Block":
+        return cls(text, tuple(tokenize(text, 0, len(text))))
 
 
 def blocks_of(document: Document, size: int = BLOCK_TOKENS) -> Iterator[tuple[Block, dict[int, slice]]]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from typing import Any
 
 from safetensors import SafetensorError, deserialize
 
-from models_ml.checksums import Damaged, check_files, checksums_of
+from models_ml.checksums import CHECKSUMS, Damaged, check_files, checksums_of, seal_folder
 from models_ml.errors import BynameError
 from models_ml.graphs.linking import Linker
 from models_ml.graphs.store import Graph
@@ -112,6 +113,18 @@ class StoredModel:
             with self.reading(STRUCTURE) as content:
                 fields["structure"] = Structure.from_bytes(content)
         return fields
+
+
+def files_in(model_folder: Path) -> dict[str, bytes]:
+    if not (model_folder / DESCRIPTION).is_file():
+        raise BynameError(f"{model_folder} is not a model folder: it has no {DESCRIPTION}")
+    return {name: (model_folder / name).read_bytes() for name in FILES if (model_folder / name).is_file()}
+
+
+def copy_graph(graph: Graph, folder: Path) -> None:
+    shutil.copytree(graph.folder, folder)
+    if not (folder / CHECKSUMS).exists():  # it was built before graphs had them
+        seal_folder(folder)
 
 
 def graph_in(model_folder: Path) -> Graph | None:

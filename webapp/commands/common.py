@@ -1,53 +1,14 @@
-"""What the commands that work on files share: choices, writing and progress bars."""
+"""What the commands that run a model share."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
-import click
-from tqdm import tqdm
-
-from models_ml.formats.bundles import as_bytes
-from models_ml.formats.catalogue import format_name
-from models_ml.progress import Progress
+from models_ml.commands.common import EXISTING, progress_bars, with_bar, write_out
 from webapp.paths import vector_cache_limits
 
 if TYPE_CHECKING:
     from models_ml.neural.cache import VectorCache
 
-T = TypeVar("T")
-EXISTING = click.Path(exists=True, path_type=Path)
-_BAR: dict[str, Any] = {"delay": 1, "leave": False, "mininterval": 0.2 if sys.stderr.isatty() else 10}
-
-
-class FormatChoice(click.Choice[str]):
-    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
-        return format_name(str(choice))
-
-
-def with_bar(records: Iterable[T]) -> Iterable[T]:
-    return tqdm(records, unit=" records", **_BAR)
-
-
-def write_out(chunks: Iterable[str | bytes]) -> None:
-    for chunk in chunks:
-        sys.stdout.buffer.write(as_bytes(chunk))  # UTF-8 whatever the locale
-    sys.stdout.buffer.flush()
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    with tqdm(**_BAR) as bar:
-
-        def show(step: str, done: int, total: int) -> None:
-            if (step, total) != (bar.desc, bar.total):
-                bar.set_description_str(step, refresh=False)
-                bar.reset(total)
-            bar.update(done - bar.n)
-
-        yield show
+__all__ = ["EXISTING", "progress_bars", "vector_cache", "with_bar", "write_out"]
 
 
 def vector_cache() -> "VectorCache":

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from models_ml.commands.common import FormatChoice, write_out
+from models_ml.commands.reading import Reader, input_file
 from models_ml.formats.catalogue import WRITERS
 from models_ml.formats.dialects import jsonl
 from models_ml.pairs.extract import find_pairs
 from models_ml.records import ABBREVIATION, FULL, Record, Span
-from webapp.commands.common import FormatChoice, write_out
-from webapp.commands.reading import Reader, input_file
 
 
 @click.command()

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from models_ml.commands.common import EXISTING, progress_bars, write_out
+from models_ml.commands.reading import Reader, input_file
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.dialects import jsonl
 from models_ml.graphs.spans import linked_anew, links_in
 from models_ml.wording import counted
-from webapp.commands.common import EXISTING, progress_bars, write_out
-from webapp.commands.reading import Reader, input_file
 from webapp.paths import data_dir
 
 if TYPE_CHECKING:

@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from models_ml.commands.common import progress_bars, write_out
+from models_ml.commands.reading import Reader, input_file
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.dialects import jsonl
 from models_ml.formats.source import Source
@@ -21,8 +23,6 @@ from models_ml.suggesters.patterns import Pattern, PatternTooSlow, read_patterns
 from models_ml.suggesters.terms import Term
 from models_ml.suggesters.trust import MODEL
 from models_ml.wording import counted
-from webapp.commands.common import progress_bars, write_out
-from webapp.commands.reading import Reader, input_file
 from webapp.paths import data_dir
 
 _PROBLEMS_SHOWN = 20  # of each file
