@@ -19,8 +19,11 @@ def run_package(attempt: Attempt) -> None:
     version = project.model_versions.get(pk=job.version)
     attempt.report("Loading the model", 0)
     tagger = tagger_of(version)
+    # For the model card:
+    snapshot = f"the snapshot {version.snapshot} of " if version.snapshot else ""
+    tagger.report["data"] = f"{snapshot}the project {project.name}"
     if version.scores:
-        tagger.report["dev"] = version.scores  # for the model card
+        tagger.report["dev"] = version.scores
 
     def progress(step: str, done: int, total: int) -> None:
         attempt.report(step, 10 + 85 * done / max(1, total))

@@ -1,18 +1,19 @@
 """Running a model over every unreviewed passage of a project, a batch at a time."""
 
+from collections.abc import Iterator
 from itertools import islice
 
-from annotator.models import ModelVersion
-from annotator.queries.corpus import Reader
+from django.db.models import QuerySet
+
+from annotator.models import ModelVersion, Passage
+from annotator.queries.sample import awaiting_relations
 from annotator.services.jobs import Attempt
-from annotator.services.tagging import TAGGING_SHARE, finish_tagging, keep_tags, to_tag
-from annotator.services.versions import Scored
+from annotator.services.tagging import TAGGING_SHARE, finish_tagging, keep_links, keep_tags, to_tag
 from annotator.shapes.register import TaggingJob
-from models_ml.content import Content
-from worker.scoring import predictions
+from worker.predicting import Predictor
 from worker.versions import tagger_of
 
-READ = 10_000  # passages whose documents are read together, so that a long one is seldom prepared twice
+READ = 10_000  # passages, give or take a document, whose documents are read together
 WRITTEN = 500  # in one transaction
 
 
@@ -20,18 +21,27 @@ def run_tagging(attempt: Attempt) -> None:
     project = attempt.job.project
     version = ModelVersion.objects.get(pk=attempt.options(TaggingJob).version)
     attempt.report("Loading the model", 0)
-    tagger, reader = tagger_of(version), Reader(project, version.label_ids)
-    waiting = to_tag(project).order_by("pk").values_list("pk", flat=True)
-    total, last, done, passages, spans = waiting.count(), 0, 0, 0, 0
-    while ids := list(waiting.filter(pk__gt=last)[:READ]):
-        tagged = (
-            Scored(part.id, part.range, Content(tuple(found.spans)), None)
-            for part, _, found in predictions(reader, tagger, ids, "random")
-        )
+    predictor, waiting = Predictor(project, version, tagger_of(version)), to_tag(project)
+    total, done, passages, spans = waiting.count(), 0, 0, 0
+    for ids in _by_whole_documents(waiting):
+        tagged = (predicted.scored() for predicted in predictor.passages(ids))
         while batch := list(islice(tagged, WRITTEN)):
             kept = keep_tags(attempt, version, batch)
+            keep_links(attempt, version, predictor.take_links())
             passages, spans = passages + len(kept), spans + sum(len(one.content.spans) for one in kept)
             done += len(batch)
             attempt.report("Tagging", TAGGING_SHARE * done / max(done, total))
-        last = ids[-1]
+    unrelated = awaiting_relations(project, predictor.document_types).values_list("pk", flat=True)
+    for _ in predictor.documents(list(unrelated)):
+        keep_links(attempt, version, predictor.take_links())
+        attempt.report("Relating entities", TAGGING_SHARE)
+    keep_links(attempt, version, predictor.take_links())
     finish_tagging(attempt, version, passages, spans)
+
+
+def _by_whole_documents(passages: QuerySet[Passage]) -> Iterator[list[int]]:
+    """Their ids, so that the relations of a document are predicted from all of it."""
+    last = 0
+    while documents := list(passages.filter(document__gt=last).order_by("document").values_list("document")[:READ]):
+        first, (last,) = last, documents[-1]
+        yield list(passages.filter(document__gt=first, document__lte=last).values_list("pk", flat=True))

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from typing import cast
+from typing import Any, cast
 
 from annotator.models import ModelVersion
 from annotator.queries.graphs import linker_of, local_graph
+from annotator.queries.model_names import choice_codes
 from annotator.queries.suggesters import matchers_of
 from annotator.services.jobs import Attempt
 from annotator.services.versions import add_version, prune_automatic
@@ -19,7 +20,7 @@ from models_ml.corpus import Document, Place
 from models_ml.errors import BynameError
 from models_ml.neural.devices import spare_a_core
 from models_ml.neural.folders import to_files
-from models_ml.neural.learning import blind_spans, held_out_scores, keeping_gold
+from models_ml.neural.learning import blind_spans, held_out_scores, structure_scores
 from models_ml.neural.tagger import Tagger
 from models_ml.neural.training import train_on
 from models_ml.records import Span
@@ -50,27 +51,33 @@ def run_training(attempt: Attempt) -> None:
     with suppress(BynameError):  # a damaged model is the best reason for a new one
         previous = tagger_of(active) if active else None
     tagger = train_on(
-        keeping_gold(data.documents, lambda place: place not in data.held_out),
+        data.to_learn(),
         job.settings,
         graph=local_graph(graph) if graph else None,
         cache=vector_cache(),
         progress=progress,
         previous=previous,
         matchers=matchers,
+        scheme=data.scheme,
     )
     tagger.linker = linker_of(project)
     if tagger.linker and tagger.linker.links:
         tagger.report["links"] = True
     progress("Scoring", 0, 1)
-    held_out = keeping_gold(data.documents, data.held_out.__contains__)
+    held_out = data.to_score()
     found = blind_spans(tagger, held_out)
+    scores = _compare(tagger, previous, held_out, found, data.to_score_whole()) if found else None
     version = ModelVersion(
-        scores=_compare(tagger, previous, held_out, found) if found else None,
+        project=project,
+        scores=scores,
         settings=asdict(tagger.settings),
         encoder_revision=tagger.reader.encoder.revision if tagger.reader.encoder else "",
-        report=tagger.report,
+        report=tagger.report | _of_declarations(data),
         label_ids=data.label_ids,
+        relation_ids=data.relation_ids or None,
+        attribute_ids=data.attribute_ids or None,
         revision_ids=data.revision_ids,
+        document_revision_ids=data.document_revision_ids or None,
         verdict_ids=data.verdict_ids or None,
         snapshot=snapshot,
         graph=graph,
@@ -84,15 +91,43 @@ def run_training(attempt: Attempt) -> None:
 
 
 def _has_learned(version: ModelVersion, data: Labelled) -> bool:
-    learned = version.revision_ids, version.verdict_ids or [], version.label_ids
-    return learned == (data.revision_ids, data.verdict_ids, data.label_ids)
+    return (
+        version.revision_ids == data.revision_ids
+        and (version.verdict_ids or []) == data.verdict_ids
+        and (version.document_revision_ids or []) == data.document_revision_ids
+        and version.label_ids == data.label_ids
+        and (version.relation_ids or {}) == data.relation_ids
+        and (version.attribute_ids or {}) == data.attribute_ids
+    )
+
+
+def _of_declarations(data: Labelled) -> dict[str, Any]:
+    """What the project needs to know of a version, and a model that leaves does not."""
+    known = {"reviewed_for": dict(data.reviewed_for), "choice_codes": choice_codes(data.renaming)}
+    return {key: value for key, value in known.items() if value}
 
 
 def _compare(
-    tagger: Tagger, previous: Tagger | None, documents: Sequence[Document], found: Mapping[Place, Sequence[Span]]
+    tagger: Tagger,
+    previous: Tagger | None,
+    documents: Sequence[Document],
+    found: Mapping[Place, Sequence[Span]],
+    whole: Sequence[Document],
 ) -> Scores:
-    """The held-out scores. The report is marked if the model before does clearly better on the same passages."""
+    """The held-out scores. The report is marked if the model before does clearly better on the same passages.
+
+    The relations of whole documents are scored on those that are held out `whole`.
+    """
     scores, counts = held_out_scores(tagger, documents, found)
-    if previous and previous.labels == tagger.labels and clearly_worse(counts, held_out_scores(previous, documents)[1]):
+    if "document_relations" in scores and whole:
+        scores["document_relations"] = structure_scores(tagger, whole)["document_relations"]
+    if previous is None or _taught(previous) != _taught(tagger):
+        return cast(Scores, scores)
+    if clearly_worse(counts, held_out_scores(previous, documents)[1]):
         tagger.report["rejected"] = "It scored clearly worse than the active model, which stays."
     return cast(Scores, scores)
+
+
+def _taught(tagger: Tagger) -> list[str]:
+    """The names of its labels, relation types and attributes."""
+    return [*tagger.labels, *(one.name for one in (*tagger.scheme.relation_types, *tagger.scheme.attributes))]

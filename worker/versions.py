@@ -1,6 +1,7 @@
 """Jobs that use a stored model version as it is: tagging new text, and packing it to take away."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
@@ -8,19 +9,20 @@ from django.core.files.storage import default_storage
 
 from annotator.models import ModelVersion
 from annotator.queries.graphs import linker_of, local_graph
+from annotator.queries.model_names import ModelNames
 from annotator.services.files import store_folder
 from annotator.services.jobs import Attempt
 from annotator.shapes.jobs import ArchiveJob, PredictionJob
 from annotator.shapes.records import record_json
 from annotator.shapes.reports import ArchiveReport, PredictionReport
-from annotator.store.vocabulary import vocabulary_now
 from models_ml.errors import BynameError
-from models_ml.formats.files import relabelled
+from models_ml.graphs.linking import Linker
 from models_ml.graphs.spans import with_concepts
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.devices import spare_a_core
 from models_ml.neural.folders import DESCRIPTION, FILES, WEIGHTS, from_files, save
 from models_ml.neural.tagger import Tagger
+from models_ml.records import Range, Record
 
 
 def vector_cache() -> VectorCache:
@@ -45,13 +47,27 @@ def run_prediction(attempt: Attempt) -> None:
     tagger, linker = tagger_of(version), linker_of(project)
     tagger.linker = None  # the project's knows its graph, and the links that were made since
     tagged = list(tagger.tag(job.texts))
-    # Under the labels' present names. One that has been deleted is left out.
-    names = dict.fromkeys(version.label_ids) | vocabulary_now(project.pk).present_names(version.label_ids)
-    renamed = (relabelled(record, names) for record in tagged)
-    records = [record_json(with_concepts(record, linker) if linker else record) for record in renamed]
+    renamed = map(ModelNames(version).present, tagged)
+    records = [record_json(_linked(record, linker) if linker else record) for record in renamed]
     with attempt.writing():
         attempt.forget_input(PredictionJob(version.pk))
         attempt.finish(PredictionReport(model_version=version.number, records=records))
+
+
+def _linked(record: Record, linker: Linker) -> Record:
+    """With concepts. A relation of the whole document then ends in the concept that its entity's mentions have."""
+    record = with_concepts(record, linker)
+    concepts = {span.entity: span.concept for span in record.spans or () if span.entity and span.concept}
+
+    def end(given: Range | str) -> Range | str:
+        return concepts.get(given, given) if isinstance(given, str) else given
+
+    if record.relations:
+        moved = (replace(relation, head=end(relation.head), tail=end(relation.tail)) for relation in record.relations)
+        record.relations = [
+            relation for relation in dict.fromkeys(moved) if relation.head != relation.tail or relation.ranges
+        ]
+    return record
 
 
 def run_archive(attempt: Attempt) -> None:

@@ -68,12 +68,14 @@ class VersionSerializer(s.ModelSerializer[ModelVersion]):
     report = shaped(ModelReport)
     scores = shaped(Scores | None)
     label_ids = shaped(dict[str, int])
+    relation_ids = shaped(dict[str, int] | None)
+    attribute_ids = shaped(dict[str, int] | None)
 
     class Meta:
         model = ModelVersion
         fields = [
             *("id", "number", "active", "pinned", "pruned", "settings", "encoder_revision"),
-            *("graph", "snapshot", "report", "scores", "label_ids", "created"),
+            *("graph", "snapshot", "report", "scores", "label_ids", "relation_ids", "attribute_ids", "created"),
         ]
 
     def get_active(self, version: ModelVersion) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import timedelta
-from typing import cast
+from typing import TypeVar, cast
 
 from django.conf import settings
 from django.db.models import Count, QuerySet, Sum
@@ -13,12 +13,14 @@ from annotator.models import Annotator, ChangeSet, Job, Label, ModelVersion, Pro
 from annotator.shapes.reports import Scores
 from annotator.shapes.team import Advice, CurvePoint, Learning, Progress, Speed, Totals
 from annotator.store import tallies
+from annotator.store.declared import Declared
 from annotator.store.vocabulary import vocabulary_of
 from models_ml.active.advice import FEWEST_SPANS, Point, advise
 from models_ml.records import ACCEPTED
 from models_ml.text import tokenize
 
 RECENT = 200  # passages that speed is measured on
+Row = TypeVar("Row")
 
 
 def totals(project: Project) -> Totals:
@@ -48,10 +50,10 @@ def progress(project: Project) -> Progress:
 
 
 def scores_now(version: ModelVersion, project: Project) -> Scores | None:
-    """With each label under its present name. Those that have been merged since are still told apart."""
+    """Under present names. Labels that have been merged since are still told apart."""
     if not version.scores:
         return None
-    scores = cast(Scores, version.scores)
+    scores = _with_present_declarations(version, vocabulary_of(project).declared)
     labels = vocabulary_of(project).labels
     present = {name: labels[str(pk)].name for name, pk in version.label_ids.items() if str(pk) in labels}
     names = {name: present.get(name, name) for name in scores["labels"]}
@@ -64,6 +66,22 @@ def scores_now(version: ModelVersion, project: Project) -> Scores | None:
         for gold, row in scores["confusion"].items()
     }
     return renamed
+
+
+def _with_present_declarations(version: ModelVersion, declared: Declared) -> Scores:
+    def renamed(rows: dict[str, Row], ids: dict[str, int] | None) -> dict[str, Row]:
+        present = {name: declared.rows[str(pk)].name for name, pk in (ids or {}).items() if str(pk) in declared.rows}
+        named = {present.get(name, name): row for name, row in rows.items()}
+        return named if len(named) == len(rows) else rows  # a new one may have taken the name of a deleted one
+
+    scores = cast(Scores, version.scores).copy()
+    for key in ("relations", "document_relations"):
+        if key in scores:
+            scores[key] = scores[key].copy()
+            scores[key]["types"] = renamed(scores[key]["types"], version.relation_ids)
+    if "attributes" in scores:
+        scores["attributes"] = renamed(scores["attributes"], version.attribute_ids)
+    return scores
 
 
 def timed_work(project: Project, annotator: Annotator | None = None) -> QuerySet[Revision]:

@@ -1,12 +1,15 @@
 """Which passages a round of scoring takes."""
 
 import math
+from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.models import Lease, Passage, Project
+from annotator.models import Document, Lease, Passage, Project, Revision
 from annotator.models.suggesters import Edition
 from annotator.queries.access import visible_passages
+from annotator.queries.corpus import with_accepted_work
+from annotator.queries.document_queue import waiting_for_review
 from annotator.queries.walks import lacking_labels
 from annotator.store.tallies import begun_passages
 from models_ml.active.rounds import choose_sample
@@ -33,6 +36,19 @@ def sample_of(project: Project, size: int) -> list[int]:
             rest = Passage.objects.filter(document=document, accepted=False).order_by("start")
             ids += rest.values_list("pk", flat=True)[:EXTRA]
     return sorted(set(ids))
+
+
+def awaiting_relations(project: Project, types: Collection[str]) -> QuerySet[Document]:
+    """The documents with accepted work that are yet to be reviewed for one of these types, which are keys."""
+    return waiting_for_review(with_accepted_work(project), project, list(types)) if types else Document.objects.none()
+
+
+def documents_to_relate(project: Project, types: Collection[str]) -> set[int]:
+    """The first of those, with which the list of documents begins, and those that people have just worked on."""
+    waiting = awaiting_relations(project, types)
+    worked_on = Revision.objects.filter(passage__document__in=waiting).order_by("-pk")
+    first = waiting.order_by("pk").values_list("pk", flat=True)[:EXTRA]
+    return {*first, *worked_on.values_list("passage__document", flat=True)[:EXTRA]}
 
 
 def about_to_be_seen(project: Project, ahead: int = AHEAD) -> list[int]:

@@ -61,6 +61,11 @@ class Combiner:
             vocabulary.names,
         )
         self._names = {listed.source: listed.name for listed in roster.enabled} | {MODEL: MODELS_NAME}
+        self._editions = {listed.edition for listed in roster.enabled}
+
+    def is_enabled(self, row: Suggested) -> bool:
+        """Whether it is of an added suggester that is switched on."""
+        return row.edition in self._editions
 
     def spans(self, state: PassageState, stored: Sequence[Suggested]) -> list[Span]:
         """Under their labels' names. Each has the source of the most trusted that offers it."""

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from annotator.models import Annotator, Project, Suggestion
 from annotator.queries.definitions import Known, Offer, known_from
@@ -21,16 +22,26 @@ from models_ml.pairs.generic import is_generic
 from models_ml.pairs.mentions import Mention, with_full_names
 from models_ml.passages import by_passage, covered
 from models_ml.records import ABBREVIATION, FULL, contains, overlaps
+from models_ml.suggesters.nesting import inner_ranges, nests_among
 
 OVERRULES = 0.9  # the confidence at which a machine's label beats one that a person gave elsewhere
 _MACHINES = (Suggestion.Source.MODEL.value, Suggestion.Source.SUGGESTER.value)
+_REVISIT = Suggestion.Source.REVISIT.value
+
+
+class Offered(NamedTuple):
+    """What one source says of a passage, if that includes relations or attributes. Its names are the present ones."""
+
+    source: str
+    content: Content
 
 
 @dataclass
 class Proposal:
-    content: Content = field(default_factory=Content)  # its labels are names
+    content: Content = field(default_factory=Content)  # spans and pairs. Its labels are names
     mentions: list[Mention] = field(default_factory=list)
     model_version: int | None = None
+    offered: list[Offered] = field(default_factory=list)  # the one to go by first comes first
 
 
 def proposals(states: Sequence[PassageState], viewer: Annotator, withheld: bool = False) -> list[Proposal]:
@@ -92,7 +103,8 @@ def _proposal(
     spans: list[records.Span] = []
     pairs: list[records.Pair] = []
     # Where they overlap, the newest that a person caused wins, and what machines found comes last.
-    for suggested in (suggested for suggested in reversed(stored) if suggested.source not in _MACHINES):
+    by_people = [suggested for suggested in reversed(stored) if suggested.source not in (*_MACHINES, _REVISIT)]
+    for suggested in by_people:
         spans += clear_of(spans, suggested_spans(suggested, state.vocabulary.names))
         pairs += suggested.content.pairs
     if combiner and not is_blind:
@@ -106,8 +118,23 @@ def _proposal(
     for pair in defined:
         if contains(state.range, pair.abbreviation) and pair.abbreviation not in taken:
             pairs.append(_corrected(pair, corrections))
-    spans = _with_offers(spans, [mention for mention in mentions if is_entity(mention, project)], known)
-    return Proposal(Content.of(with_full_names(spans, mentions), pairs), mentions, model_version)
+    spans = _with_offers_around(spans, [mention for mention in mentions if is_entity(mention, project)], known)
+    proposal = Proposal(Content.of(with_full_names(_bare(spans), mentions), pairs), mentions, model_version)
+    if state.vocabulary.declared:
+        revisits = [] if is_blind else [suggested for suggested in stored if suggested.source == _REVISIT]
+        added = [suggested for suggested in by_machines if combiner and combiner.is_enabled(suggested)]
+        rows = (row for row in (*by_people, *revisits, *of_the_model, *added) if not _is_flat(row.content))
+        proposal.offered = [Offered(row.source, state.vocabulary.named(row.content)) for row in rows]
+    return proposal
+
+
+def _is_flat(content: Content) -> bool:
+    return not content.relations and not any(span.attributes for span in content.spans)
+
+
+def _bare(spans: Iterable[records.Span]) -> list[records.Span]:
+    """Attributes are suggested once it is known which spans are shown."""
+    return [replace(span, attributes=(), attribute_confidences=()) if span.attributes else span for span in spans]
 
 
 def is_entity(mention: Mention, project: Project) -> bool:
@@ -119,8 +146,15 @@ def suggested_spans(suggested: Suggested, names: Mapping[str, str]) -> list[reco
 
 
 def clear_of(taken: Sequence[records.Span], spans: Sequence[records.Span]) -> list[records.Span]:
-    is_taken = covered([span.range for span in spans], (span.range for span in taken))
-    return [span for span, has_rival in zip(spans, is_taken, strict=True) if not has_rival]
+    """Those that overlap none that is taken, and inner ones that nest with those."""
+    ranges = [span.range for span in taken]
+    is_taken = covered([span.range for span in spans], ranges)
+    inner = inner_ranges(spans) if any(is_taken) else ()
+    return [
+        span
+        for span, has_rival in zip(spans, is_taken, strict=True)
+        if not has_rival or (span.range in inner and nests_among(span.range, ranges))
+    ]
 
 
 def _corrected(pair: records.Pair, mentions: Iterable[Mention]) -> records.Pair:
@@ -130,6 +164,14 @@ def _corrected(pair: records.Pair, mentions: Iterable[Mention]) -> records.Pair:
         if own and overlaps(mention.range, pair.full):
             return replace(pair, full=mention.range)
     return pair
+
+
+def _with_offers_around(stored: list[records.Span], mentions: list[Mention], known: Known) -> list[records.Span]:
+    """An inner span is no rival of a mention that it lies in."""
+    inner = inner_ranges(stored) - {mention.range for mention in mentions} if mentions else set()
+    spans = _with_offers([span for span in stored if span.range not in inner], mentions, known)
+    taken = [span.range for span in spans]
+    return [*spans, *(span for span in stored if span.range in inner and nests_among(span.range, taken))]
 
 
 def _with_offers(stored: list[records.Span], mentions: list[Mention], known: Known) -> list[records.Span]:

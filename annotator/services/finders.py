@@ -14,7 +14,7 @@ from annotator.shapes.suggester_reports import SuggesterProblem, SuggesterReport
 from annotator.shapes.suggesters import MatchingJob, SuggestingJob
 from annotator.store.editions import PAGE_PASSAGES, Text
 from models_ml.errors import Problem
-from models_ml.records import Span
+from models_ml.records import Relation, Span
 from models_ml.text import UNSTORABLE
 
 PROBLEMS_LISTED = 20
@@ -53,9 +53,14 @@ class Finder(ABC):
     def find(self, texts: Sequence[Text]) -> Sequence[Sequence[Span] | None]:
         """With offsets into the document, and the labels that `prepare` gave. None leaves a passage unread.
 
+        Attributes and relation types are as the project stores them.
         Setting `report["stopped"]` ends the reading after this batch, and for good. `report["paused"]` ends only this
         job's, and no other starts by itself before `report["paused_until"]`.
         """
+
+    def relations_in(self, text: Text) -> Sequence[Relation]:
+        """Between the spans that it finds, with their heads in that passage."""
+        return ()
 
     def documents(self) -> Sequence[int]:
         """For `Reach.GIVEN`."""

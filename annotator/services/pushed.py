@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
@@ -13,6 +13,7 @@ from annotator.services.findings import opened, reading_options, storable
 from annotator.services.imports import BATCH_CHARACTERS, BATCH_RECORDS
 from annotator.services.jobs import Attempt
 from annotator.services.labels import MAX_LABELS
+from annotator.services.pushed_structure import PushedStructure
 from annotator.services.suggesting import OUTSIDE
 from annotator.services.uploads import uploaded
 from annotator.shapes.jobs import Upload
@@ -21,9 +22,10 @@ from annotator.store.editions import Text
 from annotator.store.vocabulary import vocabulary_now
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.files import Reading
-from models_ml.records import Range, Record, Span, contains, overlaps
+from models_ml.records import Range, Record, Relation, Span, contains, overlaps
+from models_ml.relations import renamed
 from models_ml.suggesters.label_maps import changes_in, fitted
-from models_ml.suggesters.pushed import predictions_in
+from models_ml.suggesters.pushed import predictions_in, relations_in
 from models_ml.suggesters.spacing import digest_of
 from models_ml.text import trim
 
@@ -35,6 +37,10 @@ UNKNOWN_LABEL = "spans with a label that the project lacks, left out"
 PARTLY_READ = "passages of which the file has only a part, not read"
 _AS_FOR_AN_IMPORT = ("format", "encoding", "offsets", "separator", "text_column", "id_column", "token_column")
 _START = attrgetter("start")
+
+
+def _head_start(relation: Relation) -> int:
+    return relation.ranges[0][0]
 
 
 def reading_settings(asked: Mapping[str, Any]) -> ImportSettings:
@@ -52,6 +58,7 @@ class _Predicted:
 
     read: list[Range] = field(default_factory=list)  # sorted, and apart
     spans: list[Span] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
 
     def read_in(self, part: Range) -> list[Range]:
         first = bisect_right(self.read, part[0], key=lambda read: read[1])
@@ -67,6 +74,7 @@ class PushedFinder(Finder):
         self._names: dict[str, str] = {}  # for the file's labels
         self._keys_taken: dict[str, None] = {}
         self._span_count = 0
+        self._structure = PushedStructure(vocabulary_now(self.project.pk).declared, self.notes)
 
     def prepare(self, files: Sequence[Upload]) -> Collection[str]:
         asked = self.edition.settings
@@ -91,6 +99,7 @@ class PushedFinder(Finder):
             raise BynameError(f"The file has no predictions for this project's documents. {first}".strip())
         for predicted in self._predicted.values():
             predicted.spans.sort(key=_START)
+            predicted.relations.sort(key=_head_start)
         return list(dict.fromkeys(filter(None, self._names.values())))
 
     def _batches(self, reading: Reading) -> Iterator[list[Record]]:
@@ -121,12 +130,13 @@ class PushedFinder(Finder):
             return
         self._keys_taken |= dict.fromkeys(keys)
         trimmed = [(trim(record.text, *span.range), span) for span in spans if span.label]
-        usable = [(part, span) for part, span in trimmed if part[0] < part[1]]
+        usable = [(part, self._structure.keyed(span)) for part, span in trimmed if part[0] < part[1]]
+        relations = self._structure.between(usable, relations_in(record, keys))
         self.notes[BLANK] += len(spans) - len(usable)
         self.notes[RESPACED] += any(place.source is not place.target and place.is_respaced for place in places)
         self._names |= {span.label: span.label for _, span in usable if span.label}
         for place in places:
-            self._place(place, read, usable)
+            self._place(place, read, usable, relations)
         if self._span_count > MAX_SPANS or len(self._names) > MAX_LABELS:
             raise BynameError(f"One upload may hold at most {MAX_SPANS:,} predictions, of {MAX_LABELS:,} labels.")
 
@@ -146,7 +156,9 @@ class PushedFinder(Finder):
     def _is_taken(self, place: Place, part: Range) -> bool:
         return place.document in self._predicted and bool(self._predicted[place.document].read_in(place.moved(part)))
 
-    def _place(self, place: Place, read: Sequence[Range], spans: Sequence[tuple[Range, Span]]) -> None:
+    def _place(
+        self, place: Place, read: Sequence[Range], spans: Sequence[tuple[Range, Span]], relations: Sequence[Relation]
+    ) -> None:
         shared = ((max(start, place.part[0]), min(end, place.part[1])) for start, end in read)
         parts = [part for part in shared if place.source.text[slice(*part)].strip()]
         if not parts or any(self._is_taken(place, part) for part in parts):
@@ -157,16 +169,36 @@ class PushedFinder(Finder):
         for part, span in spans:
             if contains(place.part, part):
                 start, end = place.moved(part)
-                predicted.spans.append(Span(start, end, span.label, concept=span.concept, confidence=span.confidence))
+                predicted.spans.append(
+                    Span(
+                        start,
+                        end,
+                        span.label,
+                        concept=span.concept,
+                        confidence=span.confidence,
+                        attributes=span.attributes,
+                        attribute_confidences=span.attribute_confidences,
+                    )
+                )
                 self._span_count += 1
             elif overlaps(place.part, part) and part[0] >= place.part[0]:
                 self.notes[OUTSIDE] += 1
+        for relation in relations:
+            if all(contains(place.part, end) for end in relation.ranges):
+                head, tail = map(place.moved, relation.ranges)
+                predicted.relations.append(replace(relation, head=head, tail=tail))
+                self._span_count += 1
 
     def documents(self) -> Sequence[int]:
         return list(self._predicted)
 
     def find(self, texts: Sequence[Text]) -> list[list[Span] | None]:
         return [self._spans_in(text) for text in texts]
+
+    def relations_in(self, text: Text) -> list[Relation]:
+        relations = self._predicted[text.document].relations
+        first, last = (bisect_left(relations, border, key=_head_start) for border in text.range)
+        return renamed(relations[first:last], self._names)
 
     def _spans_in(self, text: Text) -> list[Span] | None:
         predicted = self._predicted[text.document]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from django.db.models import Sum
 from django.utils.module_loading import import_string
@@ -23,6 +24,7 @@ from annotator.store.vocabulary import vocabulary_now
 from models_ml.content import Content
 from models_ml.errors import BynameError
 from models_ml.records import Span, check_name, contains
+from models_ml.relations import renamed
 
 HELD_OUT = 200  # accepted passages on which a costly suggester is scored
 NAMED = 20  # labels in a message or a report
@@ -148,7 +150,7 @@ class Reading:
     def _read(self, texts: Sequence[Text]) -> None:
         report, is_marked = self.finder.report, self.reach is not Reach.EVERY
         found = [
-            (text, editions.content_for(text, self._stored(text, spans), is_marked))
+            (text, self._content_for(text, spans, is_marked))
             for text, spans in zip(texts, self.finder.find(texts), strict=True)
             if spans is not None
         ]
@@ -161,6 +163,13 @@ class Reading:
             if self._is_wanted:
                 editions.write(self.edition.pk, rows)
 
+    def _content_for(self, text: Text, spans: Sequence[Span], is_marked: bool) -> Content:
+        content = editions.content_for(text, self._stored(text, spans), is_marked)
+        if relations := self.finder.relations_in(text):
+            keys = {name: str(pk) for name, pk in self.edition.label_ids.items()}
+            return content.with_relations(renamed(relations, keys), ())
+        return content
+
     def _stored(self, text: Text, spans: Sequence[Span]) -> list[Span]:
         ids, stored = self.edition.label_ids, []
         for span in spans:
@@ -168,7 +177,10 @@ class Reading:
                 self.finder.notes[OUTSIDE] += 1
             elif span.label in ids:
                 key = str(ids[span.label])
-                stored.append(Span(*span.range, key, span.role, span.concept, span.full_name, span.confidence))
+                kept = Span(*span.range, key, span.role, span.concept, span.full_name, span.confidence)
+                if span.attributes:
+                    kept = replace(kept, attributes=span.attributes, attribute_confidences=span.attribute_confidences)
+                stored.append(kept)
         return stored
 
     def _save(self) -> None:

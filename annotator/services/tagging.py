@@ -1,6 +1,6 @@
 """Tagging the whole corpus: the active model's suggestions for every unreviewed passage, for the register's sake."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -11,9 +11,10 @@ from annotator.queries.access import visible_passages
 from annotator.services.activity import log
 from annotator.services.jobs import Attempt, create_job
 from annotator.services.register import catch_up_fully, open_register, progress_of
-from annotator.services.versions import Scored
+from annotator.services.versions import Scored, rows_of
 from annotator.shapes.register import TaggingJob, TaggingReport
-from annotator.store import suggestions
+from annotator.store import document_suggestions, suggestions
+from annotator.store.document_links import Link
 from annotator.store.locks import writing
 from annotator.store.suggestions import NewSuggestion
 from models_ml.errors import BynameError
@@ -45,8 +46,7 @@ def keep_tags(attempt: Attempt, version: ModelVersion, tagged: Sequence[Scored])
 
     It passes over what was joined, split or accepted since it was read, and what a later model has suggested for.
     """
-    keys = {name: str(pk) for name, pk in version.label_ids.items()}
-    packed = {one.passage: suggestions.packed(one.content.relabel(keys)) for one in tagged}
+    packed = rows_of(version, tagged).guesses
     source = Suggestion.Source.MODEL.value
     with attempt.writing_a_batch():
         rows = Passage.objects.filter(pk__in=packed, accepted=False).values_list("pk", "start", "end", "opinions")
@@ -62,6 +62,15 @@ def keep_tags(attempt: Attempt, version: ModelVersion, tagged: Sequence[Scored])
             new.append(NewSuggestion(one.passage, source, packed[one.passage], version.pk, hindsight=is_learned))
         suggestions.add(new)
     return kept
+
+
+def keep_links(attempt: Attempt, version: ModelVersion, links: Mapping[int, Sequence[Link]]) -> None:
+    """The relations of whole documents, by id, unless a later model is active and has its own to give."""
+    if links:
+        with attempt.writing_a_batch():
+            active = Project.objects.values_list("active_model", flat=True).get(pk=version.project_id)
+            if active in (None, version.pk):
+                document_suggestions.replace(links, version.pk)
 
 
 def finish_tagging(attempt: Attempt, version: ModelVersion, passages: int, spans: int) -> None:

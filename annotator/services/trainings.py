@@ -9,6 +9,10 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 
 from annotator.models import Annotator, Job, Project
+from annotator.queries.document_types import document_types
+from annotator.queries.sample import awaiting_relations
+from annotator.queries.untrained import has_new_document_work, passages_needed
+from annotator.queries.walks import lacking_labels
 from annotator.services.activity import log
 from annotator.services.jobs import create_job
 from annotator.shapes.jobs import MistakesJob, PredictionJob, ScoringJob, TrainingJob
@@ -16,7 +20,7 @@ from annotator.shapes.requests import ModelChoices
 from annotator.store import ledger, tallies, verdicts
 from annotator.store.locks import writing
 from annotator.store.queue import Served
-from models_ml.active.rounds import next_training
+from annotator.store.vocabulary import vocabulary_of
 from models_ml.errors import BynameError
 from models_ml.settings import NO_ENCODER, Settings
 
@@ -75,14 +79,32 @@ def _check_ready(project: Project) -> None:
 
 
 def is_training_due(project: Project) -> bool:
-    """Whether there is enough new work, and no training under way. Every save asks, so this is one query."""
-    needed = next_training(project.trained_on)
-    return project.auto_train and ledger.count_untrained(project.pk, project.trained_up_to, needed) >= needed
+    """Whether there is enough new work, and no training under way. Every save of a passage asks.
+
+    It is one query, unless the project has relation types or attributes.
+    """
+    if not project.auto_train:
+        return False
+    needed = passages_needed(project)
+    return ledger.count_untrained(project.pk, project.trained_up_to, needed) >= needed
+
+
+def _is_any_training_due(project: Project) -> bool:
+    return is_training_due(project) or (project.auto_train and has_new_document_work(project))
+
+
+def _is_anything_left(project: Project) -> bool:
+    """That a model could suggest for."""
+    if project.passages.filter(open=True, held_out=False).exists():
+        return True
+    if not (vocabulary := vocabulary_of(project)).declared:
+        return False
+    return lacking_labels(project).exists() or awaiting_relations(project, document_types(vocabulary)).exists()
 
 
 def train_if_due(project: Project) -> None:
     """Start a training if one is due, and there is something left to suggest for."""
-    if not is_training_due(project) or not project.passages.filter(open=True, held_out=False).exists():
+    if not _is_any_training_due(project) or not _is_anything_left(project):
         return
     try:
         _check_ready(project)
@@ -90,7 +112,7 @@ def train_if_due(project: Project) -> None:
         return
     with writing(project.pk):
         project.refresh_from_db()
-        if is_training_due(project) and not project.deleted:
+        if _is_any_training_due(project) and not project.deleted:
             _queue_training(project, None, TrainingJob(usual_settings(project), automatic=True))
 
 

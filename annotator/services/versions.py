@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.db.models import F, Max
 
 from annotator.models import Job, ModelVersion, Passage, Project, Revision, Suggestion
+from annotator.queries.model_names import ModelNames
 from annotator.queries.overview import hours_behind
 from annotator.queries.sample import SCORED
 from annotator.services import events
@@ -19,7 +20,8 @@ from annotator.services.files import folder_of, remove_folder
 from annotator.services.jobs import Attempt, create_job
 from annotator.shapes.jobs import ArchiveJob, PackageJob, ScoringJob, TrainingJob
 from annotator.shapes.reports import ScoringReport, TrainingReport
-from annotator.store import queue, suggestions
+from annotator.store import document_suggestions, queue, suggestions
+from annotator.store.document_links import Link
 from annotator.store.locks import writing
 from annotator.store.queue import Rank
 from annotator.store.suggestions import NewSuggestion
@@ -36,13 +38,21 @@ class Scored(NamedTuple):
     range: Range
     content: Content  # with the model's own names for the labels
     choice: Choice | None  # None for one that is not ranked: it is held out, or accepted
+    revisit: Content | None = None  # the relations and attributes of its accepted spans
+
+
+class Round(NamedTuple):
+    """What a model says in one round of scoring."""
+
+    passages: Sequence[Scored]
+    documents: Mapping[int, Sequence[Link]]  # the relations of whole ones, by id
 
 
 def add_version(
     attempt: Attempt,
     version: ModelVersion,
     files: Mapping[str, bytes],
-    scored: Sequence[Scored] | None,
+    scored: Round | None,
     held_out: Mapping[int, Sequence[Span]] | None = None,
 ) -> None:
     """End a training. With `scored`, the new version becomes the active one.
@@ -55,7 +65,7 @@ def add_version(
     job, project = attempt.job, attempt.job.project
     version.project, version.job, version.folder = project, job, _folder_of(job, job.attempt)
     version.hours = hours_behind(project, version.revision_ids)
-    packed, forecasts = _packed(version, scored or ()), _forecasts(version, held_out or {})
+    packed, forecasts = rows_of(version, scored.passages if scored else ()), _forecasts(version, held_out or {})
     try:
         for name, content in files.items():
             default_storage.save(f"{version.folder}/{name}", ContentFile(content))
@@ -98,29 +108,41 @@ def _remember(version: ModelVersion, training: TrainingJob) -> None:
         project.update(training_options=options)
 
 
-def publish(attempt: Attempt, version: ModelVersion, scored: Sequence[Scored]) -> None:
+def publish(attempt: Attempt, version: ModelVersion, scored: Round) -> None:
     """End a round of scoring by a version that is already stored."""
-    packed = _packed(version, scored)
+    packed = rows_of(version, scored.passages)
     with attempt.writing():
         predicted = _show(version, scored, packed, activate=False)
         attempt.finish(ScoringReport(model_version=version.number, predicted=predicted))
 
 
-def _packed(version: ModelVersion, scored: Sequence[Scored]) -> dict[int, str]:
-    """By passage. It takes long enough to be done before the project is held."""
-    keys = {name: str(pk) for name, pk in version.label_ids.items()}
-    return {one.passage: suggestions.packed(one.content.relabel(keys)) for one in scored}
+class Rows(NamedTuple):
+    """Packed contents, by passage."""
+
+    guesses: dict[int, str]
+    revisits: dict[int, str]
 
 
-def _show(version: ModelVersion, scored: Sequence[Scored], packed: Mapping[int, str], activate: bool) -> int:
+def rows_of(version: ModelVersion, scored: Sequence[Scored]) -> Rows:
+    """It takes long enough to be done before the project is held."""
+    stored = ModelNames(version).stored
+    return Rows(
+        {one.passage: suggestions.packed(stored(one.content)) for one in scored},
+        {one.passage: suggestions.packed(stored(one.revisit)) for one in scored if one.revisit},
+    )
+
+
+def _show(version: ModelVersion, said: Round, packed: Rows, activate: bool) -> int:
     """Replace the model's suggestions and the queue's order, and say for how many passages. Hold the project first."""
     project, source = Project.objects.get(pk=version.project_id), Suggestion.Source.MODEL.value
-    this_round, (scored, rows) = project.round + 1, _still_wanted(scored)
+    this_round, (scored, rows) = project.round + 1, _still_wanted(said.passages)
     learned = {one.passage for one in scored if rows[one.passage].opinions and not rows[one.passage].held_out}
     suggestions.keep_as_forecasts(learned)
     suggestions.remove_of_the_model([one.passage for one in scored])
-    new = (NewSuggestion(one.passage, source, packed[one.passage], version.pk) for one in scored)
+    new = (NewSuggestion(one.passage, source, packed.guesses[one.passage], version.pk) for one in scored)
     suggestions.add([row._replace(hindsight=True) if row.passage_id in learned else row for row in new])
+    _replace_revisits(version, [one.passage for one in scored], packed.revisits)
+    document_suggestions.replace(said.documents, version.pk)
     choices = {one.passage: one.choice for one in scored if one.choice}
     scores = {pk: choice.score for pk, choice in choices.items()}
     if project.order == Project.Order.DOCUMENTS:
@@ -138,6 +160,13 @@ def _show(version: ModelVersion, scored: Sequence[Scored], packed: Mapping[int, 
         events.model_activated(version)
     project.save(update_fields=["round", "active_model", "model_round"])
     return len(scored)
+
+
+def _replace_revisits(version: ModelVersion, passages: Sequence[int], revisits: Mapping[int, str]) -> None:
+    if version.relation_ids or version.attribute_ids:
+        source = Suggestion.Source.REVISIT.value
+        suggestions.remove_of_the_model(passages, source)
+        suggestions.add([NewSuggestion(pk, source, revisits[pk], version.pk) for pk in passages if pk in revisits])
 
 
 class _Present(NamedTuple):
@@ -162,8 +191,8 @@ def _still_wanted(scored: Sequence[Scored]) -> tuple[list[Scored], dict[int, _Pr
 
 def _forecasts(version: ModelVersion, held_out: Mapping[int, Sequence[Span]]) -> dict[int, Content]:
     """The newest of them, by revision."""
-    keys = {name: str(pk) for name, pk in version.label_ids.items()}
-    return {pk: Content.of(held_out[pk]).relabel(keys) for pk in sorted(held_out)[-SCORED:]}
+    stored = ModelNames(version).stored
+    return {pk: stored(Content.of(held_out[pk])) for pk in sorted(held_out)[-SCORED:]}
 
 
 def _keep_forecasts(version: ModelVersion, forecasts: Mapping[int, Content]) -> None:

@@ -34,6 +34,7 @@ class ImportReport(TypedDict):
 
     Of the records that were `already_there`, `with_new_spans` have spans that the project lacks and that were not
     added, while `added_to` counts the passages that did get some. `ids_taken` are among the `rejected`.
+    `related` counts the known documents that got relations between their entities.
     `spans_left_out` have a label that `label_map` drops.
     Those from `labels_added` on come only once it is done, and `undone` only once that has happened.
     """
@@ -57,6 +58,7 @@ class ImportReport(TypedDict):
     attributes_added: NotRequired[list[str]]
     widened: NotRequired[list[str]]  # relation types and attributes that got more labels or choices
     added_to: NotRequired[int]
+    related: NotRequired[int]
     formats: NotRequired[list[str]]
     change: NotRequired[int]
     undone: NotRequired[bool]
@@ -84,14 +86,31 @@ class Measures(TypedDict):
     support: int
 
 
+class RelationScores(Measures):
+    types: dict[str, Measures]
+
+
+class AttributeScores(Measures):
+    accuracy: float
+    values: dict[str, Measures]
+
+
 class Scores(Measures):
-    """On held-out passages, in percent. `confusion` goes by the gold label and then the predicted one."""
+    """On held-out passages, in percent. `confusion` goes by the gold label and then the predicted one.
+
+    Those from `inner` on come only where the model has learned such. Relations and attributes are scored on the
+    accepted spans.
+    """
 
     labels: dict[str, Measures]
     confusion: dict[str, dict[str, int]]
     unseen: NotRequired[Measures]
     interval: list[float]
     passages: int
+    inner: NotRequired[Measures]
+    relations: NotRequired[RelationScores]
+    document_relations: NotRequired[RelationScores]
+    attributes: NotRequired[dict[str, AttributeScores]]
 
 
 class ModelReport(TypedDict, total=False):
@@ -99,6 +118,11 @@ class ModelReport(TypedDict, total=False):
     tokens: int
     spans: dict[str, int]
     nested_spans_left_out: int
+    inner_spans: int
+    relations: dict[str, int]  # the examples of each type that it learned
+    attributes: dict[str, int]  # likewise
+    reviewed_for: dict[str, int]  # by the id of each relation type and attribute, the passages that were
+    choice_codes: dict[str, dict[str, str]]  # how the project stores each choice, by attribute
     epochs: int
     cold_tokens: int
     device: str

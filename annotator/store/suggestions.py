@@ -78,11 +78,14 @@ def of_the_model(documents: Collection[int]) -> list[Suggested]:
 
 def outside_import(project: int, change: int) -> Iterator[Suggested]:
     """All that people, files and added suggesters have suggested in the project's other documents."""
-    query = f"""SELECT {", ".join(_COLUMNS)} {_IN_FORCE} AND s.source NOT IN (%s, %s) AND s.id > %s
+    query = f"""SELECT {", ".join(_COLUMNS)} {_IN_FORCE} AND s.source NOT IN (%s, %s, %s) AND s.id > %s
     AND EXISTS (SELECT 1 FROM annotator_passage p JOIN annotator_document d ON d.id = p.document_id
         JOIN annotator_changeset c ON c.id = d.change_set_id
         WHERE p.id = s.passage_id AND p.project_id = %s AND c.complete AND c.id <> %s) ORDER BY s.id LIMIT {_PAGE}"""
-    models, last = [Suggestion.Source.MODEL.value, Suggestion.Source.FORECAST.value], 0
+    models = [
+        source.value for source in (Suggestion.Source.MODEL, Suggestion.Source.FORECAST, Suggestion.Source.REVISIT)
+    ]
+    last = 0
     while page := from_rows(sql.rows(query, [*models, last, project, change])):
         yield from page
         last = page[-1].id

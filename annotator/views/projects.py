@@ -14,7 +14,7 @@ from annotator.queries.overview import label_counts, learning, scores_now, serve
 from annotator.queries.team import stalled
 from annotator.queries.walks import lacking_labels, open_conflicts
 from annotator.shapes.team import Advice, CurvePoint, Totals
-from annotator.views.scores import confusion_of, overall, score_table
+from annotator.views.scores import confusion_of, has_given_spans, overall, score_table
 from models_ml.active.advice import FEWEST_SPANS
 from models_ml.active.chart import Mark, curve_svg
 from models_ml.active.rounds import FIRST_MODEL
@@ -49,6 +49,7 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
         "model": project.active_model,
         "score": overall(scores),
         "score_table": score_table(scores),
+        "has_given_spans": has_given_spans(scores),
         "fewest_spans": FEWEST_SPANS,
         "confusion": confusion_of(scores),
         "served": served_queues(),

@@ -1,6 +1,7 @@
 """Held-out scores as pages show them. A share of a few spans is no score, so it is given as a count."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from annotator.shapes.reports import Measures, Scores
@@ -47,14 +48,37 @@ def _wrong(scores: Scores, label: str) -> int:
     return sum(guesses.get(label, 0) for gold, guesses in scores["confusion"].items() if gold != label)
 
 
+def _of_structure(scores: Scores | None) -> dict[str, Score]:
+    """By the name of its row."""
+    if not scores:
+        return {}
+    rows: dict[str, Measures] = {"Inner spans": scores["inner"]} if "inner" in scores else {}
+    for kind, relations in (
+        ("Relation", scores.get("relations")),
+        ("Document relation", scores.get("document_relations")),
+    ):
+        rows |= {f"{kind}: {name}": measures for name, measures in (relations["types"] if relations else {}).items()}
+    rows |= {f"Attribute: {name}": measures for name, measures in scores.get("attributes", {}).items()}
+    return {name: Score(measures, _is_enough(scores, measures)) for name, measures in rows.items()}
+
+
+def has_given_spans(*versions: Scores | None) -> bool:
+    """Whether the table has scores that were measured on the accepted spans, which a page must say."""
+    return any(
+        key in scores for scores in versions if scores for key in ("relations", "document_relations", "attributes")
+    )
+
+
 def score_table(*versions: Scores | None) -> list[tuple[str, list[Score | None]]]:
-    """A row for all labels, for new names and for each label, with each version's score. No row is empty."""
+    """A row for all labels, for new names, and for each label, relation type and attribute. No row is empty."""
     scored = [scores if scores and scores["support"] else None for scores in versions]
     labels = sorted({label for scores in scored if scores for label in scores["labels"]})
+    structures = list(map(_of_structure, scored))
     rows = [
         ("All labels", list(map(overall, scored))),
         ("Names not seen in training", list(map(on_new_names, scored))),
         *((label, [_of_label(scores, label) for scores in scored]) for label in labels),
+        *((name, [own.get(name) for own in structures]) for name in dict.fromkeys(chain(*structures))),
     ]
     return [(name, row) for name, row in rows if any(row)]
 

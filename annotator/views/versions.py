@@ -16,7 +16,7 @@ from annotator.services.pasted import MAX_PASTED
 from annotator.services.trainings import start_mistake_search, start_training
 from annotator.services.versions import start_archive, start_package, update_version
 from annotator.views.forms import checked, errors_shown, form_data, numbers
-from annotator.views.scores import on_new_names, overall, score_table
+from annotator.views.scores import has_given_spans, on_new_names, overall, score_table
 from models_ml.active.advice import FEWEST_SPANS
 
 _SHOWN_JOBS = (Job.Kind.TRAINING, Job.Kind.GRAPH, Job.Kind.MISTAKES, Job.Kind.ARCHIVE, Job.Kind.PACKAGE)
@@ -29,6 +29,7 @@ def versions(request: HttpRequest, pk: int) -> HttpResponse:
     ids = numbers(request.GET, "model")
     active = [project.active_model_id] if project.active_model_id else []
     chosen = list(every.filter(pk__in=ids or active)[:2])[::-1]
+    scores = [scores_now(version, project) for version in chosen]
     listed = list(every[:100])
     context = {
         "project": project,
@@ -36,7 +37,8 @@ def versions(request: HttpRequest, pk: int) -> HttpResponse:
         "usable": [version for version in listed if not version.pruned],
         "max_pasted": MAX_PASTED,
         "chosen": chosen,
-        "comparison": score_table(*(scores_now(version, project) for version in chosen)),
+        "comparison": score_table(*scores),
+        "has_given_spans": has_given_spans(*scores),
         "fewest_spans": FEWEST_SPANS,
         "jobs": _jobs(project) if project.can_manage else [],
         "search": last_search(project),

@@ -23,20 +23,22 @@ class Heirs:
         return self._shown[max(rivals, key=lambda other: _likeness(other, place))][0] if rivals else None
 
     def with_attributes(self) -> Iterator[tuple[Span, Span]]:
-        """Each offered span that says something of attributes, with its heir."""
+        """Each offered span that has attributes, with its heir."""
         for span in (span for spans in self._offered.values() for span in spans):
-            if (span.attributes or span.attribute_confidences) and (heir := self.of(span.range, span.label)):
+            if span.attributes and (heir := self.of(span.range, span.label)):
                 yield span, heir
 
-    def followed(self, relation: Relation, kind: RelationType) -> Relation | None:
+    def of_ends(self, relation: Relation, kind: RelationType) -> tuple[Span, Span] | None:
         """None if an end has no heir, if both have the same, or if the type does not allow the heirs' labels."""
         if isinstance(relation.head, str) or isinstance(relation.tail, str):
             return None
         head, tail = self.of(relation.head, relation.head_label), self.of(relation.tail, relation.tail_label)
         if head is None or tail is None or head is tail or not kind.fits(head.label or "", tail.label or ""):
             return None
-        if not kind.directed and tail.range < head.range:
-            head, tail = tail, head
+        return (head, tail) if kind.directed or head.range <= tail.range else (tail, head)
+
+    def joining(self, relation: Relation, head: Span, tail: Span) -> Relation:
+        """The relation between these shown spans."""
         head_label, tail_label = (span.label if len(self._shown[span.range]) > 1 else None for span in (head, tail))
         return replace(relation, head=head.range, tail=tail.range, head_label=head_label, tail_label=tail_label)
 

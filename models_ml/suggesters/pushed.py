@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from models_ml.errors import BynameError
 from models_ml.passages import covered
-from models_ml.records import Range, Record, Span, merge_overlapping
+from models_ml.records import Range, Record, Relation, Span, merge_overlapping
 
 SPANS, SUGGESTIONS = KEYS = ("spans", "suggestions")
 
@@ -13,6 +13,13 @@ class Predictions(NamedTuple):
     keys: list[str]  # that they were under
     read: list[Range]  # the parts of the text that the tool was given. None is blank
     spans: list[Span]
+
+
+def relations_in(record: Record, keys: list[str]) -> list[Relation]:
+    """Those that go with the predictions that were under these keys. Beside people's spans, they are people's."""
+    if record.spans is None and len(record.annotations) == 1:
+        return (record.annotations[0].relations if SPANS in keys else record.relations) or []
+    return (record.relations or []) if SPANS in keys or not record.spans else []
 
 
 def predictions_in(record: Record, take: str = "") -> Predictions:
