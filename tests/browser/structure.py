@@ -31,7 +31,8 @@ _ARCS = """() => [...document.querySelectorAll("#passage .arc")].map((arc) => {
   };
   const labels = [...document.querySelectorAll("#passage .arc-label")];
   const label = labels.find((one) => one.dataset.link === arc.dataset.link);
-  const words = [wordsAt(0), label.dataset.text.replace(/[\\u2068\\u2069]| \\d+%/g, ""), wordsAt(line.getTotalLength())];
+  const caption = label.dataset.text.replace(/[\\u2068\\u2069]| \\d+%/g, "");
+  const words = [wordsAt(0), caption, wordsAt(line.getTotalLength())];
   return words.filter(Boolean).join(" ") + (arc.matches(".suggested") ? "?" : arc.matches(".faulty") ? "!" : "");
 }).sort()"""
 _CHIPS = """() => Object.fromEntries([...document.querySelectorAll("#passage mark")].flatMap((mark) => {

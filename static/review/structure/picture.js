@@ -7,6 +7,7 @@ import { Drawing, joinPassages, shape } from "./arcs.js";
 import { briefly, entry } from "./values.js";
 
 const MOST_ARCS = 60; // in one passage. Of more, only those of the focused span are drawn, and the list has all
+const SHORT = 10; // characters in a span that is kept on one line
 const DOUBTFUL = 0.8; // a suggested default is shown if it is less sure than this
 
 /** A span shows the values that are not the default, and any that a person should look at. @param {Block} block @param {Scheme} scheme */
@@ -51,8 +52,9 @@ export class Picture {
     byId("sheet").addEventListener("pointerover", (event) => this.#point(targetOf(event).closest("[data-link]")?.getAttribute("data-link")));
   }
 
-  /** @param {HTMLElement} target */
-  painted(target) {
+  /** @param {Block} block */
+  painted({ element: target, marks }) {
+    for (const [span, [mark]] of marks) mark.classList.toggle("short", span.end - span.start <= SHORT);
     if (!target.matches(".neighbour")) this.#watcher.observe(target);
     this.redrawSoon();
   }

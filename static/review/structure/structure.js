@@ -64,8 +64,9 @@ export class Structure {
 
   /** @param {HTMLElement} target @param {Sitting} sitting */
   painted(target, sitting) {
-    showValues(this.surroundings.painted(target, sitting), this.scheme);
-    this.picture?.painted(target);
+    const block = this.surroundings.painted(target, sitting);
+    showValues(block, this.scheme);
+    this.picture?.painted(block);
     if (target !== this.page.editor?.target) return;
     this.picture?.redraw();
     this.aiming.show();

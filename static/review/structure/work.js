@@ -3,7 +3,7 @@
 // No edit to a span removes either. A relation that has lost an end or no longer fits, and a value that its span's new
 // label lacks, stay in the work and are left out of a save. So they are back as soon as the span is.
 /** @import { Scheme } from "./scheme.js" */
-import { closest, fallsTo, inside, rangeOf, same } from "../ranges.js";
+import { closest, fallsTo, inside, overlap, rangeOf, same } from "../ranges.js";
 import { relationKey } from "../versions.js";
 import { Work } from "../work.js";
 import { SIDES, areTwins, attach, bare, byPlace, isIn, placeOf, spanAtEnd } from "./ends.js";
@@ -14,6 +14,8 @@ export class StructuredWork extends Work {
   relations;
   /** The types and labels that were saved together although they do not fit. Only an edit makes a relation a misfit. */
   #tolerated;
+  /** Newest first. @type {Span[]} */
+  #removed = [];
 
   /** @param {View} view @param {Scheme} scheme */
   constructor(view, scheme) {
@@ -82,11 +84,29 @@ export class StructuredWork extends Work {
     return this.spans.filter((span) => span.label !== null && !this.view.spans.some((old) => same(rangeOf(old), rangeOf(span))));
   }
 
-  /** A span that was drawn over it keeps its values. @param {Span} gone */
+  /** A span that was drawn over it takes its values, and so does one that is drawn there next. @param {Span} gone */
   remove(gone) {
     super.remove(gone);
     const heir = this.#redrawn(gone);
-    if (heir) heir.attributes = { ...heir.attributes, ...Object.fromEntries([gone, heir].flatMap((span) => this.scheme.unusualValues(span))) };
+    if (heir) this.#bequeath(gone, heir);
+    else this.#removed = [gone, ...this.#removed];
+  }
+
+  /** @param {Offsets} range @param {string} label */
+  add(range, label, nest = false) {
+    const before = [...this.spans];
+    const span = super.add(range, label, nest);
+    // An undo may have brought a removed span back.
+    const removed = this.#removed.filter((old) => !before.some((other) => same(rangeOf(other), rangeOf(old))));
+    const swallowed = before.filter((old) => !this.spans.includes(old));
+    for (const gone of [closest(removed, range) ?? [], swallowed].flat()) if (overlap(rangeOf(gone), range)) this.#bequeath(gone, span);
+    this.#removed = removed.filter((old) => !overlap(rangeOf(old), range));
+    return span;
+  }
+
+  /** @param {Span} gone @param {Span} heir */
+  #bequeath(gone, heir) {
+    heir.attributes = { ...heir.attributes, ...Object.fromEntries([gone, heir].flatMap((span) => this.scheme.unusualValues(span))) };
   }
 
   /** Gives each span a value for each of its attributes, and puts the relations in order. */
