@@ -48,6 +48,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
         queue=queue if queue in WALKS else "",
         search=asdict(search),
         change=number(request.GET, "change"),
+        declaration=number(request.GET, "declaration"),
     )
     return render(request, "annotator/review.html", context | {"totals": totals(project)})
 

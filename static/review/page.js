@@ -133,9 +133,10 @@ export class Page {
   /** The project's first relation type or attribute may be newer than this page, whose edits would not carry it. @param {View} held */
   #reloadIfDeclared(held) {
     const all = [held, ...this.states.draftsOn(held).map(([, draft]) => draft)];
-    const declared = all.flatMap((work) => Object.keys({ ...work.relation_ids, ...work.attribute_ids }));
-    const mark = `byname:reloaded:${declared[0]}`; // once, since a draft may name a type that has been deleted
-    if (!declared.length || this.states.volatile || sessionStorage.getItem(mark)) return;
+    const ids = all.flatMap((work) => [work.relation_ids, work.attribute_ids].flatMap((named) => Object.values(named ?? {})));
+    const unknown = ids.filter((id) => !this.config.relationTypes?.some((type) => type.id === id));
+    const mark = `byname:reloaded:${Math.max(...unknown)}`; // once, since a draft may name a type that has been deleted
+    if (!unknown.length || this.states.volatile || sessionStorage.getItem(mark)) return;
     sessionStorage.setItem(mark, "yes");
     afterPaint().then(() => location.reload());
   }

@@ -16,7 +16,7 @@ export class Queue {
   #fresh = true;
   #after = 0;
 
-  /** @param {Pick<Api, "call" | "persist" | "project">} api @param {Pick<Config, "queue" | "search" | "change">} config @param {() => number[]} busy gives the ids that the page holds */
+  /** @param {Pick<Api, "call" | "persist" | "project">} api @param {Pick<Config, "queue" | "search" | "change" | "declaration">} config @param {() => number[]} busy gives the ids that the page holds */
   constructor(api, config, busy) {
     this.api = api;
     this.config = config;
@@ -63,8 +63,8 @@ export class Queue {
 
   #fetchOne() {
     const { api } = this;
-    const { queue, search, change } = this.config;
-    const body = () => ({ exclude: this.#excluded, ...(queue ? { queue, search, change, after: this.#after } : { fresh: this.#fresh }) });
+    const { queue, search, change, declaration } = this.config;
+    const body = () => ({ exclude: this.#excluded, ...(queue ? { queue, search, change, declaration, after: this.#after } : { fresh: this.#fresh }) });
     return (this.#fetching ??= api.persist("POST", `${api.project}next/`, body).then((reply) => {
       const { status, data } = reply;
       this.#fetching = null;

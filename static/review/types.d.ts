@@ -258,6 +258,7 @@ interface Config {
   queue?: string;
   search?: object;
   change?: number;
+  declaration?: number;
   document?: number;
   at?: number;
 }
