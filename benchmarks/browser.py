@@ -1,7 +1,8 @@
-"""The review page in Chromium: its weight, the time from Enter to the next passage, and a very long document."""
+"""The review page in Chromium: its weight, and the time from Enter to the next passage, with arcs and in a book."""
 
 import shutil
-from itertools import accumulate, takewhile
+from dataclasses import replace
+from itertools import accumulate, combinations, islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.clients import byname
 from benchmarks.data import as_jsonl, milliseconds, report, sentences, shared_folder
-from models_ml.records import Record, Span
+from models_ml.records import Record, Relation, Span
 
 PRESSES, PAUSE = 200, 300  # milliseconds between presses, far fewer than anyone needs to read
+ARCS = 10
 # A task that is queued in an animation frame runs once that frame has been painted.
 _WATCH = """
 window.times = [];
@@ -57,6 +59,15 @@ def _book(records: list[Record]) -> Record:
     return Record("\n".join(one.text for one in records[:count]), spans=spans)
 
 
+def _with_arcs(records: list[Record]) -> list[Record]:
+    """The sentences that have five spans or more, each with ten relations among those."""
+    related = []
+    for record in (record for record in records if len(record.spans or []) >= 5):
+        pairs = islice(combinations(record.spans or [], 2), ARCS)
+        related.append(replace(record, relations=[Relation(head.range, tail.range, "near") for head, tail in pairs]))
+    return related
+
+
 @click.command(help=__doc__)
 @shared_folder
 def main(shared: Path) -> None:
@@ -76,6 +87,10 @@ def main(shared: Path) -> None:
         page, pk = cold_page(records[:14_000])
         _opened(page, f"/projects/{pk}/review/")
         report(page="review", cold_kb=page.evaluate(_WEIGHT) / 1000, **_enter(page, PRESSES))
+        page, pk = cold_page(_with_arcs(records)[:1_000])
+        _opened(page, f"/projects/{pk}/review/")
+        assert page.locator("#passage .arc").count() == ARCS
+        report(page="review", arcs=ARCS, cold_kb=page.evaluate(_WEIGHT) / 1000, **_enter(page, PRESSES))
         page, pk = cold_page([book := _book(records)])
         address = f"/documents/{client.next(pk)['document_id']}/"
         opened = [_opened(page, f"{address}?at={len(book.text) * fifth // 5}") for fifth in range(5)]

@@ -55,6 +55,7 @@ def test_a_relation_takes_two_keys_or_one_drag_and_an_attribute_one_key(page, se
     assert review.chips() == {"Acme": ["private"], "Oslo": ["negated"]}
     review.press(*"z" * 7)
     review.draws()
+    expect(page.locator("#hint")).to_be_empty()
     assert review.chips() == {}
     review.press(*"y" * 7, "Enter")
     assert review.relations() == made

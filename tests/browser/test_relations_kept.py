@@ -3,8 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.review import Review
-from tests.browser.structure import LABELS, Relating, declare, record
+from tests.browser.structure import Relating, declare, record
 
 pytestmark = pytest.mark.slow
 
@@ -56,14 +55,12 @@ def test_a_tab_saves_its_work_after_types_and_choices_are_renamed_deleted_and_ad
 
 
 def test_a_tab_that_is_older_than_the_first_type_does_not_drop_another_tabs_draft(page, server):
-    old = Review(page, server, record(TEXT), labels=LABELS)
+    old = Relating(page, server, TEXT, types=[], attributes=[])
     declare(server, old.project)
-    new = Relating.__new__(Relating)
-    vars(new).update(vars(old.on(page.context.new_page(), old.document)))
-    label(new)
+    label(old.on(page.context.new_page(), old.document))
     expect(page.locator("#passage .value")).to_have_count(1)
     old.press("Enter")
-    assert (new.relations(), new.values()) == (["Ada works_for Acme"], PRIVATE)
+    assert (old.relations(), old.values()) == (["Ada works_for Acme"], PRIVATE)
 
 
 def test_history_shows_and_restores_them(page, server):

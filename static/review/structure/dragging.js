@@ -58,7 +58,7 @@ export function listenToDrags(structure) {
   function onDown(event) {
     const target = targetOf(event);
     const [from, key] = [surroundings.anchorAt(target), target.closest(".arc, .arc-label")?.getAttribute("data-link")];
-    if (event.button !== 0 || structure.page.borders.picking) return;
+    if (event.button !== 0 || !target.closest("#text, .margin") || structure.page.borders.picking) return;
     if (key || (aiming.isOn && from)) {
       event.stopPropagation();
       event.preventDefault();
@@ -100,5 +100,6 @@ export function listenToDrags(structure) {
   document.addEventListener("pointerdown", onDown, { capture: true });
   document.addEventListener("pointermove", onMove, { capture: true });
   document.addEventListener("pointerup", onUp, { capture: true });
+  document.addEventListener("click", (event) => targetOf(event).closest("button, input, select") && aiming.stop(), { capture: true });
   document.addEventListener("pointercancel", end, { capture: true });
 }

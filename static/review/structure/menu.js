@@ -1,7 +1,7 @@
 // A short list beside a span or an arc, to choose from by key, by arrows or by mouse.
 import { byId, element, targetOf } from "../dom.js";
 
-/** @typedef {{text: string, key?: string, checked?: boolean, style?: string, run: () => void}} Item */
+/** @typedef {{text: string, key?: string, otherKeys?: string[], checked?: boolean, style?: string, run: () => void}} Item */
 
 const SPARE_KEYS = "asdfghjklqwetyuiopzcvbnm";
 
@@ -49,7 +49,7 @@ export class Menu {
     const rows = /** @type {HTMLElement[]} */ ([...this.#node.children]);
     const at = rows.findIndex((row) => row === document.activeElement);
     if (name === "ArrowDown" || name === "ArrowUp") return rows.at((at + (name === "ArrowDown" ? 1 : -1)) % rows.length)?.focus();
-    this.#take(name === "Enter" || name === " " ? this.#items[at] : this.#items.find(({ key }) => key === name));
+    this.#take(name === "Enter" || name === " " ? this.#items[at] : this.#items.find(({ key, otherKeys }) => key === name || otherKeys?.includes(name)));
   }
 
   /** @param {Item | undefined} item */

@@ -48,9 +48,9 @@ export class Relating {
     const { types, backwards } = this.scheme.waysBetween(from.span.label, to.span.label, among);
     const [head, tail] = backwards ? [to, from] : [from, to];
     if (!this.page.ready?.mayEdit()) return;
-    if (![from, to].some(({ block }) => block === this.surroundings.open)) return this.page.say("One of the two spans must be in the open passage.");
-    if (to.span.label === null) return this.page.say("Label the other span first.");
-    if (!types.length) return this.page.say(`${among.length === 1 ? `${among[0].name} does not join` : "No relation type joins"} ${from.span.label} and ${to.span.label}.`);
+    if (![from, to].some(({ block }) => block === this.surroundings.open)) return this.structure.tell("One of the two spans must be in the open passage.");
+    if (to.span.label === null) return this.structure.tell("Label the other span first.");
+    if (!types.length) return this.structure.tell(`${among.length === 1 ? `${among[0].name} does not join` : "No relation type joins"} ${from.span.label} and ${to.span.label}.`);
     if (types.length === 1) return this.#make(head, tail, types[0]);
     const items = types.map((type) => this.#item(type, () => this.#make(head, tail, type)));
     this.structure.menu.open("Relation type", items, to.block.marks.get(to.span)?.[0].getBoundingClientRect() ?? new DOMRect());
@@ -72,13 +72,13 @@ export class Relating {
     SIDES.forEach((side, index) => attach(relation, side, [head, tail][index].span, [head, tail][index].block.work.spans));
     const key = (this.#newest = relationKey(this.scheme.inOrder(relation)));
     const twin = this.surroundings.openLinks.find((link) => link.key === key && !link.relation.suggested);
-    if (twin) return this.page.say(`${sentenceOf(twin)} is there already.`);
+    if (twin) return this.structure.tell(`${sentenceOf(twin)} is there already.`);
     editor.change(() => {
       workOf(editor).relate(relation);
       return editor.work.spans.includes(head.span) && editor.focus !== tail.span ? head.span : tail.span;
     });
     const made = this.surroundings.openLinks.find((link) => link.key === key);
-    if (made) this.page.say(`Related: ${sentenceOf(made)}.`);
+    if (made) this.structure.tell(`Related: ${sentenceOf(made)}.`);
   }
 
   /** @param {string} key */
@@ -87,7 +87,7 @@ export class Relating {
     this.page.ready?.focusOn(null);
     const { link } = this;
     if (!link) return;
-    this.page.say(`Selected: ${sentenceOf(link)}. A type’s key retypes it, R reverses it, and X deletes it.`);
+    this.structure.tell(`Selected: ${sentenceOf(link)}. A type’s key retypes it, R reverses it, and X deletes it.`);
     reveal(labelOf(key) ?? null);
   }
 
@@ -95,7 +95,7 @@ export class Relating {
   step(direction) {
     const links = this.surroundings.openLinks;
     const focus = this.page.ready?.focus;
-    if (!links.length) return this.page.say("This passage has no relations.");
+    if (!links.length) return this.structure.tell("This passage has no relations.");
     /** @param {Link} link */
     const rank = ({ key, head, tail }) => (focus && (head.span === focus || tail.span === focus) ? Number(key !== this.#newest) : 2);
     const isCurrent = this.selected && links.length === this.#round.length && links.every(({ key }) => this.#round.includes(key));
@@ -115,7 +115,7 @@ export class Relating {
     /** @param {string} letter */
     const ifFree = (letter) => (types.some((type) => type.key === letter) ? undefined : letter);
     const reverse = this.canReverse(link) ? [{ text: "Reverse", key: ifFree("r"), run: () => this.reverse(key) }] : [];
-    const items = [...types, ...reverse, { text: "Delete", key: ifFree("x"), run: () => this.remove(key) }];
+    const items = [...types, ...reverse, { text: "Delete", key: ifFree("x"), otherKeys: ["Delete", "Backspace"], run: () => this.remove(key) }];
     this.structure.menu.open(sentenceOf(link), items, labelOf(key)?.getBoundingClientRect() ?? byId("hint").getBoundingClientRect());
   }
 
@@ -134,7 +134,7 @@ export class Relating {
     const link = this.surroundings.linkWith(key);
     if (!link) return;
     const { head, tail } = link;
-    if (!this.typesFor(link).includes(type)) return this.page.say(`${type.name} does not join ${head.label ?? "that span"} and ${tail.label ?? "that span"}.`);
+    if (!this.typesFor(link).includes(type)) return this.structure.tell(`${type.name} does not join ${head.label ?? "that span"} and ${tail.label ?? "that span"}.`);
     const fits = this.scheme.fits(type.name, head.label, tail.label);
     this.#replace(link, (relation) => ({ ...(fits ? relation : reversed(relation)), label: type.name }));
   }
@@ -145,8 +145,8 @@ export class Relating {
     if (!link) return;
     const { relation, head, tail } = link;
     if (this.canReverse(link)) this.#replace(link, reversed);
-    else if (!this.scheme.isDirected(relation.label)) this.page.say(`${relation.label} has no direction.`);
-    else this.page.say(`${relation.label} cannot run from ${tail.label ?? "that span"} to ${head.label ?? "that span"}.`);
+    else if (!this.scheme.isDirected(relation.label)) this.structure.tell(`${relation.label} has no direction.`);
+    else this.structure.tell(`${relation.label} cannot run from ${tail.label ?? "that span"} to ${head.label ?? "that span"}.`);
   }
 
   /** @param {string} key */
@@ -162,7 +162,7 @@ export class Relating {
     if (link.owner?.work !== editor.work) {
       return this.#atOwner(link, (own) => {
         this.#replace(own, successorOf);
-        byId("hint").append(" It belongs to this passage, which Enter saves.");
+        this.structure.tell(`${byId("hint").textContent} It belongs to this passage, which Enter saves.`);
       });
     }
     const successor = successorOf(link.relation);
@@ -172,7 +172,7 @@ export class Relating {
       workOf(editor).unrelate(link.relation);
       return [link.head, link.tail].find(({ block }) => block?.work === editor.work)?.span;
     });
-    this.page.say(successor ? (this.link ? `Now: ${sentenceOf(this.link)}.` : "") : `Deleted: ${sentenceOf(link)}.`);
+    this.structure.tell(successor ? (this.link ? `Now: ${sentenceOf(this.link)}.` : "") : `Deleted: ${sentenceOf(link)}.`);
   }
 
   /** Opens the passage that holds a link, since only a save of that passage can change it. @param {Link} link @param {(own: Link) => void} act */
@@ -180,13 +180,13 @@ export class Relating {
     const { editor, api } = this.page;
     const reply = owner ? undefined : await api.call("GET", `passages/${relation.far?.passage}/`);
     if (this.page.editor !== editor) return;
-    if (reply && reply.status !== 200) return this.page.say(`The passage that holds this relation could not be opened. ${reasonOf(reply)}`);
+    if (reply && reply.status !== 200) return this.structure.tell(`The passage that holds this relation could not be opened. ${reasonOf(reply)}`);
     /** @type {View} */
     const held = owner?.sitting.held ?? reply?.data;
     const whenOpen = () => {
       const own = this.surroundings.openLinks.find((link) => link.owner === this.surroundings.open && relationKey(link.relation) === relationKey(relation));
       if (own) act(own);
-      else this.page.say("That relation has just changed. Look at it again first.");
+      else this.structure.tell("That relation has just changed. Look at it again first.");
     };
     this.#pending = { passage: held.id, act: whenOpen };
     this.page.hooks.show(held);

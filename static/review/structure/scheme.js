@@ -13,6 +13,7 @@ export class Scheme {
     this.names = new SchemeNames(config);
     this.types = (config.relationTypes ?? []).filter((type) => !type.of_document);
     this.attributes = config.attributes ?? [];
+    this.ids = new Set([...(config.relationTypes ?? []), ...this.attributes].map(({ id }) => id));
     this.labelIds = new Map(config.labels.map(({ name, id }) => [name, id]));
   }
 
@@ -24,6 +25,11 @@ export class Scheme {
   /** @param {string} name */
   attribute(name) {
     return this.attributes.find((attribute) => attribute.name === name);
+  }
+
+  /** The names of what was declared after the page opened. A view lists all that there is. @param {View} view */
+  addedSince({ relation_ids = {}, attribute_ids = {} }) {
+    return [relation_ids, attribute_ids].flatMap((ids) => Object.keys(ids).filter((name) => !this.ids.has(ids[name])));
   }
 
   /** @param {string} name */

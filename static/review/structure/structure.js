@@ -21,13 +21,15 @@ import { casualties, differences, quoted, summary } from "./wording.js";
 export { Scheme };
 
 const CASUALTIES_SHOWN = 4;
-const MODIFIERS = ["Shift", "Control", "Alt", "Meta", "CapsLock", "AltGraph"];
+const BROWSERS_OWN = /^(Shift|Control|Alt|Meta|CapsLock|AltGraph|F\d+|Page(Up|Down)|Home|End)$/;
 /** As Arabic and Chinese keyboards print them. @type {Record<string, string>} */
 const PUNCTUATION = { "،": ",", "؛": ";", "。": ".", "，": ",", "；": ";" };
 
 export class Structure {
   /** @type {Editor | null} */
   #editor = null;
+  /** What was last said, and the state that it was true of. */
+  #told = { text: "", state: "" };
 
   /** @param {Page} page @param {Scheme} scheme */
   constructor(page, scheme) {
@@ -56,8 +58,26 @@ export class Structure {
     }
     this.surroundings.add(editor.target, editor.sitting);
     if (editor.focus || editor.selection || editor.cursor !== null || !this.relating.link) this.relating.selected = null;
+    if (this.#told.text && byId("hint").textContent === this.#told.text && this.#state !== this.#told.state) this.tell("");
+    this.#showCasualties(editor);
+  }
+
+  /** Says something until an edit, an undo or another selection may have made it untrue. @param {string} text */
+  tell(text) {
+    this.page.say(text);
+    this.#told = { text, state: this.#state };
+  }
+
+  get #state() {
+    return JSON.stringify([this.page.editor?.work.parts, this.page.editor?.focus, this.relating.selected]);
+  }
+
+  /** @param {Editor} editor */
+  #showCasualties(editor) {
     const lost = casualties(workOf(editor), this.surroundings.openLinks);
     const sentences = lost.length > CASUALTIES_SHOWN ? [...lost.slice(0, CASUALTIES_SHOWN - 1), `So it is with ${counted(lost.length - CASUALTIES_SHOWN + 1, "other")}.`] : lost;
+    const added = this.scheme.addedSince(editor.sitting.held);
+    if (added.length) sentences.push(`Reload the page to label what the project has added since it opened: ${added.join(", ")}.`);
     // Only when it changes, so that it is not announced again.
     if (byId("casualties").textContent !== sentences.join("")) fill(byId("casualties"), ...sentences.map((sentence) => element("p", {}, sentence)));
   }
@@ -67,7 +87,7 @@ export class Structure {
     const block = this.surroundings.painted(target, sitting);
     showValues(block, this.scheme);
     this.picture?.painted(block);
-    if (target !== this.page.editor?.target) return;
+    if (sitting !== this.page.editor?.sitting) return;
     this.picture?.redraw();
     this.aiming.show();
   }
@@ -109,7 +129,7 @@ export class Structure {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const target = targetOf(event);
-    if (isComposing(event) || MODIFIERS.includes(event.key) || !this.page.ready || target.closest?.("input, textarea, select, dialog[open]")) return;
+    if (isComposing(event) || BROWSERS_OWN.test(event.key) || !this.page.ready || target.closest?.("input, textarea, select, dialog[open]")) return;
     const name = PUNCTUATION[event.key] ?? nameOf(event);
     if (event.ctrlKey || event.metaKey || event.altKey || name === "Tab") {
       this.menu.close();
@@ -125,7 +145,7 @@ export class Structure {
   /** @param {string} name @param {boolean} isShifted @returns {(() => unknown) | undefined} */
   #commandFor(name, isShifted) {
     const { relating, menu, aiming, scheme } = this;
-    if (menu.isOpen) return () => menu.onKey(name === "Delete" || name === "Backspace" ? "x" : name);
+    if (menu.isOpen) return () => menu.onKey(name);
     if (aiming.isOn) return () => aiming.onKey(name, isShifted);
     // As with labels, a command whose letter is taken is on Shift and that letter.
     if (!(isShifted && /^[a-z]$/.test(name))) {
@@ -156,7 +176,6 @@ export class Structure {
   #leaveLink() {
     const { link } = this.relating;
     this.relating.selected = null;
-    this.page.say("");
     this.page.ready?.focusOn([link?.head, link?.tail].find((end) => end?.block === this.surroundings.open)?.span);
   }
 
@@ -165,7 +184,7 @@ export class Structure {
     const editor = this.page.ready;
     if (!editor?.mayEdit()) return undefined;
     if (editor.focus?.label) return editor.focus;
-    return void this.page.say(editor.focus || editor.pointed ? `Label the span first, and then ${purpose}.` : `Focus a span with ↑ ↓ or a click, and then ${purpose}.`);
+    return void this.tell(editor.focus || editor.pointed ? `Label the span first, and then ${purpose}.` : `Focus a span with ↑ ↓ or a click, and then ${purpose}.`);
   }
 
   /** Retypes the selected relation, or begins one at the focused span. @param {RelationType} [type] with none, any */
@@ -175,7 +194,7 @@ export class Structure {
     const span = this.#labelledFocus("relate it");
     if (!span || !this.page.editor) return;
     const types = (type ? [type] : scheme.types).filter(({ name }) => scheme.fits(name, span.label, undefined) || scheme.fits(name, undefined, span.label));
-    if (!types.length) return this.page.say(`${type ? `${type.name} is not` : "No relation type is"} for ${span.label}.`);
+    if (!types.length) return this.tell(`${type ? `${type.name} is not` : "No relation type is"} for ${span.label}.`);
     this.page.editor.touched = true;
     this.aiming.start(span, types);
   }
@@ -184,7 +203,7 @@ export class Structure {
   #nextValue(attribute) {
     const span = this.#labelledFocus("change its attribute");
     if (!span) return;
-    if (!this.scheme.attributesOf(span.label).includes(attribute)) return this.page.say(`${span.label} has no attribute ${attribute.name}.`);
+    if (!this.scheme.attributesOf(span.label).includes(attribute)) return this.tell(`${span.label} has no attribute ${attribute.name}.`);
     const values = valuesOf(attribute);
     this.#setValue(span, attribute.name, values[(values.indexOf(entry(span.attributes, attribute.name) ?? attribute.default) + 1) % values.length]);
   }
@@ -198,7 +217,7 @@ export class Structure {
       return choices.map((choice) => ({ text: inWords(name, choice), checked: choice === now, run: () => this.#setValue(span, name, choice) }));
     });
     if (items.length) this.menu.open("Attributes", items, this.surroundings.open?.marks.get(span)?.[0].getBoundingClientRect() ?? new DOMRect());
-    else this.page.say(`${span.label} has no attributes.`);
+    else this.tell(`${span.label} has no attributes.`);
   }
 
   /** @param {Span} span @param {string} name @param {Value} value */
@@ -206,7 +225,7 @@ export class Structure {
     const editor = this.page.ready;
     if (!editor) return;
     editor.change(() => workOf(editor).setValue(span, name, value));
-    this.page.say(`${quoted(editor.work.text(rangeOf(span)))} · ${inWords(name, value)}`);
+    this.tell(`${quoted(editor.work.text(rangeOf(span)))} · ${inWords(name, value)}`);
   }
 
   /** Goes through suggested spans, values and relations together, the least sure first. */
@@ -221,7 +240,6 @@ export class Structure {
     const at = editor.touched || doubts[0] === editor.focus ? doubts.indexOf(relating.selected ?? editor.focus ?? "") : -1;
     const next = doubts[(at + 1) % doubts.length];
     if (typeof next === "string") return relating.select(next);
-    if (relating.selected) page.say("");
     editor.focusOn(next ?? editor.focus);
     page.revealFocus();
   }

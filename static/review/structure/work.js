@@ -3,7 +3,7 @@
 // No edit to a span removes either. A relation that has lost an end or no longer fits, and a value that its span's new
 // label lacks, stay in the work and are left out of a save. So they are back as soon as the span is.
 /** @import { Scheme } from "./scheme.js" */
-import { closest, fallsTo, inside, overlap, rangeOf, same } from "../ranges.js";
+import { closest, fallsTo, inside, rangeOf, same } from "../ranges.js";
 import { relationKey } from "../versions.js";
 import { Work } from "../work.js";
 import { SIDES, areTwins, attach, bare, byPlace, isIn, placeOf, spanAtEnd } from "./ends.js";
@@ -94,14 +94,33 @@ export class StructuredWork extends Work {
 
   /** @param {Offsets} range @param {string} label */
   add(range, label, nest = false) {
-    const before = [...this.spans];
-    const span = super.add(range, label, nest);
-    // An undo may have brought a removed span back.
-    const removed = this.#removed.filter((old) => !before.some((other) => same(rangeOf(other), rangeOf(old))));
-    const swallowed = before.filter((old) => !this.spans.includes(old));
-    for (const gone of [closest(removed, range) ?? [], swallowed].flat()) if (overlap(rangeOf(gone), range)) this.#bequeath(gone, span);
-    this.#removed = removed.filter((old) => !overlap(rangeOf(old), range));
+    const removed = this.#removed.filter((old) => !this.spanAt(rangeOf(old))); // an undo may have brought one back
+    const gone = this.spanAt(range) ? undefined : closest(removed, range);
+    const span = this.#keepingValues(() => super.add(range, label, nest));
+    if (gone) this.#bequeath(gone, span);
+    this.#removed = removed.filter((old) => old !== gone);
     return span;
+  }
+
+  /** @param {Span} span @param {string} label */
+  label(span, label) {
+    this.#keepingValues(() => super.label(span, label));
+  }
+
+  /** @param {Offsets} one @param {Offsets} other */
+  link(one, other, oneText = this.text(one)) {
+    return this.#keepingValues(() => super.link(one, other, oneText));
+  }
+
+  /** For an edit that puts spans in the place of suggestions. @template T @param {() => T} action */
+  #keepingValues(action) {
+    const before = [...this.spans];
+    const result = action();
+    for (const gone of before.filter((span) => !this.spans.includes(span))) {
+      const heir = closest(this.spans.filter((span) => !span.suggested), rangeOf(gone));
+      if (heir) this.#bequeath(gone, heir);
+    }
+    return result;
   }
 
   /** @param {Span} gone @param {Span} heir */
