@@ -64,7 +64,8 @@ def _with_arcs(records: list[Record]) -> list[Record]:
     related = []
     for record in (record for record in records if len(record.spans or []) >= 5):
         pairs = islice(combinations(record.spans or [], 2), ARCS)
-        related.append(replace(record, relations=[Relation(head.range, tail.range, "near") for head, tail in pairs]))
+        relations = [Relation(head.range, tail.range, "near") for head, tail in pairs]
+        related.append(replace(record, relations=relations, sentences=[(0, len(record.text))]))
     return related
 
 

@@ -129,7 +129,7 @@ export class Structure {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const target = targetOf(event);
-    if (isComposing(event) || BROWSERS_OWN.test(event.key) || !this.page.ready || target.closest?.("input, textarea, select, dialog[open]")) return;
+    if (isComposing(event) || BROWSERS_OWN.test(event.key) || !this.page.ready || target.closest?.("input, textarea, select, dialog[open], #whole")) return;
     const name = PUNCTUATION[event.key] ?? nameOf(event);
     if (event.ctrlKey || event.metaKey || event.altKey || name === "Tab") {
       this.menu.close();
