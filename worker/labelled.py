@@ -8,7 +8,7 @@ from itertools import compress
 from annotator.models import Project, Snapshot
 from annotator.queries.corpus import Reader, Sentence, gold_of, sentences_of, with_accepted_work
 from annotator.queries.document_records import DocumentRelater
-from annotator.queries.model_names import renamed_record
+from annotator.queries.model_names import names_in, renamed_record
 from annotator.queries.register_records import EntityNamer
 from annotator.queries.snapshots import snapshot_records
 from annotator.store.corpus import StoredDocument
@@ -73,8 +73,7 @@ class Labelled:
                 self.held_out.add((at, index))
             else:
                 self.revision_ids += [piece.opinion.id for piece in sentence.pieces]
-                asked = sentence.pieces[0].content.coverage[0].scheme
-                self.reviewed_for.update(one.name for one in (*asked.relation_types, *asked.attributes))
+                self.reviewed_for.update(names_in(sentence.pieces[0].content.coverage[0].scheme))
         learned = [part for part in document.parts if not part.held_out]
         self.verdict_ids += [one.id for part in learned for one in part.standing_decisions]
         if not document.parts[0].held_out:

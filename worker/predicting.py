@@ -34,7 +34,7 @@ class Predicted(NamedTuple):
     on_gold: Prediction | None  # the relations and attributes of its accepted spans, if it has any
 
     def scored(self, choice: Choice | None = None) -> Scored:
-        revisit = self.on_gold and _content_of(self.on_gold)
+        revisit = _content_of(self.on_gold) if self.on_gold else None
         return Scored(self.part.id, self.part.range, _content_of(self.found), choice, revisit)
 
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from annotator.models import ModelVersion
 from annotator.queries.graphs import linker_of, local_graph
-from annotator.queries.model_names import choice_codes
+from annotator.queries.model_names import choice_codes, names_in
 from annotator.queries.suggesters import matchers_of
 from annotator.services.jobs import Attempt
 from annotator.services.versions import add_version, prune_automatic
@@ -130,4 +130,4 @@ def _compare(
 
 def _taught(tagger: Tagger) -> list[str]:
     """The names of its labels, relation types and attributes."""
-    return [*tagger.labels, *(one.name for one in (*tagger.scheme.relation_types, *tagger.scheme.attributes))]
+    return [*tagger.labels, *names_in(tagger.scheme)]

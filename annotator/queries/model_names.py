@@ -8,6 +8,7 @@ from models_ml.content import Content
 from models_ml.formats.files import relabelled
 from models_ml.records import Record, Span
 from models_ml.renaming import Renaming
+from models_ml.scheme import Scheme
 
 
 class ModelNames:
@@ -41,6 +42,10 @@ def choice_codes(to_names: Renaming) -> dict[str, dict[str, str]]:
         name: to_names.values[key] for key, name in to_names.attributes.items() if True not in to_names.values[key]
     }
     return {name: {str(choice): str(code) for code, choice in own.items()} for name, own in choices.items()}
+
+
+def names_in(scheme: Scheme) -> list[str]:
+    return [kind.name for kind in scheme.relation_types] + [attribute.name for attribute in scheme.attributes]
 
 
 def with_false_flags(span: Span) -> Span:

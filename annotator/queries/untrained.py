@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from annotator.models import Job, Passage, Project
 from annotator.queries.document_types import document_types
+from annotator.queries.model_names import names_in
 from annotator.store.document_revisions import visible_in
 from annotator.store.vocabulary import vocabulary_of
 from models_ml.active.rounds import next_training
@@ -17,8 +18,7 @@ def passages_needed(project: Project) -> int:
     scheme = vocabulary_of(project).declared.stored_scheme
     if not scheme:
         return next_training(project.trained_on)
-    keys = [declared.name for declared in (*scheme.relation_types, *scheme.attributes)]
-    return next_training(min(project.trained_on, _least_learned(project, keys)))
+    return next_training(min(project.trained_on, _least_learned(project, names_in(scheme))))
 
 
 def has_new_document_work(project: Project) -> bool:
@@ -39,4 +39,5 @@ def has_new_document_work(project: Project) -> bool:
 def _least_learned(project: Project, keys: Collection[str]) -> int:
     """Of the passages that the newest model had for each of these relation types and attributes."""
     report = project.model_versions.filter(snapshot=None).values_list("report", flat=True).first() or {}
-    return min(report.get("reviewed_for", {}).get(key, 0) for key in keys)
+    passages: dict[str, int] = report.get("reviewed_for", {})
+    return min(passages.get(key, 0) for key in keys)
