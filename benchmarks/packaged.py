@@ -42,7 +42,9 @@ def run(command: Sequence[Any], scratch: Path, source: Path | None = None) -> Ru
     with tempfile.TemporaryDirectory() as data, (scratch / "tagged.jsonl").open("wb") as output:
         environment = os.environ | {"BYNAME_DATA_DIR": data, "PYTHONPATH": str(source or "")}
         before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        subprocess.run(command, cwd=scratch, env=environment, stdout=output, stderr=subprocess.DEVNULL, check=True)
+        done = subprocess.run(command, cwd=scratch, env=environment, stdout=output, stderr=subprocess.PIPE, text=True)
+        if done.returncode:
+            raise click.ClickException(done.stderr)
         seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return Run(seconds, cpu_seconds, list(read_records(scratch / "tagged.jsonl")))

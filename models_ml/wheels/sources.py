@@ -8,27 +8,28 @@ from pathlib import Path
 LIBRARY = "models_ml"
 _ROOT = Path(__file__).parents[1]
 _STARTS = ("packaged/api.py", "packaged/cli.py", "packaged/component.py")
-# For each library that those import, what pip is asked for.
+# For each library that those import, what pip is asked for. A wheel is kept for years, and next major versions
+# break things: tokenizers 1.0 did.
 REQUIREMENTS = {
-    "ahocorasick_rs": "ahocorasick-rs>=1.0",
+    "ahocorasick_rs": "ahocorasick-rs>=1.0,<2",
     "chardet": "chardet>=7,<8",
-    "click": "click>=8.2",
-    "inscriptis": "inscriptis>=2.5",
-    "lxml": "lxml>=6",
-    "numpy": "numpy>=2",
-    "onnxruntime": "onnxruntime>=1.22",
-    "openpyxl": "openpyxl>=3.1",
-    "pypdfium2": "pypdfium2>=4.30",
-    "rapidfuzz": "rapidfuzz>=3.9",
+    "click": "click>=8.2,<9",
+    "inscriptis": "inscriptis>=2.5,<3",
+    "lxml": "lxml>=6,<7",
+    "numpy": "numpy>=2,<3",
+    "onnxruntime": "onnxruntime>=1.22,<2",
+    "openpyxl": "openpyxl>=3.1,<4",
+    "pypdfium2": "pypdfium2>=4.30,<6",
+    "rapidfuzz": "rapidfuzz>=3.9,<5",
     "regex": "regex>=2024.11",
-    "safetensors": "safetensors>=0.5",
-    "sentencex": "sentencex>=1.0.32",
+    "safetensors": "safetensors>=0.5,<1",
+    "sentencex": "sentencex>=1.0.32,<2",
     "spacy": 'spacy>=3.8,<4; extra == "spacy"',
-    "striprtf": "striprtf>=0.0.35",
-    "threadpoolctl": "threadpoolctl>=3.5",
-    "tokenizers": "tokenizers>=0.22",
-    "tqdm": "tqdm>=4.66",
-    "waitress": "waitress>=3.0.2",
+    "striprtf": "striprtf>=0.0.35,<1",
+    "threadpoolctl": "threadpoolctl>=3.5,<4",
+    "tokenizers": "tokenizers>=0.22,<1",
+    "tqdm": "tqdm>=4.66,<5",
+    "waitress": "waitress>=3.0.2,<4",
 }
 
 
