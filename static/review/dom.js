@@ -44,7 +44,8 @@ export function reveal(node) {
   if (!node) return;
   const MARGIN = 12;
   const box = node.getBoundingClientRect();
-  const floor = Math.min(innerHeight, document.getElementById("dock")?.getBoundingClientRect().top ?? innerHeight);
+  const cover = document.querySelector(node.closest("#text") ? "#dock, #messages" : "#dock");
+  const floor = Math.min(innerHeight, cover?.getBoundingClientRect().top ?? innerHeight);
   const roomAbove = box.top - byId("bar").getBoundingClientRect().bottom - MARGIN;
   const distance = Math.min(roomAbove, Math.max(0, box.bottom + MARGIN - floor));
   if (distance) scrollBy(0, distance);

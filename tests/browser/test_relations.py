@@ -19,7 +19,12 @@ CROWDED = {
     "Arabic": "قال [أحمد|PER] رئيس [Expo|ORG] في [دبي|LOC] إن [سارة|PER] و [خالد|PER] من [المصرف|ORG]"
     " اشتريا [الميناء|ORG] من [ليلى|PER] التي انتقلت العام الماضي إلى [جدة|LOC]",
 }
-TEN = "0 works_for 1,1 based_in 2,0 knows 3,3 works_for 5,4 works_for 5,5 owns 6,7 owns 6,6 based_in 8,0 knows 7,5 based_in 2"
+TEN = {  # by the places of their spans in each of those sentences
+    "works_for": [(0, 1), (3, 5), (4, 5)],
+    "based_in": [(1, 2), (5, 2), (6, 8)],
+    "knows": [(0, 3), (0, 7)],
+    "owns": [(5, 6), (7, 6)],
+}
 # The labels of arcs that cover a word or another label, or stick out of the passage.
 IN_THE_WAY = """() => {
   const boxes = (selector) => [...document.querySelectorAll(selector)].flatMap((node) => [...node.getClientRects()]);
@@ -160,7 +165,7 @@ def test_the_document_view_relates_spans_far_apart_and_the_review_page_names_the
 def test_ten_arcs_join_their_own_spans_and_cover_nothing_at_any_width(page, server, language):
     plain = record(CROWDED[language])
     names = [plain["text"][span["start"] : span["end"]] for span in plain["spans"]]
-    relations = [(names[int(head)], label, names[int(tail)]) for head, label, tail in map(str.split, TEN.split(","))]
+    relations = [(names[head], label, names[tail]) for label, pairs in TEN.items() for head, tail in pairs]
     review = Relating(page, server, record(CROWDED[language], *relations))
     for width in 1280, 700, 420:
         page.set_viewport_size({"width": width, "height": 900})

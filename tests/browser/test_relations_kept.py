@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.structure import Relating, declare, record
+from tests.browser.structure import Relating, declare
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +27,8 @@ def test_a_draft_lasts_through_a_reload_another_tab_a_refusal_and_a_lost_connect
     review = Relating(page, server, TEXT)
     label(review)
     assert is_labelled(review.go(f"{review.address}?passage={review.ids[0]}"))
-    assert is_labelled(other := review.on(page.context.new_page(), review.document))
+    other = review.on(page.context.new_page(), review.document)
+    assert is_labelled(other)
     other.page.close()
     page.route("**/annotation/", lambda route: route.fulfill(status=400, json={"detail": "Not now."}), times=1)
     review.press("Enter")

@@ -19,6 +19,11 @@ test("an arc to a later line than the next goes down the nearer margin", () => {
   assert.ok(xOf(runs[0].to) > WIDTH - 16);
 });
 
+test("an arc that comes down keeps clear of one that rises under it", () => {
+  const [down, up] = routesOf([arc(footAt(0, 20), footAt(1, 600)), arc(footAt(1, 20), footAt(1, 300))], WIDTH).map(({ runs }) => runs[0]);
+  assert.ok(Math.abs(xOf(down.from) - xOf(up.from)) >= 6);
+});
+
 test("in any tangle, labels stay inside, and nothing in a lane overlaps", () => {
   let seed = 1;
   const random = (count) => (seed = (seed * 48271) % 2147483647) % count;

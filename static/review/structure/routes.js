@@ -22,6 +22,8 @@ const MARGIN_LANES = [13, 9, 5]; // from the edge
 export const xOf = (place) => (typeof place === "number" ? place : place.x);
 /** @type {(foot: Foot) => number} */
 const middleOf = ({ left, right }) => (left + right) / 2;
+/** @type {(runs: Run[]) => Port[]} */
+const portsOf = (runs) => runs.flatMap(({ from, to }) => [from, to]).filter((place) => typeof place !== "number");
 /** @type {(run: Run) => number[]} */
 const extentOf = ({ from, to }) => [xOf(from), xOf(to)].sort((a, b) => a - b);
 /** @type {(run: Run) => number} */
@@ -32,9 +34,10 @@ export function routesOf(arcs, width) {
   const taken = { left: 0, right: 0 };
   const routes = arcs.map((arc) => sketch(arc, width, taken));
   const runs = routes.flatMap((route) => route.runs);
-  spread(runs.flatMap(({ from, to }) => [from, to]).filter((place) => typeof place !== "number"));
+  spread(portsOf(runs));
   for (const line of new Set(runs.map((run) => run.line))) {
     const sharing = runs.filter((run) => run.line === line);
+    separate(portsOf(sharing));
     stack(sharing, width);
     for (const run of sharing) clearLabel(run, sharing);
   }
@@ -78,13 +81,23 @@ function spread(ports) {
   }
 }
 
+/** An arc that comes down into a gap steps aside from any that rises there, or the two would read as one. @param {Port[]} ports */
+function separate(ports) {
+  for (const port of ports.filter(({ below }) => below)) {
+    /** @param {number} x */
+    const isClear = (x) => ports.every((other) => other === port || Math.abs(other.x - x) >= (other.below ? 4 : 6));
+    const places = [0, 3, -3, 6, -6, 9, -9, 12, -12, 18, -18, 24, -24].map((step) => port.x + step);
+    port.x = places.find((x) => port.foot.left + 3 < x && x < port.foot.right - 3 && isClear(x)) ?? port.x;
+  }
+}
+
 /** The middle of its run. One too short for its label has that beside it, if it would hide other arcs there. @param {Run} run @param {Run[]} runs */
 function labelPlace(run, runs) {
   const [[start, end], reach] = [extentOf(run), run.labelWidth / 2 + 5];
   const middle = Math.max(run.labelWidth / 2, (start + end) / 2);
   const isWithinLine = [run.from, run.to].every((place) => typeof place !== "number" && !place.below);
   if (isWithinLine || !run.labelWidth || end - start >= 2 * reach) return middle;
-  const others = runs.filter((other) => other !== run).flatMap(({ from, to }) => [from, to].filter((place) => typeof place !== "number").map(xOf));
+  const others = portsOf(runs.filter((other) => other !== run)).map(xOf);
   const places = [middle, ...[end, ...others.filter((x) => end < x && x < end + LONGEST_LEADER)].sort((a, b) => a - b).map((x) => x + reach + 1)];
   return places.find((place) => others.every((x) => Math.abs(x - place) >= reach)) ?? middle;
 }
@@ -109,9 +122,7 @@ function stack(runs, width) {
 
 /** Slides a label along its run to where it hides the fewest arcs that pass through its lane. @param {Run} run @param {Run[]} runs */
 function clearLabel(run, runs) {
-  const passing = runs.flatMap((other) =>
-    [other.from, other.to].filter((place) => typeof place !== "number" && (place.below ? other.lane < run.lane : other.lane > run.lane)).map(xOf),
-  );
+  const passing = runs.flatMap((other) => portsOf([other]).filter(({ below }) => (below ? other.lane < run.lane : other.lane > run.lane)).map(xOf));
   const [[start, end], reach] = [extentOf(run), run.labelWidth / 2 + 4];
   /** @param {number} x */
   const hidden = (x) => passing.filter((other) => Math.abs(other - x) < reach).length;
