@@ -8,14 +8,9 @@ from annotator.models.projects import Declaration
 from annotator.queries.access import visible_documents
 from annotator.queries.document_queue import waiting_for_review
 from annotator.queries.walks import lacking_declarations
-from annotator.store.labels import free_keys
 from annotator.store.vocabulary import vocabulary_now
 
 _NAMED = 8  # labels or choices in a row of the list
-
-
-def next_free_key(project: Project) -> str:
-    return next(iter(free_keys(project)), "")
 
 
 def values_of(declaration: Declaration) -> dict[str, Any]:

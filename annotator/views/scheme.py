@@ -11,7 +11,8 @@ from django.urls import reverse
 from annotator.models import Project
 from annotator.models.projects import MANAGER, Declaration
 from annotator.queries.access import project_or_404, user_of
-from annotator.queries.declarations import listed, next_free_key, values_of
+from annotator.queries.declarations import listed, values_of
+from annotator.services.keys import next_free_key
 from annotator.services.scheme import InUse, add_declaration, delete_declaration, edit_declaration
 from annotator.views.once import new_form_key, redirect_once
 from annotator.views.scheme_forms import (

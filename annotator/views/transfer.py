@@ -15,6 +15,7 @@ from annotator.queries.overview import served_queues
 from annotator.queries.snapshots import compare_snapshots
 from annotator.services.exports import start_export
 from annotator.services.snapshots import delete_snapshot, start_snapshot
+from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, number
 from models_ml.formats.catalogue import WRITERS
 
@@ -41,6 +42,7 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "project": project,
         "formats": WRITERS,
+        "has_scheme": bool(vocabulary_of(project).declared),
         "people": project.annotators.exclude(name=""),
         "jobs": project.jobs.filter(kind=Job.Kind.EXPORT)[:3],
         "freezing": freezing if freezing and freezing.state != Job.State.DONE else None,

@@ -179,6 +179,6 @@ def test_the_preview_counts_them_and_says_what_is_new(ada, page):
     )
     address = f"/projects/{ada.project}/import/preview/"
     text = page.post(address, {"file": file()}).content.decode()
-    assert (text.count("A new relation type"), text.count("The project’s relation type")) == (2, 1)
+    assert (text.count("New relation type"), text.count("Known relation type")) == (2, 1)
     assert "say nothing of relations: 1" in text
     assert "say nothing" not in page.post(address, {"file": file(), "relations_are_reviewed": "on"}).content.decode()
