@@ -86,15 +86,22 @@ def _attributes(
     for span in content.spans:
         label = span.label or ""
         values = {name: value for name, value in span.attributes if value != UNSAID}
-        known = {*decided.get((span.range, label), ()), *content.known_of(span)}
+        said = {*decided.get((span.range, label), ()), *_said_of(content, span, asked)}
+        known = said | content.known_of(span)
         for other, by_heir in forebears:
             olds = by_heir.get((span.range, merged.get(label, label)), ())
             offered = dict(sorted((item for old in olds for item in old.attributes), key=repr))
-            values |= {name: value for name, value in offered.items() if name not in known and value != UNSAID}
+            values |= {name: value for name, value in offered.items() if name not in said and value != UNSAID}
+            said.update(*(_said_of(other, old, asked) for old in olds))
             known.update(*(other.known_of(old) for old in olds))
         values |= {name: UNSAID for name, one in asked.items() if name not in known and one.applies_to(label)}
         spans.append(replace(span, attributes=tuple(sorted(values.items()))))
     return tuple(spans), tuple(asked.values())
+
+
+def _said_of(content: Content, span: Span, asked: Mapping[str, Attribute]) -> set[str]:
+    """The attributes that it has a value for. A file that gave it no choice has not said that it has none."""
+    return {name for name in (*asked, *dict(span.attributes)) if content.value_of(span, name) is not None}
 
 
 def _widest(one: Attribute, other: Attribute) -> Attribute:

@@ -53,13 +53,22 @@ def _mended(gone: Sequence[Place], come: Sequence[Place], by_label: bool) -> dic
 def moves_since(
     spans: Sequence[Span], earlier: Iterable[tuple[Sequence[Span], Sequence[Move]]], merged: Mapping[str, str]
 ) -> tuple[Move, ...]:
-    """From each earlier work's spans, and from where those had come, to these. The first to speak of a place counts."""
+    """From each earlier work's spans, and from where those had come, to these.
+
+    For each place, the first move that leads to one of the spans counts. Failing that the first is kept, since a span
+    that is deleted may come back.
+    """
     present, moves = _places(spans, merged), dict[Place, Place]()
+
+    def is_present(place: Place) -> bool:
+        return (place[0], merged.get(place[1], place[1])) in present
+
     for old_spans, old_moves in earlier:
         step = moves_between(old_spans, spans, merged)
         for source, target in (*step.items(), *((source, step.get(via, via)) for source, via in old_moves)):
-            if (source[0], merged.get(source[1], source[1])) not in present:
-                moves.setdefault(source, target)
+            is_better = source not in moves or (is_present(target) and not is_present(moves[source]))
+            if is_better and not is_present(source):
+                moves[source] = target
     return tuple(sorted(moves.items()))
 
 

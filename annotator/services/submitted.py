@@ -154,18 +154,18 @@ class Submitted:
         return [opinion.content for state in states for opinion in state.opinions]
 
     @cached_property
-    def _relations_ever(self) -> set[tuple[str, frozenset[Range | str]]]:
-        return {(one.label, frozenset([one.head, one.tail])) for work in self._ever_said for one in work.relations}
+    def _relations_ever(self) -> set[tuple[str, Range | str, Range | str]]:
+        return {(one.label, one.head, one.tail) for work in self._ever_said for one in work.relations}
 
     def _had(self, relation: Relation) -> bool:
         """Perhaps between spans that have been mended since."""
-        if (relation.label, frozenset([relation.head, relation.tail])) in self._relations_ever:
+        orders = [(relation.head, relation.tail)]
+        if not self._declared.types[relation.label].directed:
+            orders.append((relation.tail, relation.head))
+        if any((relation.label, *ends) in self._relations_ever for ends in orders):
             return True
-        return any(
-            label == relation.label
-            and all(any(not isinstance(old, str) and overlaps(end, old) for old in ends) for end in relation.ranges)
-            for label, ends in self._relations_ever
-        )
+        earlier = (ends for label, *ends in self._relations_ever if label == relation.label)
+        return any(all(map(_is_near, old, ends)) for old in earlier for ends in orders)
 
     @cached_property
     def _values_ever(self) -> dict[tuple[str, str | bool], set[Range]]:
@@ -178,3 +178,7 @@ class Submitted:
     def _had_value(self, span: Span, key: str, value: str | bool) -> bool:
         places = self._values_ever.get((key, value), set())
         return span.range in places or any(overlaps(span.range, place) for place in places)
+
+
+def _is_near(one: Range | str, other: Range | str) -> bool:
+    return one == other if isinstance(one, str) or isinstance(other, str) else overlaps(one, other)

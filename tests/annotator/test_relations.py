@@ -9,79 +9,61 @@ from annotator.services import cutting
 from models_ml.content import MAX_ATTRIBUTES, MAX_RELATIONS
 from models_ml.tags import to_nern
 from tests.annotator.conftest import Caller
+from tests.annotator.declaring import (
+    BARE,
+    DOCKS,
+    LEFT,
+    MILLS,
+    OWNS,
+    PRIVATE,
+    RECORD,
+    SPANS,
+    TARN,
+    TEXT,
+    add_attribute,
+    add_type,
+    as_an_old_client,
+    exported,
+    label_url,
+    layers,
+    passages,
+    span,
+)
 from worker.labelled import Labelled
 
-TEXT = "Orla Mills owns Vey Docks. It left Tarn."
-MILLS, DOCKS, TARN = [0, 10], [16, 25], [35, 39]
-OWNS = {"head": MILLS, "tail": DOCKS, "label": "owns"}
-LEFT = {"head": MILLS, "tail": TARN, "label": "left"}
-SUPPLIES = {"head": "C:1", "tail": "C:2", "label": "supplies"}
-PRIVATE = {"listed": False, "status": "private"}
-
-
-def span(place, label, **more):
-    return {"start": place[0], "end": place[1], "label": label, **more}
-
-
-BARE = [span(MILLS, "ORG"), span(DOCKS, "ORG"), span(TARN, "LOC")]
-SPANS = [BARE[0], span(DOCKS, "ORG", attributes=PRIVATE), BARE[2]]
-RECORD = {"id": "n1", "text": TEXT, "spans": SPANS, "relations": [OWNS, LEFT, SUPPLIES]}
 TWINS = RECORD | {
     "spans": [*BARE[:2], span(DOCKS, "LOC"), BARE[2]],
     "relations": [OWNS | {"tail_label": "LOC"}],
 }
 
 
-def passages(caller):
-    document = Document.objects.get(project=caller.project).pk
-    return caller.get(f"/api/v1/documents/{document}/passages/").json()
-
-
-def in_the_editor(caller, passage, spans=None, **more):
-    """It sends neither relations nor attributes."""
-    spans = [span([one["start"], one["end"]], one["label"]) for one in passage["spans"]] if spans is None else spans
-    reply = caller.save(passage, spans=spans, **more)
-    assert reply.status_code == 200, reply.content
-    return reply.json()
-
-
-def exported(caller, **filters):
-    (record,) = caller.export(**filters)
-    return record.get("spans"), record.get("relations")
+def relations_of(passage):
+    return [{key: value for key, value in relation.items() if key != "far"} for relation in passage["relations"]]
 
 
 def left_out(caller):
     return caller.run(caller.post(f"{caller.base}/exports/", {"format": "jsonl"}))["report"]["left_out"]
 
 
-def label_url(caller, name):
-    (label,) = (one for one in caller.get(f"{caller.base}/labels/").json() if one["name"] == name)
-    return f"{caller.base}/labels/{label['id']}/"
-
-
-def layers(**work):
-    return {"id": "n1", "text": TEXT, "annotations": [{"annotator": name, **own} for name, own in work.items()]}
-
-
 def test_an_import_comes_back_whole(ada):
     assert ada.add(RECORD)["report"]["notes"] == {}
-    assert exported(ada) == (SPANS, [OWNS, LEFT, SUPPLIES])
-    assert [passage["relations"] for passage in passages(ada)] == [[OWNS, LEFT], []]
+    assert exported(ada) == (SPANS, [OWNS, LEFT])
+    assert [relations_of(passage) for passage in passages(ada)] == [[OWNS, LEFT], []]
     assert left_out(ada) == {}
 
 
 @pytest.mark.parametrize("relations", [None, []])
 def test_unreviewed_is_not_the_same_as_none(ada, relations):
     ada.add(RECORD | {"relations": relations} if relations is not None else {"id": "n1", "text": TEXT, "spans": BARE})
-    in_the_editor(ada, passages(ada)[0])
+    as_an_old_client(ada, passages(ada)[0])
     assert exported(ada)[1] == relations == passages(ada)[0].get("relations")
 
 
 def test_a_project_with_none_stores_nothing_about_them(ada):
     ada.add({"id": "n1", "text": TEXT, "spans": BARE})
-    in_the_editor(ada, passages(ada)[0])
+    as_an_old_client(ada, passages(ada)[0])
     assert {key for revision in Revision.objects.all() for key in revision.content} == {"spans", "ranges"}
-    assert Document.objects.get().relations is None
+    assert not {"relation_ids", "attribute_ids", "relations", "incoming"} & passages(ada)[0].keys()
 
 
 def test_relations_in_the_metadata_stay_there(ada):
@@ -91,15 +73,11 @@ def test_relations_in_the_metadata_stay_there(ada):
     assert record["meta"] == {"relations": [OWNS]} and "relations" not in record
 
 
-def test_annotators_keep_their_own_and_the_gold_has_the_concepts_that_they_share(ada):
-    other = SUPPLIES | {"label": "sues"}
-    ada.add(
-        layers(uma={"spans": SPANS, "relations": [OWNS, SUPPLIES, other]}, zed={"spans": BARE, "relations": [SUPPLIES]})
-    )
+def test_annotators_keep_their_own(ada):
+    ada.add(layers(uma={"spans": SPANS, "relations": [OWNS]}, zed={"spans": BARE}))
     (record,) = ada.export()
-    assert [layer["relations"] for layer in record["annotations"]] == [[OWNS, SUPPLIES, other], [SUPPLIES]]
-    assert record["relations"] == [SUPPLIES]
-    assert exported(ada, annotator="uma") == (SPANS, [OWNS, SUPPLIES, other])
+    assert [layer.get("relations") for layer in record["annotations"]] == [[OWNS], None]
+    assert exported(ada) == exported(ada, annotator="uma") == (SPANS, [OWNS])
 
     again = Caller("bea").start()
     again.add(record)
@@ -111,14 +89,6 @@ def test_a_records_own_relations_overrule_its_annotators(ada):
     assert exported(ada)[1] == [OWNS]
 
 
-def test_suggestions_hold_none_and_the_report_counts_them(ada):
-    notes = ada.add(RECORD, treat_as="suggested")["report"]["notes"]
-    assert notes == {"relations, which cannot be suggestions, left out": 3, "attributes of suggestions, left out": 2}
-    for passage in passages(ada):
-        ada.save(passage)
-    assert exported(ada) == (BARE, None)
-
-
 def test_an_import_counts_what_has_no_span_to_hold_on_to(ada):
     untyped = span(TARN, None, attributes={"old": True})
     notes = ada.add(RECORD | {"spans": [*BARE[:2], untyped], "relations": [OWNS, LEFT]})["report"]["notes"]
@@ -128,6 +98,10 @@ def test_an_import_counts_what_has_no_span_to_hold_on_to(ada):
 
 def test_a_save_may_hold_either_end(ada):
     ada.add({"id": "n1", "text": TEXT})
+    for name in ("owns", "left"):
+        add_type(ada, name)
+    add_attribute(ada, "listed")
+    add_attribute(ada, "status", choices=["private"])
     first, second = passages(ada)
     assert ada.save(second, spans=SPANS[2:], relations=[LEFT]).status_code == 200
     assert exported(ada) == (SPANS[2:], [])
@@ -136,26 +110,27 @@ def test_a_save_may_hold_either_end(ada):
     assert exported(ada) == (SPANS, [OWNS, LEFT])
 
     ada.post(f"/api/v1/passages/{first['id']}/join/", {})
-    in_the_editor(ada, passages(ada)[0])
+    as_an_old_client(ada, passages(ada)[0])
     ada.post(f"/api/v1/passages/{first['id']}/split/", {"at": 27})
     assert exported(ada) == (SPANS, [OWNS, LEFT])
 
 
 def test_a_half_that_nobody_reviewed_for_relations_stays_so(ada):
     ada.add({"id": "n1", "text": TEXT})
+    add_type(ada, "owns")
     first, _ = passages(ada)
-    ada.save(first, spans=SPANS[:2], relations=[OWNS])
+    ada.save(first, spans=BARE[:2], relations=[OWNS])
     ada.post(f"/api/v1/passages/{first['id']}/join/", {})
-    in_the_editor(ada, passages(ada)[0], BARE)
+    as_an_old_client(ada, passages(ada)[0], BARE)
     ada.post(f"/api/v1/passages/{first['id']}/split/", {"at": 27})
     assert [passage.get("relations") for passage in passages(ada)] == [[OWNS], None]
 
 
-def test_the_editor_leaves_imported_ones_as_they_were_and_may_repeat_itself(ada):
+def test_an_old_client_leaves_imported_ones_as_they_were_and_may_repeat_itself(ada):
     ada.add(RECORD)
     bob = ada.colleague("bob")
     passage = passages(bob)[0]
-    assert in_the_editor(bob, passage) == in_the_editor(bob, passage) == {"revision": 1, "status": "accepted"}
+    assert as_an_old_client(bob, passage) == as_an_old_client(bob, passage) == {"revision": 1, "status": "accepted"}
     assert exported(ada) == (SPANS, RECORD["relations"])
     assert exported(ada, annotator="bob") == (SPANS[:2], [OWNS])
     assert bob.save(passage, relations=[]).status_code == 409
@@ -163,10 +138,11 @@ def test_the_editor_leaves_imported_ones_as_they_were_and_may_repeat_itself(ada)
 
 def test_a_save_that_mentions_them_replaces_them(ada):
     ada.add(RECORD)
+    add_attribute(ada, "old")
     passage = passages(ada)[0]
     said = {"spans": [span(MILLS, "ORG", attributes={"old": True}), span(DOCKS, "ORG", attributes={})], "relations": []}
     assert [ada.save(passage, **said).json()["revision"] for _ in range(2)] == [1, 1]
-    assert exported(ada) == ([said["spans"][0], *BARE[1:]], [SUPPLIES])
+    assert exported(ada) == ([said["spans"][0], *BARE[1:]], [])
 
     imported = ada.get(f"/api/v1/passages/{passage['id']}/history/").json()[-1]
     ada.save(passages(ada)[0], spans=imported["spans"], relations=imported["relations"])
@@ -175,17 +151,17 @@ def test_a_save_that_mentions_them_replaces_them(ada):
 
 def test_a_relation_waits_for_its_span_to_come_back(ada):
     ada.add(RECORD)
-    in_the_editor(ada, passages(ada)[0], BARE[:1])
-    assert exported(ada)[1] == [LEFT, SUPPLIES] and passages(ada)[0]["relations"] == [LEFT]
+    as_an_old_client(ada, passages(ada)[0], BARE[:1])
+    assert exported(ada)[1] == [LEFT] and relations_of(passages(ada)[0]) == [LEFT]
     assert left_out(ada) == {"relations with an end that is not among the spans": 1}
-    in_the_editor(ada, passages(ada)[0], BARE[:2])
+    as_an_old_client(ada, passages(ada)[0], BARE[:2])
     assert exported(ada)[1] == RECORD["relations"]
 
 
 def test_both_follow_a_span_that_is_given_another_label(ada):
     ada.post(f"{ada.base}/labels/", {"name": "FAC"})
     ada.add(TWINS | {"spans": [*BARE[:2], span(DOCKS, "LOC", attributes=PRIVATE)]})
-    in_the_editor(ada, passages(ada)[0], [*BARE[:2], span(DOCKS, "FAC")])
+    as_an_old_client(ada, passages(ada)[0], [*BARE[:2], span(DOCKS, "FAC")])
     assert exported(ada) == ([*BARE[:2], span(DOCKS, "FAC", attributes=PRIVATE)], [OWNS | {"tail_label": "FAC"}])
 
 
@@ -222,7 +198,7 @@ def test_twins_that_a_merge_makes_one_have_the_attributes_of_both(ada):
 
 def test_the_label_filter_takes_relations_with_their_spans(ada):
     ada.add(RECORD)
-    assert exported(ada, label="ORG") == (SPANS[:2], [OWNS, SUPPLIES])
+    assert exported(ada, label="ORG") == (SPANS[:2], [OWNS])
 
 
 def test_a_second_opinion_neither_sees_them_nor_takes_them_from_the_gold(caller):
@@ -230,10 +206,10 @@ def test_a_second_opinion_neither_sees_them_nor_takes_them_from_the_gold(caller)
     ada.add(layers(zed={"spans": SPANS, "relations": [OWNS]}))
     bob = ada.colleague("bob")
     assert "relations" not in passages(bob)[0]
-    in_the_editor(bob, passages(bob)[0], BARE[:2])
+    as_an_old_client(bob, passages(bob)[0], BARE[:2])
     assert exported(ada, annotator="bob") == (BARE[:2], None) and "relations" not in passages(bob)[0]
     assert exported(ada) == (SPANS, [OWNS])
-    in_the_editor(ada, passages(ada)[0], final=True)
+    as_an_old_client(ada, passages(ada)[0], final=True)
     assert exported(ada) == (SPANS, [OWNS])
 
 
@@ -243,7 +219,7 @@ def test_a_ruling_takes_them_from_the_side_that_it_is_most_like(ada):
     ada.add(layers(uma={"spans": SPANS, "relations": [OWNS]}, zed={"spans": disputed, "relations": [sells]}))
     passage = passages(ada)[0]
     assert [opinion["relations"] for opinion in passage["opinions"]] == [[OWNS], [sells]]
-    in_the_editor(ada, passage, BARE[:2], final=True)
+    as_an_old_client(ada, passage, BARE[:2], final=True)
     assert exported(ada) == (SPANS, [OWNS])
 
 
@@ -256,7 +232,16 @@ def test_a_ruling_takes_them_from_the_side_that_it_is_most_like(ada):
         ({"relations": [OWNS | {"tail": [35, 41]}]}, "past the end"),
         ({"relations": [OWNS | {"tail": [39, 35]}]}, "reversed"),
         ({"relations": [LEFT | {"head": TARN}]}, "span of this passage"),
-        ({"relations": [SUPPLIES]}, "span of this passage"),
+        ({"relations": [OWNS | {"head": "C:1", "tail": "C:2"}]}, "span of this passage"),
+        ({"relations": [OWNS | {"label": "sells"}]}, "no relation type called sells"),
+        ({"relations": [OWNS | {"tail": MILLS}]}, "cannot join a span to itself"),
+        ({"relations": [LEFT | {"tail": DOCKS}]}, "left runs from ORG to LOC, so it does not fit"),
+        ({"spans": [span(MILLS, "ORG", attributes={"size": "big"})]}, "no attribute called size"),
+        ({"spans": [span(MILLS, "ORG", attributes={"status": "odd"})]}, "one of unspecified, private, and not “odd”"),
+        ({"spans": [span(MILLS, "ORG", attributes={"status": True})]}, "and not true"),
+        ({"spans": [span(MILLS, "ORG", attributes={"listed": "yes"})]}, "is true or false"),
+        ({"spans": [span(MILLS, "LOC", attributes={"listed": True})]}, "listed is for ORG"),
+        ({"relation_ids": dict.fromkeys(map(str, range(1001)), 1)}, "at most 1,000"),
         ({"relations": [OWNS | {"head": 3}]}, "list"),
         ({"relations": [OWNS | {"label": "x" * 201}]}, "200"),
         ({"relations": [{}] * (MAX_RELATIONS + 1)}, "at most 20,000"),
@@ -274,11 +259,11 @@ def test_a_bad_save_is_refused_with_its_cause(ada, said, message):
 
 
 def test_a_record_past_a_limit_is_refused(ada, monkeypatch):
-    monkeypatch.setattr(cutting, "MAX_RELATIONS_IN_RECORD", 2)
+    monkeypatch.setattr(cutting, "MAX_RELATIONS_IN_RECORD", 1)
     flags = dict.fromkeys(map(str, range(MAX_ATTRIBUTES + 1)), True)
     report = ada.add(RECORD, {"text": TEXT, "spans": [span(MILLS, "ORG", attributes=flags)]}, {"text": TEXT})["report"]
     first, second = (problem["cause"] for problem in report["problems"])
-    assert "at most 2 relations" in first and "50,000 attributes" in second and report["documents"] == 1
+    assert "at most 1 relations" in first and "50,000 attributes" in second and report["documents"] == 1
 
 
 def test_snapshots_hold_them_and_tell_how_they_differ(ada):
@@ -286,11 +271,12 @@ def test_snapshots_hold_them_and_tell_how_they_differ(ada):
         return ada.run(ada.post(f"{ada.base}/snapshots/", {"name": name}))["report"]["snapshot"]
 
     ada.add(RECORD)
+    add_attribute(ada, "old")
     old = freeze("old")
     ada.save(passages(ada)[0], spans=[BARE[0], span(DOCKS, "ORG", attributes={"old": True})], relations=[LEFT])
     new = freeze("new")
     snapshot = Project.objects.get().snapshots.get(pk=old)
-    assert (snapshot.sheet["relations"], snapshot.sheet["attributes"]) == (3, 2)
+    assert (snapshot.sheet["relations"], snapshot.sheet["attributes"]) == (2, 2)
     frozen = json.loads(b"".join(ada.get(f"{ada.base}/snapshots/{old}/export/jsonl/").streaming_content))
     assert (frozen["spans"], frozen["relations"]) == (SPANS, RECORD["relations"])
     comparison = ada.get(f"{ada.base}/snapshots/{old}/compare/{new}/").json()
@@ -312,7 +298,7 @@ def test_a_later_file_adds_them_to_a_known_document_and_takes_none_away(ada):
         return ada.add(record, known_documents="work")["report"]
 
     ada.add({"id": "n1", "text": TEXT, "spans": BARE})
-    assert add(RECORD)["notes"] == {"relations between the concepts of a known document, not added": 1}
+    assert add(RECORD)["notes"] == {}
     assert exported(ada) == (SPANS, [OWNS, LEFT])
     assert add(RECORD)["added_to"] == add({"id": "n1", "text": TEXT, "spans": BARE})["added_to"] == 0
     report = add({"id": "n1", "text": TEXT, "spans": [span(MILLS, "LOC"), *BARE[1:]]})
