@@ -306,11 +306,6 @@ class Content:
 
         return replace(self, relations=tuple(with_end_labels(relation, label_for) for relation in self.relations))
 
-    def completed_by(self, other: "Content", merged: Mapping[str, str]) -> "Content":
-        from models_ml.completing import completed
-
-        return completed(self, [other], merged)
-
     def reviewed_for(self, more: Iterable[str] = (), fewer: Iterable[str] = ()) -> "Content":
         added, removed = frozenset(more), frozenset(fewer)
         if not added and not removed:

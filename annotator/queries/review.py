@@ -10,6 +10,7 @@ from annotator.models import Annotator, Project
 from annotator.queries.completing import completed_work
 from annotator.queries.far_ends import show_far_ends
 from annotator.queries.history import opinions_on
+from annotator.queries.suggested_structure import suggest_structure
 from annotator.queries.suggestions import Proposal, clear_of, is_entity, proposals
 from annotator.queries.verdicts import verdict_json, visible
 from annotator.queries.visible import (
@@ -59,11 +60,12 @@ def passage_views(states: Sequence[PassageState], viewer: Annotator, just_leased
     """For passages of one document. Each holds the work that the viewer may see, and suggestions for the rest."""
     open_ids = [state.id for state in states if state.flags.open]
     claims = dict.fromkeys(open_ids, Claim.HELD) if just_leased else queue.claims(viewer, open_ids)
+    proposed = proposals(states, viewer)
     views = [
-        _view(state, viewer, proposal, claims.get(state.id))
-        for state, proposal in zip(states, proposals(states, viewer), strict=True)
+        _view(state, viewer, proposal, claims.get(state.id)) for state, proposal in zip(states, proposed, strict=True)
     ]
     show_far_ends(views, states, viewer)
+    suggest_structure(views, states, proposed, viewer)
     return views
 
 

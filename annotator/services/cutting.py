@@ -18,8 +18,6 @@ from models_ml.relations import attached
 
 LONGEST_PASSAGE = 100_000  # characters
 MAX_RELATIONS_IN_RECORD = 200_000  # with those of its annotators
-SUGGESTED_RELATIONS = "relations, which cannot be suggestions, left out"
-SUGGESTED_ATTRIBUTES = "attributes of suggestions, left out"
 UNUSED_VERDICTS = "rejections of single spans, left out, since the file's work is only suggested"
 VERDICT_DETAILS = "single spans whose role, concept or attributes were left out"
 ENTITY_IDS = "entity ids, not kept, since the project groups mentions itself"

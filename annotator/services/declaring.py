@@ -223,8 +223,10 @@ class Declarer:
 
 
 def _works_in(record: Record) -> list[Layer]:
+    """With its suggestions, and with relations between entities that come without any spans."""
     guesses = [Layer("", DRAFT, record.suggestions)] if record.suggestions else []
-    return [*works_in(record), *guesses]
+    of_whole = [Layer("", DRAFT, [], relations=record.relations)] if record.spans is None and record.relations else []
+    return [*works_in(record), *guesses, *of_whole]
 
 
 def _labels_at_ends(spans: Iterable[Span]) -> dict[Range | str, set[str]]:

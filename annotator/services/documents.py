@@ -43,10 +43,6 @@ class Brought(NamedTuple):
     suggested: Content | None
     unknown: Unknown
 
-    @property
-    def unknown_labels(self) -> frozenset[str]:
-        return self.unknown.labels
-
 
 def id_taken(key: str) -> str:
     return f"the id {key} already belongs to another text; the option prefix_ids keeps different files' ids apart"
@@ -129,13 +125,13 @@ class Importer:
             self._add_annotators(new[first : first + entries.BATCH])
         return {name: self._annotators[name] for name in wanted}
 
-    def keys_besides(self, unknown: frozenset[str]) -> list[str]:
+    def _keys_besides(self, unknown: frozenset[str]) -> list[str]:
         """Of the labels that the files were reviewed for, once they have all been read."""
         return [key for name, key in self.label_keys.items() if name not in unknown]
 
     def as_reviewed(self, content: Content, unknown: Unknown) -> Content:
         """For all that the files were reviewed for, once they have all been read."""
-        keys = self.keys_besides(unknown.labels)
+        keys = self._keys_besides(unknown.labels)
         return content.reviewed_for(more=keys).with_scheme(self._declarer.scheme_besides(unknown))
 
     def _suggested(self, one: Cut) -> Content | None:
@@ -269,7 +265,7 @@ class Importer:
         added = labels.show(project, self._hidden | self._deleted_meanwhile())
         vocabulary = vocabulary_now(project.pk)
         for unknown, pk in self._label_sets.items():
-            known = (int(key) for key in self.keys_besides(unknown.labels) if key in vocabulary.labels)
+            known = (int(key) for key in self._keys_besides(unknown.labels) if key in vocabulary.labels)
             labels.fill_set(project, pk, known, self._declarer.scheme_besides(unknown))
         declared = self._declarer.show(self.label_keys)
         self.change.complete, self.change.details = True, {"labels": list(added.values()), **declared}

@@ -5,6 +5,10 @@ RULES = {  # as in `test_permissions`, by whole route
     "api/v1/projects/_/relation-types/_/": "patch=m delete=m",
     "api/v1/projects/_/attributes/": "get=a post=m",
     "api/v1/projects/_/attributes/_/": "patch=m delete=m",
+    **{
+        f"projects/_/settings/{tail}/": "any=m"
+        for tail in ("scheme", "relation-types/new", "relation-types/_", "attributes/new", "attributes/_")
+    },
 }
 
 
@@ -30,4 +34,7 @@ def operate(api):
 
 def pages(server, project):
     """Its addresses in the tour of every page."""
-    return []
+    relation_type = server.api("POST", f"projects/{project}/relation-types/", {"name": "rival of"})["id"]
+    attribute = server.api("POST", f"projects/{project}/attributes/", {"name": "scale", "choices": ["big", "small"]})
+    tails = "scheme", f"relation-types/{relation_type}", f"attributes/{attribute['id']}", "attributes/new"
+    return [f"/projects/{project}/settings/{tail}/" for tail in tails]
