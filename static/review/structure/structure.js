@@ -28,6 +28,8 @@ const PUNCTUATION = { "،": ",", "؛": ";", "。": ".", "，": ",", "；": ";" }
 export class Structure {
   /** @type {Editor | null} */
   #editor = null;
+  /** @type {Set<string>} */
+  #doubtsSeen = new Set();
   /** What was last said, and the state that it was true of. */
   #told = { text: "", state: "" };
 
@@ -52,6 +54,7 @@ export class Structure {
     if (editor !== this.#editor) {
       const isAnother = editor.sitting.held !== this.#editor?.sitting.held;
       this.#editor = editor;
+      this.#doubtsSeen.clear();
       this.menu.close();
       this.relating.opened(editor);
       if (isAnother) this.surroundings.centreOn(editor.sitting.held);
@@ -233,14 +236,18 @@ export class Structure {
     const { page, relating } = this;
     const editor = page.ready;
     if (!editor) return;
-    const spans = editor.work.doubtful().map((span) => ({ doubt: span, certainty: workOf(editor).certaintyOf(span) ?? 1 }));
-    const links = this.surroundings.openLinks.filter(({ relation }) => relation.suggested).map(({ key, relation }) => ({ doubt: key, certainty: relation.confidence ?? 1 }));
-    const doubts = [...spans, ...links].sort((a, b) => a.certainty - b.certainty).map(({ doubt }) => doubt);
-    // The focus that came by itself is on the least sure span, and a relation may be less sure still.
-    const at = editor.touched || doubts[0] === editor.focus ? doubts.indexOf(relating.selected ?? editor.focus ?? "") : -1;
-    const next = doubts[(at + 1) % doubts.length];
-    if (typeof next === "string") return relating.select(next);
-    editor.focusOn(next ?? editor.focus);
+    const spans = editor.work.doubtful().map((span) => ({ span, key: `${rangeOf(span)}`, certainty: workOf(editor).certaintyOf(span) ?? 1 }));
+    const suggested = this.surroundings.openLinks.filter(({ relation }) => relation.suggested);
+    const links = suggested.map(({ key, relation }) => ({ span: null, key, certainty: relation.confidence ?? 1 }));
+    const doubts = [...spans, ...links].sort((a, b) => a.certainty - b.certainty);
+    const present = relating.selected ?? (editor.focus ? `${rangeOf(editor.focus)}` : "");
+    // Edits change the order, so it goes by what has been seen, and not by a place in it.
+    if (doubts.every(({ key }) => key === present || this.#doubtsSeen.has(key))) this.#doubtsSeen.clear();
+    const next = doubts.find(({ key }) => key !== present && !this.#doubtsSeen.has(key));
+    if (!next) return;
+    this.#doubtsSeen.add(present).add(next.key);
+    if (next.span) editor.focusOn(next.span);
+    else relating.select(next.key);
     page.revealFocus();
   }
 }
