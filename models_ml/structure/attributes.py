@@ -37,6 +37,9 @@ class SpanAttributes(Head[Mark]):
             answers += [UNKNOWN if right is None else YES if value == right else NO for value in attribute.values]
         return answers
 
+    def asked(self, stretch: Stretch, candidate: Mark) -> Sequence[bool]:
+        return [attribute.applies_to(candidate.label) for attribute in self.attributes for _ in attribute.values]
+
     def describe(self, stretch: Stretch, candidates: Sequence[Mark]) -> Examples:
         features = [_features(stretch, mark) for mark in candidates]
         return Examples(features, stretch.pooled([_ranges(mark) for mark in candidates]))

@@ -15,6 +15,7 @@ from models_ml.structure.features import Features
 from models_ml.structure.stretches import Floats
 
 Keys = NDArray[np.uint32]
+Mask = NDArray[np.bool_]
 YES, NO, UNKNOWN = 1, 0, -1  # a question's answer in the gold
 
 
@@ -49,13 +50,35 @@ class Classifier:
     hidden_bias: Floats  # (H,)
     output: Floats  # (H, Q)
     output_bias: Floats  # (Q,)
+    calibration: Floats  # a weight for each kind of `evidence`
     threshold: Floats  # (1,): the chance from which a yes is expected to raise F1
 
-    def chances(self, examples: Examples) -> Floats:
-        """Of a yes: (E, Q)."""
+    def logits(self, examples: Examples) -> Floats:
+        """Of a yes, for each example alone: (E, Q)."""
         places, strengths = looked_up(self.keys, *hashed(examples.features))
         from_features = (strengths[:, None] @ self.by_feature[places].astype(np.float32))[:, 0]
         hidden = np.maximum(0, from_features + examples.vectors @ self.by_vector + self.hidden_bias)
-        logits = (hidden @ self.output + self.output_bias).clip(-30, 30)
-        chances: Floats = 1 / (1 + np.exp(-logits))
+        logits: Floats = hidden @ self.output + self.output_bias
+        return logits
+
+    def chances(self, logits: Floats, is_asked: Mask) -> Floats:
+        """Of a yes, from the logits of all the candidates in one stretch: (E, Q). What is not asked has none."""
+        chances: Floats = sigmoid(evidence(logits, is_asked) @ self.calibration) * is_asked
         return chances
+
+
+def evidence(logits: Floats, is_asked: Mask) -> Floats:
+    """For the candidates in one stretch, (E, Q, 4): a constant, each logit, its best rival, and its share of all.
+
+    In some corpora, one likely relation in a passage makes another less likely. Calibration finds out how far.
+    """
+    alone = sigmoid(logits) * is_asked
+    best = alone.max(1)
+    runner_up, winner = np.sort(np.append(best, 0))[-2:]
+    rival = np.log(np.where(best == winner, runner_up, winner) + 0.01)
+    columns = np.ones(1), logits, rival[:, None], alone / (alone.sum() + 0.001)
+    return np.stack(np.broadcast_arrays(*columns), 2, dtype=np.float32)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))

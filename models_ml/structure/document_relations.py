@@ -73,6 +73,10 @@ class DocumentRelations(Head[EntityPair]):
             ]
             yield Lesson(stretch, pairs, np.array(answers, np.int8))
 
+    def asked(self, stretch: Stretch, candidate: EntityPair) -> Sequence[bool]:
+        first, second = candidate
+        return self._questions.fitting(first.label, second.label)
+
     def describe(self, stretch: Stretch, candidates: Sequence[EntityPair]) -> Examples:
         entities = dict.fromkeys(entity for pair in candidates for entity in pair)
         vectors = {entity: _entity_vector(stretch, entity) for entity in entities}
@@ -91,14 +95,12 @@ class DocumentRelations(Head[EntityPair]):
         stretch = Stretch(document, excerpts[:MOST_PASSAGES])
         if not (pairs := self._pairs(stretch)):
             return []
-        relations = []
-        for (first, second), chances in zip(pairs, self.chances(stretch, pairs).tolist(), strict=True):
-            fitting = self._questions.fitting(first.label, second.label)
-            for (kind, backwards), fits, chance in zip(self._questions.all, fitting, chances, strict=True):
-                if fits and chance >= self.threshold:
-                    is_turned = backwards if kind.directed else second.end < first.end
-                    head, tail = (second, first) if is_turned else (first, second)
-                    relations.append(Relation(head.end, tail.end, kind.name, confidence=rounded(chance)))
+        chances, relations = self.chances(stretch, pairs), []
+        for row, column in np.argwhere(chances >= self.threshold).tolist():
+            (first, second), (kind, backwards) = pairs[row], self._questions.all[column]
+            is_turned = backwards if kind.directed else second.end < first.end
+            head, tail = (second, first) if is_turned else (first, second)
+            relations.append(Relation(head.end, tail.end, kind.name, confidence=rounded(chances[row, column])))
         return relations
 
 

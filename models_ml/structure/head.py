@@ -14,6 +14,7 @@ from models_ml.structure.stretches import Excerpt, Floats, Stretch
 
 Candidate = TypeVar("Candidate")
 AT_ONCE = 512  # candidates whose features are in memory together
+BLOCK = 20  # neighbouring passages, which share so much that one cannot stand in for new text beside another
 
 
 @dataclass
@@ -36,10 +37,15 @@ class Head(ABC, Generic[Candidate]):
     def describe(self, stretch: Stretch, candidates: Sequence[Candidate]) -> Examples:
         """Of at least one candidate."""
 
+    @abstractmethod
+    def asked(self, stretch: Stretch, candidate: Candidate) -> Sequence[bool]:
+        """For each question, whether a yes is allowed."""
+
     def chances(self, stretch: Stretch, candidates: Sequence[Candidate]) -> Floats:
-        """(C, Q), for at least one candidate."""
+        """Of a yes, for all of a stretch's candidates, which must be some: (C, Q)."""
         parts = (candidates[start : start + AT_ONCE] for start in range(0, len(candidates), AT_ONCE))
-        return np.concatenate([self.classifier.chances(self.describe(stretch, part)) for part in parts])
+        logits = np.concatenate([self.classifier.logits(self.describe(stretch, part)) for part in parts])
+        return self.classifier.chances(logits, np.array([self.asked(stretch, one) for one in candidates]))
 
     @property
     def threshold(self) -> float:

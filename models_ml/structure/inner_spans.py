@@ -1,15 +1,19 @@
 """The head for spans inside spans. It asks of each run of tokens in an outermost span whether it has each label."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models_ml.corpus import Document
 from models_ml.records import Range, Span, contains, overlaps
 from models_ml.structure.classifier import NO, UNKNOWN, YES, Examples
 from models_ml.structure.features import Features, bag, bucket, plain, shape
-from models_ml.structure.head import Head, Lesson, rounded
+from models_ml.structure.habits import Habits, count_habits
+from models_ml.structure.head import BLOCK, Head, Lesson, rounded
 from models_ml.structure.stretches import Excerpt, Mark, Stretch
 
 LONGEST = 12  # tokens in an inner span
@@ -22,29 +26,32 @@ class Part(NamedTuple):
     outer: Mark
     start: int
     end: int
+    habits: Habits
 
 
 class InnerSpans(Head[Part]):
-    def __init__(self, labels: Sequence[str]) -> None:
-        self.labels = labels
+    def __init__(self, labels: Sequence[str], habits: Counter[int]) -> None:
+        self.labels, self.habits = labels, habits
 
     def lessons(self, document: Document, gold: Sequence[Excerpt]) -> Iterator[Lesson[Part]]:
-        for excerpt in gold:
-            stretch, unknown = Stretch(document, [excerpt]), document.passages[excerpt.number].unknown_labels
-            right = {(mark.start, mark.end, mark.label) for mark in stretch.marks}
-            if parts := _parts(stretch):
-                answers = [
-                    [
-                        UNKNOWN
-                        if label in unknown or _is_outer(part, label)
-                        else YES
-                        if (part.start, part.end, label) in right
-                        else NO
-                        for label in self.labels
-                    ]
-                    for part in parts
-                ]
-                yield Lesson(stretch, parts, np.array(answers, np.int8))
+        for block, excerpts in groupby(gold, key=lambda excerpt: excerpt.number // BLOCK):
+            near = document.passages[block * BLOCK : (block + 1) * BLOCK]
+            habits = Habits(self.habits, self.labels, without=count_habits(document, near))
+            for excerpt in excerpts:
+                stretch = Stretch(document, [excerpt])
+                if parts := _parts(stretch, habits):
+                    yield Lesson(stretch, parts, self._answers(stretch, parts))
+
+    def _answers(self, stretch: Stretch, parts: Sequence[Part]) -> NDArray[np.int8]:
+        right = {(mark.start, mark.end, mark.label) for mark in stretch.marks}
+        unknown = stretch.document.passages[stretch.excerpts[0].number].unknown_labels
+        is_yes = [[(part.start, part.end, label) in right for label in self.labels] for part in parts]
+        is_known = np.array([self.asked(stretch, part) for part in parts]) & [one not in unknown for one in self.labels]
+        return np.where(is_known, np.where(is_yes, YES, NO), UNKNOWN).astype(np.int8)
+
+    def asked(self, stretch: Stretch, candidate: Part) -> Sequence[bool]:
+        is_whole = (candidate.start, candidate.end) == (candidate.outer.start, candidate.outer.end)
+        return [not (is_whole and label == candidate.outer.label) for label in self.labels]
 
     def describe(self, stretch: Stretch, candidates: Sequence[Part]) -> Examples:
         features = [_features(stretch, part) for part in candidates]
@@ -53,10 +60,9 @@ class InnerSpans(Head[Part]):
     def predict(self, document: Document, excerpt: Excerpt) -> tuple[list[Span], float]:
         """The spans inside the excerpt's, of which none crosses another, and the expected number of wrong decisions."""
         stretch = Stretch(document, [excerpt])
-        if not (parts := _parts(stretch)):
+        if not (parts := _parts(stretch, Habits(self.habits, self.labels))):
             return [], 0.0
         chances = self.chances(stretch, parts)
-        chances[[[_is_outer(part, label) for label in self.labels] for part in parts]] = 0
         spans: list[Span] = []
         doubt = float(chances.sum())
         for number in np.argsort(-chances.max(1), kind="stable"):
@@ -86,27 +92,23 @@ def _crosses(one: Range, other: Range) -> bool:
     return overlaps(one, other) and not contains(one, other) and not contains(other, one)
 
 
-def _is_outer(part: Part, label: str) -> bool:
-    return (part.start, part.end, label) == (part.outer.start, part.outer.end, part.outer.label)
-
-
-def _parts(stretch: Stretch) -> list[Part]:
+def _parts(stretch: Stretch, habits: Habits) -> list[Part]:
     outer = {id(span) for span in outermost(stretch.excerpts[0].spans)[0]}
     parts = []
     for mark in stretch.marks:
         stop = min(mark.end, mark.start + LONGEST_OUTER)
         for start in range(mark.start, stop) if id(mark.span) in outer else ():
-            parts += [Part(mark, start, end) for end in range(start + 1, min(stop, start + LONGEST) + 1)]
+            parts += [Part(mark, start, end, habits) for end in range(start + 1, min(stop, start + LONGEST) + 1)]
     return parts
 
 
 def _ranges(part: Part) -> list[Range]:
-    outer, start, end = part
+    outer, start, end, _ = part
     return [(start, end), (start, start + 1), (end - 1, end), (outer.start, start), (end, outer.end)]
 
 
 def _features(stretch: Stretch, part: Part) -> Features:
-    outer, start, end = part
+    outer, start, end, habits = part
     inside = outer.start, outer.end
     words, first, last = stretch.words[start:end], stretch.written[start], stretch.written[end - 1]
     back, ahead = stretch.word(start - 1, inside), stretch.word(end, inside)
@@ -128,4 +130,4 @@ def _features(stretch: Stretch, part: Part) -> Features:
         f"precedes shape {shape(stretch.written[end]) if end < outer.end else ''}",
         f"outer ends with {stretch.words[outer.end - 1]} {end == outer.end}",
     )
-    return features | bag("has", words)
+    return features | bag("has", words) | habits.features(words)

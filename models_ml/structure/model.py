@@ -1,7 +1,7 @@
 """A model's heads together: what they add to its predictions, and how they are stored."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
@@ -56,11 +56,12 @@ class Structure:
     inner_labels: Sequence[str]
     reach: int  # how many passages apart a relation's spans may be
     projection: Projection
+    habits: Counter[int]  # for inner spans
 
     def __post_init__(self) -> None:
         of_spans = [kind for kind in self.scheme.relation_types if not kind.of_document]
         of_documents = [kind for kind in self.scheme.relation_types if kind.of_document]
-        self.inner = InnerSpans(self.inner_labels) if self.inner_labels else None
+        self.inner = InnerSpans(self.inner_labels, self.habits) if self.inner_labels else None
         self.attributes = SpanAttributes(self.scheme.attributes) if self.scheme.attributes else None
         self.relations = SpanRelations(of_spans, self.reach) if of_spans else None
         self.document_relations = DocumentRelations(of_documents) if of_documents else None
@@ -137,6 +138,7 @@ class Structure:
         """As safetensors. Its description is JSON, in an array of bytes."""
         description = {"scheme": asdict(self.scheme), "inner_labels": self.inner_labels, "reach": self.reach}
         arrays = {"description": np.frombuffer(json.dumps(description, default=sorted).encode(), np.uint8)}
+        arrays["habits"] = np.array(sorted(self.habits.items()), np.uint32).reshape(-1, 2)
         parts = {"projection": self.projection} | {name: head.classifier for name, head in self.heads.items()}
         for name, part in parts.items():
             arrays |= {f"{name}.{key}": np.ascontiguousarray(array) for key, array in vars(part).items()}
@@ -147,7 +149,8 @@ class Structure:
         arrays = safetensors.numpy.load(data)
         description = json.loads(arrays["description"].tobytes())
         projection = Projection(*(arrays[f"projection.{field.name}"] for field in fields(Projection)))
-        structure = cls(_scheme(**description["scheme"]), description["inner_labels"], description["reach"], projection)
+        scheme, habits = _scheme(**description["scheme"]), Counter(dict(arrays["habits"].tolist()))
+        structure = cls(scheme, description["inner_labels"], description["reach"], projection, habits)
         for name, head in structure.heads.items():
             head.classifier = Classifier(*(arrays[f"{name}.{field.name}"] for field in fields(Classifier)))
         return structure

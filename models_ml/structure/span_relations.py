@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,15 @@ MOST_PARTNERS = 20  # a span is paired with so many of the later ones that a typ
 FURTHEST = 100  # spans ahead, among which those are looked for
 LONGEST_REACH = 3  # passages ahead
 COMMON = 0.98  # of the relations, the share that the reach is to take in
+NEGLIGIBLE = 0.001
 
 MarkPair = tuple[int, int]  # numbers in a stretch's marks, the earlier first
+
+
+class Decision(NamedTuple):
+    passages: tuple[int, int]  # of its head and its tail
+    relation: Relation | None  # None if it is too unlikely to suggest
+    doubt: float  # the chance that this is the wrong decision
 
 
 class SpanRelations(Head[MarkPair]):
@@ -57,35 +65,30 @@ class SpanRelations(Head[MarkPair]):
                 answers.append(self._questions.answers(ends, (first.label, second.label), links, unknown))
             yield Lesson(stretch, pairs, np.array(answers, np.int8))
 
+    def asked(self, stretch: Stretch, candidate: MarkPair) -> Sequence[bool]:
+        first, second = candidate
+        return self._questions.fitting(stretch.marks[first].label, stretch.marks[second].label)
+
     def describe(self, stretch: Stretch, candidates: Sequence[MarkPair]) -> Examples:
         ranges = [pair_ranges(stretch.marks[first], stretch.marks[second]) for first, second in candidates]
         return Examples([pair_features(stretch, *pair) for pair in candidates], stretch.pooled(ranges))
 
-    def predict(
-        self, document: Document, excerpts: Sequence[Excerpt]
-    ) -> Iterator[tuple[tuple[int, int], Relation | None, float]]:
-        """For what is at all likely: its head's and tail's passages, the relation if it is to be suggested, and the
-        chance that this decision is wrong. A relation is no surer than its spans.
-        """
+    def predict(self, document: Document, excerpts: Sequence[Excerpt]) -> Iterator[Decision]:
+        """A relation is no surer than its spans."""
         for stretch, pairs in self.stretches(document, excerpts):
-            sharing = Counter(mark.span.range for mark in stretch.marks)
-            for pair, chances in zip(pairs, self.chances(stretch, pairs).tolist(), strict=True):
-                first, second = (stretch.marks[number] for number in pair)
-                fitting = self._questions.fitting(first.label, second.label)
-                both_spans = _sureness(first) * _sureness(second)
-                for (kind, backwards), fits, chance in zip(self._questions.all, fitting, chances, strict=True):
-                    if not fits:
-                        continue
-                    head, tail = (second, first) if backwards else (first, second)
-                    if (confidence := chance * both_spans) < self.threshold:
-                        yield (head.passage, tail.passage), None, confidence
-                        continue
-                    head_label, tail_label = (
-                        end.label if sharing[end.span.range] > 1 else None for end in (head, tail)
-                    )
-                    ends = head.span.range, tail.span.range
-                    relation = Relation(*ends, kind.name, head_label, tail_label, rounded(confidence))
-                    yield (head.passage, tail.passage), relation, 1 - confidence
+            marks, chances = stretch.marks, self.chances(stretch, pairs)
+            sharing = Counter(mark.span.range for mark in marks)
+            for row, column in np.argwhere(chances > NEGLIGIBLE).tolist():
+                (first, second), (kind, backwards) = pairs[row], self._questions.all[column]
+                head, tail = (marks[second], marks[first]) if backwards else (marks[first], marks[second])
+                confidence = float(chances[row, column]) * _sureness(head) * _sureness(tail)
+                if confidence < self.threshold:
+                    yield Decision((head.passage, tail.passage), None, confidence)
+                    continue
+                head_label, tail_label = (end.label if sharing[end.span.range] > 1 else None for end in (head, tail))
+                ends = head.span.range, tail.span.range
+                relation = Relation(*ends, kind.name, head_label, tail_label, rounded(confidence))
+                yield Decision((head.passage, tail.passage), relation, 1 - confidence)
 
 
 def _sureness(mark: Mark) -> float:

@@ -1,5 +1,6 @@
 """Train the heads for relations, attributes and inner spans, on the token vectors of a trained tagger."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -9,20 +10,21 @@ import torch
 from numpy.typing import NDArray
 
 from models_ml.corpus import Document, Place, places_in
-from models_ml.neural.heads.fitting import MEMBERS, Exercises, fit_classifier
+from models_ml.neural.heads.fitting import Exercises, fit_classifier
 from models_ml.progress import Progress
 from models_ml.structure.classifier import UNKNOWN, YES, hashed
 from models_ml.structure.features import Features
-from models_ml.structure.head import Head, Lesson
+from models_ml.structure.habits import count_habits
+from models_ml.structure.head import BLOCK, Head, Lesson
 from models_ml.structure.model import ShortVectors, Structure
 from models_ml.structure.projection import Projection
 from models_ml.structure.span_relations import reach_of
 from models_ml.structure.syllabus import Syllabus
 
-SHORT_SIZE = 256  # of a token's vector
+SHORT_SIZE = 192  # of a token's vector
 MEASURED_TOKENS = 5000
 # A head learns from every candidate with a yes, and from as many others as its time allows beside the tagger's.
-CANDIDATES_A_TOKEN, FEWEST_CANDIDATES, MOST_CANDIDATES = 0.2, 1500, 40_000
+CANDIDATES_A_TOKEN, FEWEST_CANDIDATES, MOST_CANDIDATES = 0.6, 4000, 50_000
 STEP = "Training relations, attributes and inner spans"
 
 ReadVectors = Callable[[Sequence[Place]], Sequence[NDArray[Any]]]
@@ -38,7 +40,10 @@ def train_heads(
     projection = _projection(read(places[:: tokens // MEASURED_TOKENS + 1]))
     of_spans = [kind for kind in syllabus.scheme.relation_types if not kind.of_document]
     reach = reach_of(documents, of_spans) if of_spans else 0
-    structure = Structure(syllabus.scheme, sorted(syllabus.inner), reach, projection)
+    habits: Counter[int] = Counter()
+    for document in documents if syllabus.inner else ():
+        habits.update(count_habits(document, document.passages))
+    structure = Structure(syllabus.scheme, sorted(syllabus.inner), reach, projection, habits)
     gold = {(at, number): documents[at].passages[number].gold or [] for at, number in places}
     excerpts = ShortVectors(projection, read).excerpts(gold)
     budget = int(np.clip(CANDIDATES_A_TOKEN * tokens, FEWEST_CANDIDATES, MOST_CANDIDATES))
@@ -46,7 +51,7 @@ def train_heads(
         lessons = [lesson for at, own in excerpts.items() for lesson in head.lessons(documents[at], own)]
         if any((lesson.answers == YES).any() for lesson in lessons):
             exercises = _exercises(head, lessons, budget, np.random.default_rng(seed))
-            head.classifier = fit_classifier(exercises, effort, partial(progress, STEP))
+            head.classifier = fit_classifier(exercises, budget // 4, effort, partial(progress, STEP))
         else:  # every example lies beyond its limits
             structure.leave_out(name)
     return structure
@@ -71,9 +76,8 @@ def _exercises(head: Head[Any], lessons: list[Lesson[Any]], budget: int, random:
     yes_share = min(1.0, MOST_CANDIDATES / positives)
     no_share = min(1.0, max(budget - positives, min(positives, MOST_CANDIDATES)) / max(1, negatives))
     features: list[Features] = []
-    folds: list[NDArray[np.int64]] = []
-    vectors, answers, weights = [], [], []
-    is_few = len(lessons) < 2 * MEMBERS
+    vectors, answers, weights, blocks = [], [], [], []
+    numbers: dict[tuple[int, int], int] = {}
     while lessons:
         lesson = lessons.pop()
         shares = np.where((lesson.answers == YES).any(1), yes_share, no_share)
@@ -81,14 +85,16 @@ def _exercises(head: Head[Any], lessons: list[Lesson[Any]], budget: int, random:
         if not len(taken):
             continue
         examples = head.describe(lesson.stretch, [lesson.candidates[number] for number in taken.tolist()])
-        # A lesson's candidates share much, so they share a fold unless there are too few lessons to fill the folds.
-        folds.append(len(features) + np.arange(len(taken)) if is_few else np.full(len(taken), len(folds)))
+        block = id(lesson.stretch.document), lesson.stretch.excerpts[0].number // BLOCK
+        blocks.append(numbers.setdefault(block, len(numbers)))
         features += examples.features
         vectors.append(examples.vectors.astype(np.float16))
         answers.append(lesson.answers[taken])
         weights.append(1 / shares[taken])
     keys, strengths = hashed(features)
-    return Exercises(keys, strengths, _joined(vectors), _joined(answers), _joined(weights), _joined(folds) % MEMBERS)
+    return Exercises(
+        keys, strengths, _joined(vectors), _joined(answers), _joined(weights), list(map(len, answers)), blocks
+    )
 
 
 def _joined(parts: Sequence[NDArray[Any]]) -> torch.Tensor:
