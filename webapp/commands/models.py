@@ -1,7 +1,6 @@
 """Commands that train and use a model folder, with no database."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,14 +9,14 @@ import click
 
 from models_ml.active.chart import Mark, curve_svg
 from models_ml.active.strategies import DEFAULT_STRATEGY, STRATEGIES
+from models_ml.commands.common import EXISTING, progress_bars, with_bar
+from models_ml.commands.reading import Reader, input_file
 from models_ml.errors import BynameError, Problem
-from models_ml.formats.dialects import jsonl
 from models_ml.settings import HEADS, MODELS, STARTER_GRAPH, Settings
 from models_ml.suggesters.matchers import Matcher
 from models_ml.wording import counted
-from webapp.commands.common import EXISTING, progress_bars, vector_cache, with_bar, write_out
+from webapp.commands.common import vector_cache
 from webapp.commands.matching import Matching, matchers_from, matching_options
-from webapp.commands.reading import Reader, input_file
 from webapp.paths import data_dir
 
 if TYPE_CHECKING:
@@ -167,16 +166,6 @@ def _taggers(source: str | None, renamed: Sequence[str]) -> "dict[str, Pretraine
 
     labels = {own.strip(): wanted.strip() for own, _, wanted in (given.partition("=") for given in renamed)}
     return {"the tagger": load_tagger(source, labels, vector_cache())}
-
-
-@click.command()
-@click.argument("folder", metavar="DIR", type=EXISTING)
-@input_file
-def tag(folder: Path, file: Path, reader: Reader) -> None:
-    """Print each record of FILE with the spans that the model in DIR finds."""
-    from models_ml.neural.folders import load
-
-    write_out(jsonl.write(load(folder, vector_cache()).tag(reader.good_records(file)), Counter()))
 
 
 @click.command()
