@@ -94,7 +94,9 @@ class Desk:
 
     def is_finished_by_others(self, standing: TypeStanding) -> bool:
         """It has all the opinions that it wants, and none is theirs. One more could only put it into conflict."""
-        return bool(standing.accepted) and self.is_closed(standing) and self.viewer.pk not in standing.accepted
+        if standing.ruling or self.viewer.pk in standing.accepted:
+            return False
+        return bool(standing.accepted) and self.is_closed(standing)
 
     def word_shown(self, standing: TypeStanding) -> Word | None:
         """As `visible_work`: their own, or what was imported. A reviewer sees the gold, where no more is wanted."""
@@ -105,23 +107,24 @@ class Desk:
         return own or (gold if gold and not gold.opinion.name else None)
 
     def shown(self, standing: TypeStanding) -> tuple[ReviewState, tuple[Link, ...]]:
+        """A reviewer who has no draft begins to settle a conflict from what its sides share."""
         word = self.word_shown(standing)
-        is_draft = word is not None and word.opinion.status == DRAFT
-        if standing.conflict and self.project.can_review:
-            return "conflict", word.links if word and is_draft else standing.known_links
-        if word is None and standing.partial and not standing.partial.opinion.name:
-            return self._state(standing, word), standing.partial.links
-        return "draft" if is_draft else self._state(standing, word), word.links if word else ()
+        state, partial_word = self._state(standing, word), standing.partial
+        if state == "conflict" and not (word and word.opinion.status == DRAFT):
+            return state, standing.known_links
+        if word is None and partial_word and not partial_word.opinion.name:
+            return state, partial_word.links
+        return state, word.links if word else ()
 
     def _state(self, standing: TypeStanding, word: Word | None) -> ReviewState:
-        if standing.ruling:
-            return (
-                "accepted"
-                if word and word.opinion.annotator == self.viewer.pk and word is standing.ruling
-                else "settled"
-            )
-        if self.viewer.pk in standing.accepted:
-            return "accepted"
+        if standing.conflict and self.project.can_review:
+            return "conflict"
         if self.is_finished_by_others(standing):
             return "finished"
+        if word and word.opinion.status == DRAFT:
+            return "draft"
+        if standing.ruling:
+            return "accepted" if word is standing.ruling and word.opinion.annotator == self.viewer.pk else "settled"
+        if self.viewer.pk in standing.accepted:
+            return "accepted"
         return "imported" if word else "unreviewed"

@@ -6,12 +6,10 @@ from functools import partial
 
 from annotator.queries.corpus import Reader
 from annotator.queries.document_entities import DocumentEntities, LabelKeys
-from annotator.queries.document_types import document_types
 from annotator.queries.register_records import EntityNamer, grouped_by_name
 from annotator.store.corpus import StoredDocument
 from annotator.store.document_links import Link
 from annotator.store.document_settling import Word
-from annotator.store.vocabulary import vocabulary_now
 from models_ml.records import Layer, Pair, Record, Relation, Span
 
 NO_MENTION = "relations of a whole document with an entity that has no mention among the spans"
@@ -25,10 +23,9 @@ class DocumentRelater:
 
     def __init__(self, reader: Reader, namer: EntityNamer | None = None) -> None:
         self._reader, self._namer = reader, namer
-        vocabulary = vocabulary_now(reader.project.pk)
-        self.types = document_types(vocabulary)
-        # A file may use one name for both kinds, and then a type of spans has links too.
-        self._declared = vocabulary.declared.types
+        # With the types of spans, since a file may use one name for both kinds.
+        self._declared = {str(reader.relation_ids[one.name]): one for one in reader.scheme.relation_types}
+        self.types = {key: declared for key, declared in self._declared.items() if declared.of_document}
 
     def complete(
         self,
@@ -83,7 +80,7 @@ class DocumentRelater:
         if record.relations is None:
             if not links and not reviewed:
                 return False
-            of_spans = (row.name for row in self._declared.values() if not row.of_document)
+            of_spans = (declared.name for declared in self._declared.values() if not declared.of_document)
             record.unknown_relations |= {name: list(record.reviewed_ranges()) for name in of_spans}
         for key in (key for key in self.types if key not in reviewed):
             record.unknown_relations[self.types[key].name] = [(0, len(record.text))]

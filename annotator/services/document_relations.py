@@ -41,10 +41,9 @@ def save_relations(desk: Desk, submission: DocumentSubmission) -> None:
         standing = standing_of(desk)
         seen = desk.claims(link for opinion in desk.history(standing) for link in opinion.links)
         types = _reviewed_for(desk, submission)
-        last = standing.last_of(annotator.pk)
-        is_ruling = _is_ruling(desk, standing, submission, types)
-        if last and submission.revision == last.number - 1 and _is_repeat(desk, last, submission, types):
+        if _is_repeat(desk, standing, submission, types):
             return
+        is_ruling = _is_ruling(desk, standing, submission, types)
         _check_not_stale(desk, standing, submission, types, is_ruling)
         claims = _claims_in(desk, submission)
         _check_new(desk, claims, set(seen.values()))
@@ -132,8 +131,12 @@ def _new_link(desk: Desk, claim: Claim) -> Link:
     return link if desk.types[claim.type].directed else link.undirected()
 
 
-def _is_repeat(desk: Desk, last: DocumentOpinion, submission: DocumentSubmission, types: frozenset[str]) -> bool:
+def _is_repeat(desk: Desk, standing: DocumentStanding, submission: DocumentSubmission, types: frozenset[str]) -> bool:
     """Whether this very request has been saved, and only its reply was lost."""
+    # An import that is hidden, or was undone, leaves a gap in the numbers.
+    numbers = sorted([0, *(opinion.number for opinion in standing.opinions if opinion.annotator == desk.viewer.pk)])
+    if (last := standing.last_of(desk.viewer.pk)) is None or submission.revision != numbers[-2]:
+        return False
     if last.from_file or (last.status, last.reviewed_for) != (submission.status, types):
         return False
     if submission.final and submission.status == ACCEPTED and not last.final:

@@ -19,7 +19,8 @@ export function listenToPanelKeys(panel) {
     ArrowDown: (target) => move(target, 1),
     ArrowUp: (target) => move(target, -1),
     ArrowRight: (target) => panel.showMention(target.dataset.name ?? ""),
-    Enter: (_, event) => panel.accept(event.shiftKey),
+    a: () => panel.accept(false),
+    Enter: () => panel.accept(true),
     Escape: (target) => panel.cancel() || target.blur(),
     x: remove,
     Delete: remove,
@@ -31,8 +32,7 @@ export function listenToPanelKeys(panel) {
     const [target, name] = [targetOf(event), nameOf(event)];
     if (name !== "?") event.stopPropagation();
     if (isComposing(event) || event.altKey || ((event.ctrlKey || event.metaKey) && name !== "z")) return;
-    // Enter accepts from an entity or a relation, as it does from a span. On any other control it presses that.
-    if (name === "Enter" && !event.shiftKey && target !== root && !target.closest("#whole-links, #whole-entities")) return;
+    if (name === "Enter" && !event.shiftKey) return; // it presses the button that has the focus
     const chosen = panel.choices.find((link) => panel.work.types.some(({ id, key }) => id === link.type && key === name));
     if (!chosen && !Object.hasOwn(commands, name)) return;
     event.preventDefault();

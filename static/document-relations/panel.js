@@ -10,6 +10,7 @@ import { keyOf, linksOf, possibleLinks } from "./links.js";
 import { WholeWork } from "./work.js";
 
 const BUSY = "Nothing was changed, since a save is on its way.";
+const NOBODY = "(nobody)"; // as an assignee
 const PAUSE = 250; // milliseconds after a passage is saved, in which more may follow
 
 export class RelationsPanel {
@@ -35,6 +36,12 @@ export class RelationsPanel {
     this.work.onChange = () => page.states.sync(); // which has it drawn, with the page's bar
     this.#listen();
     this.refresh(0);
+    // A page may have been left while its save was on its way.
+    for (const [, { document, title }] of drafts.entries) {
+      if (document === subject.document) continue;
+      const left = new WholeWork({ document, title }, page.api, drafts, () => page.states.flush());
+      left.send().then(() => page.states.sync());
+    }
   }
 
   #listen() {
@@ -44,6 +51,10 @@ export class RelationsPanel {
     byId("whole-undo").addEventListener("click", () => this.undo());
     byId("whole-next").addEventListener("click", () => this.goOn());
     byId("whole-history").addEventListener("toggle", () => this.#loadHistory());
+    // The page takes the focus from a button that is clicked. It must stay here, or the next key would edit a span.
+    root.addEventListener("click", (event) => {
+      if (!root.contains(document.activeElement)) this.#focus(targetOf(event).closest(".choices [data-name]")?.getAttribute("data-name") ?? "");
+    });
     for (const kind of ["focusin", "pointerover"]) root.addEventListener(kind, (event) => this.#highlight(targetOf(event)));
     root.addEventListener("pointerleave", () => this.#highlight(document.activeElement));
     root.addEventListener("focusout", (event) => this.#highlight(/** @type {Element | null} */ (event.relatedTarget)));
@@ -118,6 +129,7 @@ export class RelationsPanel {
     const [sentence, isThere] = [sentenceOf(link, this.work.types), this.work.has(link)];
     this.cancel();
     this.#report(isThere || this.work.add(link), isThere ? `That is there already: ${sentence}.` : `Added ${sentence}.`);
+    if (!isThere) byId("whole-relations").scrollTop = byId("whole-links").offsetHeight;
   }
 
   /** @param {WholeLink} link */
@@ -131,7 +143,7 @@ export class RelationsPanel {
 
   /** What accepting would do besides saving, if the person must mean that. */
   get #consequence() {
-    const states = this.work.types.map(({ state }) => state);
+    const states = this.work.typesToAccept.map(({ state }) => state);
     if ("reviews" in this.root.dataset) return states.some((state) => ["conflict", "finished", "settled"].includes(state)) ? "settle" : null;
     return states.includes("finished") ? "add" : null;
   }
@@ -146,14 +158,21 @@ export class RelationsPanel {
     this.work.accept({ final: consequence === "settle", if_wanted: !consequence })?.then(() => this.#loadHistory());
   }
 
-  /** To the next document whose relations want this person's review, or else the first. */
+  /** To the next document whose relations want this person's review, or else the first. Their own come before all. */
   async goOn() {
-    const { api } = this.page;
-    for (const after of [this.work.subject.document, 0]) {
-      const reply = await api.persist("GET", `${api.project}documents/?relations=unreviewed&limit=1&after=${after}`);
-      if (reply.status !== 200) return this.say(reasonOf(reply));
-      const next = reply.data.results[0]?.document_id;
-      if (next && next !== this.work.subject.document) return location.assign(`/documents/${next}/`);
+    const { page, work } = this;
+    const wasSending = work.draft?.sending;
+    await work.send();
+    if (wasSending && work.draft) return; // it was refused
+    const { assignee } = this.root.dataset;
+    for (const whose of assignee ? [assignee, NOBODY] : [""]) {
+      for (const after of [work.subject.document, 0]) {
+        const query = new URLSearchParams({ relations: "unreviewed", limit: "1", after: `${after}`, assignee: whose });
+        const reply = await page.api.persist("GET", `${page.api.project}documents/?${query}`);
+        if (reply.status !== 200) return this.say(reasonOf(reply));
+        const next = reply.data.results[0]?.document_id;
+        if (next && next !== work.subject.document) return location.assign(`/documents/${next}/`);
+      }
     }
     this.say("No other document waits for you to review its relations.");
   }
@@ -268,16 +287,17 @@ export class RelationsPanel {
     fill(byId("whole-caution"), caution, " ", work.isOvertaken && button("Keep my draft", () => work.keepDraft(), { "data-name": "keep" }));
     byId("whole-caution").hidden = !caution;
     const consequence = this.#consequence;
-    const text = consequence ? { settle: "Settle as shown", add: "Add my opinion" }[consequence] : work.links.length ? "Accept relations" : "Accept: there are none";
-    fill(byId("whole-accept"), `${text} `, element("kbd", {}, consequence ? "Shift+Enter" : "Enter"));
+    const plain = work.links.length ? "Accept relations" : "Accept: there are none";
+    const text = consequence ? { settle: "Settle as shown", add: "Add my opinion" }[consequence] : plain;
+    fill(byId("whole-accept"), `${text} `, element("kbd", {}, consequence ? "Shift+Enter" : "A"));
     byId("whole-undo").setAttribute("aria-disabled", `${!work.canUndo}`);
     fill(byId("whole-discard"), draft && !draft.sending && button("Discard my draft", () => work.discard(), { "data-name": "discard" }));
   }
 }
 
 /** @param {WholeWork} work @param {boolean} isReviewer */
-function cautionOn({ draft, types, isOvertaken }, isReviewer) {
-  const states = types.map(({ state }) => state);
+function cautionOn({ draft, typesToAccept, isOvertaken }, isReviewer) {
+  const states = typesToAccept.map(({ state }) => state);
   if (draft?.reason) return `This was not saved. ${draft.reason}`;
   if (isOvertaken) return "These relations were saved elsewhere since your draft was made.";
   if (states.includes("conflict")) return "Annotators disagree. Take someone’s relations, or edit those that they share, and settle it.";

@@ -4,13 +4,16 @@
 import { reasonOf } from "../review/api.js";
 import { keyOf, linksOf, relationOf, upToDate } from "./links.js";
 
+const DONE = ["accepted", "finished", "settled"];
+
 export class WholeWork {
   /** As the server last gave it. @type {WholeView | null} */
   view = null;
   /** @type {WholeLink[][]} */
   #earlier = [];
   #requests = 0;
-  #isSending = false;
+  /** @type {Promise<void> | null} */
+  #sending = null;
   onChange = () => {};
 
   /**
@@ -60,6 +63,15 @@ export class WholeWork {
     return Boolean(draft && view && !draft.sending && (draft.revision !== view.revision || draft.ruling !== view.ruling));
   }
 
+  /** What accepting speaks of. It leaves alone a type that needs nothing and was not edited, unless all are such. */
+  get typesToAccept() {
+    /** @type {(links: WholeLink[], type: WholeType) => string} */
+    const said = (links, { id }) => `${links.flatMap((link) => (link.type === id ? keyOf(link, this.types) : [])).sort()}`;
+    const [links, given] = [this.links, this.#given];
+    const types = this.types.filter((type) => !DONE.includes(type.state) || said(links, type) !== said(given, type));
+    return types.length ? types : this.types;
+  }
+
   get canUndo() {
     return this.#earlier.length > 0;
   }
@@ -74,10 +86,10 @@ export class WholeWork {
     return null;
   }
 
-  /** @param {WholeLink[]} links */
-  #keep(links) {
+  /** @param {WholeLink[]} links @param {Partial<WholeDraft>} more */
+  #keep(links, more = {}) {
     const { revision, ruling } = this.draft ?? /** @type {WholeView} */ (this.view);
-    this.draft = { ...this.subject, revision, ruling, types: this.types.map(({ id }) => id), links };
+    this.draft = { ...this.subject, revision, ruling, types: this.types.map(({ id }) => id), links, ...more };
   }
 
   /** Gives false, and changes nothing, while a save is on its way. @param {WholeLink[]} links */
@@ -132,17 +144,21 @@ export class WholeWork {
   /** @param {NonNullable<WholeDraft["sending"]>} sending */
   accept(sending) {
     if (this.draft?.sending || !this.view) return;
-    this.#keep(this.links);
-    this.draft = { .../** @type {WholeDraft} */ (this.draft), sending };
+    const types = this.typesToAccept.map(({ id }) => id);
+    this.#keep(this.links.filter((link) => types.includes(link.type)), { types, sending });
     return this.send();
   }
 
   /** A draft that was accepted, here or before the page was loaded. Sending one twice is harmless. */
-  async send() {
+  send() {
+    return (this.#sending ??= this.#send().finally(() => (this.#sending = null)));
+  }
+
+  async #send() {
     const { draft } = this;
-    if (!draft?.sending || this.#isSending) return;
-    this.#isSending = true;
+    if (!draft?.sending) return;
     await this.spansSaved();
+    await this.load(); // for the entities that those spans have made
     // The server goes by the ids, so a type that is renamed meanwhile is still the same.
     /** @type {(id: number) => string} */
     const nameOf = (id) => this.types.find((type) => type.id === id)?.name ?? `#${id}`;
@@ -158,7 +174,6 @@ export class WholeWork {
       this.#requests++; // an answer that is still on its way is older than this one
       this.view = reply.data;
     } else await this.load();
-    this.#isSending = false;
     // Another tab may have sent it too, and have begun a new draft since.
     if (JSON.stringify(this.draft) !== JSON.stringify(draft)) return this.onChange();
     this.draft = reply.status === 200 ? undefined : { ...draft, sending: undefined, reason: reasonOf(reply) };

@@ -1,5 +1,7 @@
 """Saving the relations of a whole document, alone and in a team, and what becomes of their ends."""
 
+import json
+
 import pytest
 
 from annotator.models import Project
@@ -96,6 +98,7 @@ def test_annotators_work_apart_and_a_reviewer_settles_their_conflict(ada, panel)
     panel.save(LEFT, OWNS, final=True)
     assert "ada has settled" in rae.put(unseen).json()["detail"]
     zed.save()
+    Panel(ada.colleague("kim")).save(if_wanted=True)  # it can do no harm now
     assert (exported(ada), listed(ada, "conflict"), zed.states()) == ([LEFT, OWNS], [], ["settled"] * 2)
 
 
@@ -209,6 +212,13 @@ def test_a_models_suggestions_show_until_they_are_reviewed_and_never_in_blind_te
     project.passages.update(held_out=False)
     panel.save()
     assert panel.shown() == []
+
+
+def test_a_snapshot_holds_them(ada, panel):
+    panel.save(LEFT)
+    snapshot = ada.run(ada.post(f"{ada.base}/snapshots/", {"name": "v1"}))["report"]["snapshot"]
+    frozen = json.loads(b"".join(ada.get(f"{ada.base}/snapshots/{snapshot}/export/jsonl/").streaming_content))
+    assert frozen["relations"] == ada.export()[0]["relations"] != []
 
 
 def test_the_doctor_mends_the_conflicts(ada, panel):

@@ -61,7 +61,7 @@ def test_entities_come_with_accepted_passages_and_are_related_by_keyboard(page, 
     press(page, "Enter", "Enter", "Enter")
     expect(page.locator("#whole-entities li")).to_have_count(3)
     press(page, "Escape", "d", "ArrowDown", "Space")  # from Tarn, which can only be the tail
-    press(page, "ArrowUp", "Space")
+    press(page, "ArrowUp", "Enter")
     shows(page, [LEFT], "Edited, not saved")
     press(page, "Space", "ArrowDown", "ArrowDown", "Space")
     expect(page.locator("#whole-choices li")).to_have_count(2)
@@ -72,7 +72,7 @@ def test_entities_come_with_accepted_passages_and_are_related_by_keyboard(page, 
     shows(page, [OWNS], "Edited, not saved")
     press(page, "z")
     expect(page.locator("#pending")).to_have_text("Relations of 1 document not saved")
-    press(page, "Enter")
+    press(page, "a")
     shows(page, [LEFT, OWNS], "Saved")
     expect(page.locator("#pending")).to_have_text("All saved")
     assert relating.exported() == ["left", "owns"]
@@ -146,3 +146,15 @@ def test_a_reviewer_settles_a_conflict(page, server, join):
     page.get_by_role("button", name="Settle as shown").click()
     shows(page, [LEFT], "Saved")
     assert relating.exported() == ["left"]
+
+
+def test_a_new_type_is_reviewed_without_touching_what_a_colleague_finished(page, server, join):
+    relating = Relating(page, server)
+    relate(page, "Orla Mills", "Tarn")
+    press(page, "a")  # a click leaves the focus in the panel
+    shows(page, [LEFT], "Saved")
+    server.api("POST", f"projects/{relating.project}/relation-types/", {"name": "near", "of_document": True})
+    own = relating.open(join(relating, "uma")[1])
+    own.get_by_role("button", name="Accept: there are none").click()
+    shows(own, [], "Finished by a colleague: left, owns, sues · Saved: near")
+    assert relating.exported() == ["left"] and "unknown_relations" not in server.export(relating.project)[0]
