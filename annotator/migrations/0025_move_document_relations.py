@@ -43,7 +43,8 @@ class Mover:
 
     def move(self, page: list[Any]) -> None:
         imports = {pk: change for pk, change, _ in page}
-        spans, looked = defaultdict(list), defaultdict(dict)
+        spans: dict[int, list[Any]] = defaultdict(list)
+        looked: dict[int, dict[str, list[Any]]] = defaultdict(dict)  # the annotators who looked for relations
         revisions = self.table("Revision").filter(passage__document__in=imports, status="accepted").order_by("pk")
         for pk, change, name, content in revisions.values_list(
             "passage__document", "change_set", "annotator__name", "content"

@@ -95,7 +95,11 @@ class DocumentRelater:
 
     def _add(self, work: Record | Layer, links: Sequence[Link], entities: DocumentEntities) -> bool:
         """A concept needs no mention: corpora relate those that only a composite mention names."""
-        meant, relations, has_entity_ends = entities.find(links), [], False
+        concepts = {span.concept for span in work.spans or ()}
+        ends = (end for link in links for end in (link.head, link.tail))
+        # Grouping takes longer than the rest of an export, and only the register could move a concept that is there.
+        are_as_stored = not self._namer and all(end.concept in concepts or not end.anchor for end in ends)
+        meant, relations, has_entity_ends = {} if are_as_stored else entities.find(links), [], False
         whose = "annotators' own " if isinstance(work, Layer) else ""
         for link in links:
             head, tail = (meant.get(end, end.concept) for end in (link.head, link.tail))
@@ -105,10 +109,9 @@ class DocumentRelater:
                 self._count(whose + ONE_ENTITY)
             else:
                 declared = self._declared[link.type]
-                relations.append(
-                    Relation(*((head, tail) if declared.directed else sorted((head, tail))), declared.name)
-                )
-                has_entity_ends |= not (entities.is_concept(head) and entities.is_concept(tail))
+                head, tail = (head, tail) if declared.directed else sorted((head, tail))
+                relations.append(Relation(head, tail, declared.name))
+                has_entity_ends |= not (are_as_stored or (entities.is_concept(head) and entities.is_concept(tail)))
         work.relations = [*(work.relations or ()), *dict.fromkeys(relations)]
         return has_entity_ends
 

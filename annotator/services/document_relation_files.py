@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from annotator.queries.document_entities import DocumentEntities, LabelKeys
-from annotator.store.document_links import End, Link
+from annotator.store.document_links import Link
 from annotator.store.document_settling import DocumentOpinion, DocumentStanding, TypeStanding, Word
 from models_ml.records import ACCEPTED, SKIPPED, Record, Relation, Span
 
@@ -66,7 +66,8 @@ class FileRelations:
     def statements(self, scheme: FileScheme, standing: DocumentStanding, notes: Counter[str]) -> list[Statement]:
         """A relation that somebody already has is stored as theirs is, so that people who mean the same agree."""
         current = (word for own in standing.types.values() for word in (own.imported, own.ruling, *own.people) if word)
-        earlier = [link for said in (*standing.opinions, *current) for link in said.links]  # the last counts
+        earlier = [link for opinion in standing.opinions for link in opinion.links]
+        earlier += [link for word in current for link in word.links]  # again, since the last counts
         linked = []
         for work in self.works:
             # The importer has counted those whose types it had no room for.
@@ -144,7 +145,8 @@ def opinions_from(
     statements: Sequence[Statement], standing: DocumentStanding, annotators: Mapping[str, int], notes: Counter[str]
 ) -> list[DocumentOpinion]:
     """Of each statement, the types for which it is news and nothing stands in its way. `standing` hears them."""
-    opinions, obstacles = [], set()
+    opinions: list[DocumentOpinion] = []
+    obstacles: set[str] = set()
     named = [one for one in statements if one.annotator and one.status == ACCEPTED]
     for statement in statements:
         spoken_of = statement.reviewed_for.union(link.type for link in statement.links)

@@ -49,7 +49,7 @@ class RelationImport:
         if not speaking:
             return
         documents = self._project.documents.filter(key__in=[str(record.id) for record, _ in speaking])
-        rows = {key: rest for key, *rest in documents.values_list("key", "pk", "text", "change_set")}
+        rows = {row[0]: row[1:] for row in documents.values_list("key", "pk", "text", "change_set")}
         for record, said in speaking:
             document, text, change = rows.get(str(record.id), (0, None, 0))
             if text != record.text:  # the record was rejected

@@ -235,7 +235,7 @@ export class RelationsPanel {
       return linkRow(link, types, { name, show: () => this.showMention(name), remove: () => this.remove(link) });
     });
     fill(byId("whole-links"), ...linkRows);
-    const later = waiting ? `${counted(waiting, "suggestion")} will show once the passages with their mentions are accepted.` : "";
+    const later = waiting && !this.work.draft ? `${counted(waiting, "suggestion")} will show once the passages with their mentions are accepted.` : "";
     byId("whole-note").textContent = `${links.length ? "" : "No relations. "}${later}`;
 
     const [first] = this.#pickedEntities;

@@ -144,7 +144,7 @@ def test_a_reviewer_settles_a_conflict(page, server, join):
     assert_accessible(page)
     page.get_by_role("button", name="Take these").first.click()
     page.get_by_role("button", name="Settle as shown").click()
-    shows(page, [LEFT], "Saved")
+    shows(page, [LEFT], "Saved: left · Finished by a colleague: owns, sues")
     assert relating.exported() == ["left"]
 
 
