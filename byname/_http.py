@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import requests
 import urllib3
 
+from byname._warning import warn
 from models_ml import web
 from models_ml.errors import BynameError
 
@@ -77,6 +78,8 @@ class Connection:
             return
         if "results" not in page:
             raise BynameError(f"{path} gives no list of results.")
+        if page.get("current") is False:
+            warn("The register is still catching up with people's work, so this list may be incomplete.")
         yield from page["results"]
         while (place := page.get("next")) is not None:
             page = self.ask("GET", path, query={**query, "after": place, "offset": place})

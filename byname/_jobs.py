@@ -2,8 +2,6 @@
 
 import sys
 import time
-import traceback
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, Self
@@ -14,6 +12,7 @@ from byname._downloads import save
 from byname._http import Connection, ServerError
 from byname._shapes import Json
 from byname._uploads import AnyPath
+from byname._warning import warn
 from models_ml.errors import BynameError, Problem
 from models_ml.wording import counted
 
@@ -101,21 +100,21 @@ class Job:
             if self.state in ("queued", "running") and timeout is not None and waited > timeout:
                 raise JobError(f"Job {self.id} was still {self.state} after {timeout:g} seconds. It goes on.", self)
             if self.state == "queued" and waited > QUEUED_SECONDS and not has_warned:
-                _warn(f"Job {self.id} is still queued. The workers are busy, or none is running.")
+                warn(f"Job {self.id} is still queued. The workers are busy, or none is running.")
                 has_warned = True
 
     def _mention_problems(self) -> None:
         rejected = self.report.get("rejected")
         if isinstance(rejected, str):  # a training's, which says why its model did not take over
-            _warn(f"The new model did not take over. {rejected}")
+            warn(f"The new model did not take over. {rejected}")
         elif rejected:
             causes = "; ".join([str(problem) for problem in self.problems if not problem.kept][:QUOTED_PROBLEMS])
             message = f"The {self.kind} job left out {counted(rejected, 'record')}, and kept the rest. {causes}"
             if self._strict:
                 raise JobError(message, self)
-            _warn(message)
+            warn(message)
         for remark in self._remarks():
-            _warn(f"The {self.kind} job reports: {remark}")
+            warn(f"The {self.kind} job reports: {remark}")
 
     def _remarks(self) -> Iterator[str]:
         """What it changed, guessed or did not use, short of losing a record."""
@@ -137,9 +136,3 @@ class Job:
             raise JobError(f"Job {self.id} has no file.", self)
         response = self._connection.send("GET", f"jobs/{self.id}/file/", stream_as="identity")
         return save(response, Path(path), as_folder=Path(path).is_dir() or str(path).endswith("/"))
-
-
-def _warn(message: str) -> None:
-    """At the caller's own line. Python shows a warning once for each line, and would hide a second import's."""
-    ours = sum(Path(frame.filename).parent == Path(__file__).parent for frame in traceback.extract_stack())
-    warnings.warn(message, stacklevel=ours + 1)

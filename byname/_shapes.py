@@ -29,6 +29,7 @@ class ImportOptions(TypedDict, total=False):
     label_map: Mapping[str, str | None]
     annotator: str
     known_documents: Literal["keep", "work", "suggestions"]
+    relations_are_reviewed: bool
 
 
 class FileImportOptions(ImportOptions, total=False):
@@ -91,6 +92,8 @@ class DocumentFilters(TypedDict, total=False):
     assignee: str
     label: str
     meta: str
+    relations: Literal["unreviewed", "conflict"]
+    relation_type: str
     order: Literal["oldest", "newest", "title", "longest", "least-done", "most-done"]
 
 
@@ -118,6 +121,8 @@ class ModelRow(TypedDict):
     report: Json
     scores: Json | None
     label_ids: dict[str, int]
+    relation_ids: dict[str, int] | None
+    attribute_ids: dict[str, int] | None
     created: str
 
 

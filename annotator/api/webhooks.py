@@ -56,7 +56,7 @@ def webhooks(request: Request, id: int) -> Response:
     return Response(_with_secret(added), 201)
 
 
-@extend_schema(request=WebhookSerializer, responses=reply(WebhookJson))
+@extend_schema(methods=["GET", "PATCH"], request=WebhookSerializer, responses=reply(WebhookJson))
 @extend_schema(methods=["DELETE"], responses={204: None}, description="With its log, and what it had yet to send.")
 @api_view(["GET", "PATCH", "DELETE"])
 def webhook(request: Request, id: int, webhook_id: int) -> Response:

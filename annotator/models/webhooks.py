@@ -13,7 +13,7 @@ MAX_URL = 2000  # characters
 
 class Event(models.TextChoices):
     PASSAGE_ACCEPTED = "passage.accepted", "Someone accepts a passage, or rules on one"
-    RELATIONS_ACCEPTED = "relations.accepted", "Someone saves the relations of a whole document"
+    RELATIONS_ACCEPTED = "relations.accepted", "Someone accepts the relations of a whole document"
     DOCUMENT_FINISHED = "document.finished", "A save leaves nothing to do in a document"
     CORPUS_CHANGED = "corpus.changed", "An import, a bulk change, a change to a label, an undo or an erasure"
     JOB_FINISHED = "job.finished", "A job is done, fails or is cancelled"

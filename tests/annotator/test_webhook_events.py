@@ -55,6 +55,23 @@ def test_a_document_is_finished_only_with_enough_opinions_and_no_conflict(caller
     assert (ruling["final"], [event for event, _ in rest]) == (True, [] if agree else [FINISHED])
 
 
+def test_a_documents_relations_and_their_type_are_told_of(ada):
+    kind = ada.post(f"{ada.base}/relation-types/", {"name": "near", "of_document": True}).json()
+    spans = [
+        {"start": 0, "end": 4, "label": "LOC", "concept": "a"},
+        {"start": 11, "end": 15, "label": "LOC", "concept": "b"},
+    ]
+    ada.add(TWO_PASSAGES | {"spans": spans})
+    hook, document = Hook(ada), ada.get(f"{ada.base}/documents/7/").json()["document_id"]
+    body = {"revision": 0, "relations": [{"head": "a", "tail": "b", "label": "near"}]}
+    for _ in range(2):
+        assert ada.put(f"/api/v1/documents/{document}/relations/", body).status_code == 200
+    data = {"project": ada.project, "document": 7, "document_id": document, "annotator": "ada"}
+    assert hook.news() == [("relations.accepted", data)]
+    ada.patch(f"{ada.base}/relation-types/{kind['id']}/", {"name": "beside"})
+    assert [data["cause"] for _, data in hook.news()] == ["label"]
+
+
 def test_a_save_that_is_rolled_back_leaves_no_event(ada, monkeypatch):
     ada.add({"text": "Lima grew."})
     hook, passage = Hook(ada), ada.next()

@@ -194,6 +194,15 @@ def test_what_cannot_be_sent_is_refused_before_anything_is(server, project, tmp_
     assert server.requests == []
 
 
+def test_a_list_that_may_be_incomplete_and_a_model_that_did_not_take_over_are_mentioned(server, client, project):
+    server.script += [reply({"results": [{"id": 1}], "next": None, "current": False})]
+    server.script += [reply(JOB | {"state": "done", "report": {"rejected": "It scored worse.", "notes": []}}, 202)]
+    with pytest.warns(match="catching up"):
+        assert list(client.pages("projects/1/entities/")) == [{"id": 1}]
+    with pytest.warns(match="did not take over. It scored worse"):
+        project.train()
+
+
 def test_numpys_numbers_are_sent_as_numbers(server, project):
     server.script.append(reply(JOB, 202))
     span = Span(numpy.int64(0), numpy.int64(4), "LOC", confidence=numpy.float32(0.5))

@@ -107,7 +107,7 @@ def test_files_and_folders_go_with_their_options(project, tmp_path):
 
 def test_predictions_are_pushed_and_replaced(client, project):
     project.import_records([Record("Lima grew.", "n1")])
-    with pytest.warns(match="lacks the labels PLACE"):
+    with pytest.warns(match="lacks the labels PLACE"), pytest.warns(match="left out: 1"):
         project.push_predictions("Old", [Record("Lima grew.", "n1", [Span(0, 4, "PLACE"), Span(5, 9, "ORG")])])
     project.push_predictions("Old", [Record("Lima grew.", "n1", [Span(0, 4, "PLACE")])], label_map={"PLACE": "LOC"})
     (span,) = client.request("POST", f"projects/{project.id}/next/")["spans"]
