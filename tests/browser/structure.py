@@ -20,7 +20,7 @@ ATTRIBUTES = (
 )
 
 # Each arc of the open passage, by the spans that its line really begins and ends on.
-_ARCS = """() => [...document.querySelectorAll("#passage .arc")].map((arc) => {
+ARCS = """() => [...document.querySelectorAll("#passage .arc")].map((arc) => {
   const line = arc.querySelector(".line"), origin = arc.ownerSVGElement.getBoundingClientRect();
   const wordsAt = (length) => {
     const point = line.getPointAtLength(length), x = origin.left + point.x, y = origin.top + point.y;
@@ -115,13 +115,13 @@ class Relating(Review):
 
     def arcs(self):
         """As in `Ada works_for Acme`, with ? after a suggestion and ! after one that is at fault."""
-        return self.page.evaluate(_ARCS)
+        return self.page.evaluate(ARCS)
 
     def chips(self):
         return self.page.evaluate(_CHIPS)
 
     def draws(self, *arcs):
-        self._becomes(_ARCS, sorted(arcs))
+        self._becomes(ARCS, sorted(arcs))
 
     def actions(self):
         """How many keys and buttons have been pressed on this page."""

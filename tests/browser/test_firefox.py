@@ -8,6 +8,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from tests.browser.review import POINT, RECORDER, accept_as
+from tests.browser.structure import ARCS, LABELS, declare, record
 from tests.samples import jsonl
 from tests.services import eventually
 
@@ -97,3 +98,22 @@ def test_the_core_moves(firefox, server):
     person.sees("Saved", "document.getElementById('state')?.textContent")
     names = [TEXT[span["start"] : span["end"]] for span in server.export(pk)[0]["spans"]]
     assert names == ["Harbour Safety Office", "HSO", "New Delhi", "Oslo", "北京"]
+
+
+def test_relations_by_keys_and_by_a_drag(firefox, server):
+    pk = server.project(jsonl(record("[Ada|PER] left [Acme|ORG] in [Oslo|LOC].")), LABELS, "suggested")
+    declare(server, pk)
+    colleague, person = server.colleague(pk, "firefox-relating"), Person(firefox)
+    firefox.get(f"{server.url}/accounts/login/")
+    for cookie in colleague.cookies:
+        firefox.add_cookie({"name": cookie["name"], "value": cookie["value"]})
+    firefox.get(f"{server.url}/projects/{pk}/review/")
+    person.sees("[Ada|PER] left [Acme|ORG] in [Oslo|LOC].")
+    person.press("4", "a")
+    ActionChains(firefox, duration=20).drag_and_drop(*firefox.find_elements(By.CSS_SELECTOR, "mark")[1:]).perform()
+    person.sees(["Acme based_in Oslo", "Ada works_for Acme"], f"({ARCS})()")
+    person.press(Keys.ENTER)
+    assert [relation["label"] for relation in eventually(lambda: server.export(pk))[0]["relations"]] == [
+        "works_for",
+        "based_in",
+    ]

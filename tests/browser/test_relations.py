@@ -112,10 +112,12 @@ def test_suggested_relations_are_reached_by_n_follow_a_correction_and_are_accept
     review.go(review.address)
     review.draws("Ada works_for Acme?", "Bo works_for Nordkai?")
     assert review.chips() == {"Acme": ["closed 60%"]}
-    review.press("n")
+    review.press("l", "n")  # it opens on the least sure span
     expect(page.locator(".arc-label.chosen")).to_have_attribute("data-text", "works_for 40%")
-    review.press("x", "n", "l")
+    review.press("x", "n")
+    expect(page.locator(".arc-label.chosen")).to_have_attribute("data-text", "works_for 90%")
     review.draws("Ada works_for Acme for?")
+    review.focus("Acme for")
     review.press("3")
     review.says("casualties", "will not be saved: it does not fit PER and LOC")
     review.says("casualties", "without “status: closed”")

@@ -90,6 +90,19 @@ def test_a_draft_keeps_them_through_a_split_and_a_join(page, server):
     assert (review.relations(), review.values()) == (["Ada works_for Acme"], PRIVATE)
 
 
+@pytest.mark.parametrize("first", ["the relation", "the span"])
+def test_a_relation_follows_a_suggestion_that_is_corrected_in_another_passage(page, server, first):
+    review = Relating(page, server, "[Ada|PER] spoke. She left [Acme|ORG] Ltd then.")
+    review.go(review.document).focus("Ada")
+    review.relate("Acme", "4")
+    review.press("Enter" if first == "the relation" else "s", "l", "Enter")
+    review.says("pending", "All saved" if first == "the relation" else "1 draft")
+    review.press("b")
+    review.draws("Ada works_for → Acme Ltd")
+    review.press("Enter")
+    assert review.relations() == ["Ada works_for Acme Ltd"]
+
+
 def test_a_reviewer_sees_where_the_sides_differ_and_takes_one(page, server, join):
     review = Relating(page, server, TEXT, annotators_per_passage=2)
     review.leave()

@@ -7,7 +7,7 @@ import { percent } from "../details.js";
 import { joinPairs } from "../paint.js";
 import { SIDES, placeOf } from "./ends.js";
 import { pathThrough, routesOf, xOf } from "./routes.js";
-import { troubleWith } from "./wording.js";
+import { isLeftOut, troubleWith } from "./wording.js";
 
 /** @typedef {{middle: number, top: number, holder?: HTMLElement}} Line `holder` is a piece of text that lies wholly on it */
 
@@ -29,7 +29,7 @@ export const hueOf = (scheme, type) => `--hue: ${HUES[scheme.types.findIndex(({ 
 
 /** What the line and the label of a link have in common. @param {Link} link @param {Scheme} scheme @param {string} kind */
 function lookOf(link, scheme, kind) {
-  const classes = [kind, link.relation.suggested && "suggested", troubleWith(link, scheme) && "faulty"];
+  const classes = [kind, link.relation.suggested && "suggested", troubleWith(link, scheme) && "faulty", isLeftOut(link) && "left-out"];
   return { class: classes.filter(Boolean).join(" "), style: hueOf(scheme, link.relation.label), "data-link": link.key };
 }
 

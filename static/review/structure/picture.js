@@ -18,7 +18,8 @@ export function showValues({ work, marks }, scheme) {
       const [confidence, isDisputed] = [entry(span.attribute_confidences, name), span.disputed?.includes(name)];
       if (!unusual.has(name) && !isDisputed && (confidence ?? 1) >= DOUBTFUL) return [];
       const text = isDisputed ? `${name}?` : `${briefly(name, value)}${percent(confidence)}`;
-      return element("i", { class: confidence !== undefined || isDisputed ? "value suggested" : "value", "data-text": text });
+      const cameWithSpan = span.suggested && work.view.spans.some((old) => old.start === span.start && entry(old.attributes, name) === value);
+      return element("i", { class: confidence !== undefined || isDisputed || cameWithSpan ? "value suggested" : "value", "data-text": text });
     });
     parts.at(-1)?.querySelector(":scope > .tag")?.append(...chips);
   }

@@ -91,8 +91,8 @@ export class Relating {
     reveal(labelOf(key) ?? null);
   }
 
-  /** Selects the next link, beginning with those of the focused span. @param {number} direction */
-  step(direction) {
+  /** It begins with the links of the focused span. */
+  selectNext() {
     const links = this.surroundings.openLinks;
     const focus = this.page.ready?.focus;
     if (!links.length) return this.structure.tell("This passage has no relations.");
@@ -101,7 +101,7 @@ export class Relating {
     const isCurrent = this.selected && links.length === this.#round.length && links.every(({ key }) => this.#round.includes(key));
     if (!isCurrent) this.#round = links.toSorted((a, b) => rank(a) - rank(b)).map(({ key }) => key);
     const at = this.#round.indexOf(this.selected ?? "");
-    this.select(this.#round.at(at < 0 ? Math.min(0, direction) : (at + direction) % links.length) ?? "");
+    this.select(this.#round[(at + 1) % links.length]);
   }
 
   /** Selects a link, and opens a menu of what can be done to it. @param {string} key */

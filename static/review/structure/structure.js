@@ -161,25 +161,27 @@ export class Structure {
     /** @type {Record<string, () => unknown>} */
     const commands = {
       n: () => this.#nextDoubt(),
-      ...(scheme.types.length > 0 && { ".": () => this.#useType(), ",": () => relating.step(1) }),
+      ...(scheme.types.length > 0 && { ".": () => this.#useType(), ",": () => relating.selectNext() }),
       ...(scheme.attributes.length > 0 && { ";": () => this.#offerValues() }),
       ...(selected && {
         r: () => relating.reverse(selected),
         x: () => relating.remove(selected),
         Delete: () => relating.remove(selected),
         Backspace: () => relating.remove(selected),
-        ArrowDown: () => relating.step(1),
-        ArrowUp: () => relating.step(-1),
-        Escape: () => this.#leaveLink(),
+        ArrowDown: () => this.#leaveLink(-1),
+        ArrowUp: () => this.#leaveLink(0),
+        Escape: () => this.#leaveLink(0),
       }),
     };
     return entry(commands, name);
   }
 
-  #leaveLink() {
+  /** Focuses the earlier (0) or later (-1) of the selected link's spans. @param {number} index */
+  #leaveLink(index) {
     const { link } = this.relating;
+    const editor = this.page.ready;
     this.relating.selected = null;
-    this.page.ready?.focusOn([link?.head, link?.tail].find((end) => end?.block === this.surroundings.open)?.span);
+    editor?.focusOn(editor.work.spans.filter((span) => span === link?.head.span || span === link?.tail.span).at(index));
   }
 
   /** The focused span, or nothing and a word on why. @param {string} purpose */

@@ -65,9 +65,14 @@ export function casualties(work, links) {
   return [...relations, ...values, ...incoming];
 }
 
+/** Whether it will be missing from exports, as things are. @type {(link: Link) => boolean} */
+export const isLeftOut = ({ relation, owner, head, tail }) => head.label === null || tail.label === null || Boolean(owner?.work.faultOf(relation));
+
 /** @param {Link} link @param {Scheme} scheme */
-export function troubleWith({ relation, head, tail }, scheme) {
+export function troubleWith(link, scheme) {
+  const { relation, head, tail } = link;
   const gone = [head, tail].find(({ label }) => label === null);
   if (gone) return `exports leave it out while ${quoted(gone.words)} is not a span`;
-  return scheme.fits(relation.label, head.label, tail.label) ? "" : "does not fit these labels";
+  if (scheme.fits(relation.label, head.label, tail.label)) return "";
+  return `does not fit these labels, ${isLeftOut(link) ? "so it will not be saved" : "but is kept"}`;
 }
