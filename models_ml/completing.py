@@ -86,12 +86,16 @@ def _attributes(
     for span in content.spans:
         label = span.label or ""
         values = {name: value for name, value in span.attributes if value != UNSAID}
-        said = {*decided.get((span.range, label), ()), *_said_of(content, span, asked)}
+        meant = decided.get((span.range, label), ())
+        said = {*meant, *_said_of(content, span, asked)}
         known = said | content.known_of(span)
         for other, by_heir in forebears:
             olds = by_heir.get((span.range, merged.get(label, label)), ())
             offered = dict(sorted((item for old in olds for item in old.attributes), key=repr))
-            values |= {name: value for name, value in offered.items() if name not in said and value != UNSAID}
+            for name, value in offered.items():
+                spells_out = value is False and name not in values and name not in meant
+                if value != UNSAID and (name not in said or spells_out):
+                    values[name] = value
             said.update(*(_said_of(other, old, asked) for old in olds))
             known.update(*(other.known_of(old) for old in olds))
         values |= {name: UNSAID for name, one in asked.items() if name not in known and one.applies_to(label)}

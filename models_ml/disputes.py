@@ -9,20 +9,24 @@ from models_ml.records import Range, overlaps
 from models_ml.relations import attached, in_order, labels_by_range, may_fit, with_end_labels
 
 
-def differ(one: Content, other: Content, part: Range, merged: Mapping[str, str]) -> bool:
+def differ(
+    one: Content, other: Content, part: Range, merged: Mapping[str, str], ignored: frozenset[str] = frozenset()
+) -> bool:
     """On that range, which both cover. `merged` maps each label that was merged away to the one in its place."""
-    if not one.coverage[0].scheme or not other.coverage[0].scheme:
+    schemes = one.coverage[0].scheme, other.coverage[0].scheme
+    if not all(schemes):
         return False
-    return _differ_on_attributes(one, other, part, merged) or _differ_on_relations(one, other, part, merged)
-
-
-def _differ_on_attributes(one: Content, other: Content, part: Range, merged: Mapping[str, str]) -> bool:
-    asked, also_asked = ({attribute.name for attribute in work.coverage[0].scheme.attributes} for work in (one, other))
-    for name in asked & also_asked:
-        own, others = (_values(work, name, part, merged) for work in (one, other))
-        if any(others.get(place, value) != value for place, value in own.items()):
+    asked, also_asked = ({attribute.name for attribute in scheme.attributes} for scheme in schemes)
+    for name in (asked & also_asked) - ignored:
+        own_values, other_values = (_values(work, name, part, merged) for work in (one, other))
+        if any(other_values.get(place, value) != value for place, value in own_values.items()):
             return True
-    return False
+    own, others = _claims(one, other, part, merged), _claims(other, one, part, merged)
+    return any(
+        claim.label not in ignored and not any(_is_alike(claim, rival, part) for rival in unmatched)
+        for claims, unmatched in ((own - others, others - own), (others - own, own - others))
+        for claim in claims
+    )
 
 
 def _values(work: Content, name: str, part: Range, merged: Mapping[str, str]) -> dict[Place, str | bool]:
@@ -33,15 +37,6 @@ def _values(work: Content, name: str, part: Range, merged: Mapping[str, str]) ->
         if span.label and overlaps(span.range, part) and (value := work.value_of(span, name)) is not None
     ]
     return dict(sorted(values, key=repr))
-
-
-def _differ_on_relations(one: Content, other: Content, part: Range, merged: Mapping[str, str]) -> bool:
-    own, others = _claims(one, other, part, merged), _claims(other, one, part, merged)
-    return any(
-        not any(_is_alike(claim, rival, part) for rival in rivals - claims)
-        for claims, rivals in ((own, others), (others, own))
-        for claim in claims - rivals
-    )
 
 
 class _Claim(NamedTuple):

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from annotator.models import ChangeSet, Passage
+from annotator.models.document_relations import DocumentSuggestion
 from annotator.models.projects import Declaration
 from annotator.queries.document_queue import whose_work_has
 from annotator.services.scheme_rules import LABEL_LISTS, set_choices
 from annotator.store import changes, scheme, suggestions
+from annotator.store.document_links import unpack_links
 from annotator.store.vocabulary import vocabulary_now
 from models_ml.content import UNSAID, Content
 
@@ -32,6 +34,10 @@ class Undeclaring:
         self._used |= changes.declared_ever_in(elsewhere.exclude(document__change_set=self._change))
         offered = suggestions.outside_import(self._project.pk, self._change.pk)
         self.keep_what_is_in(one.content for one in offered if one.id not in own_suggestions)
+        of_imports = DocumentSuggestion.objects.filter(change_set__project=self._project, change_set__complete=True)
+        others = of_imports.exclude(change_set__in=[one for one in (self._change, addition) if one])
+        for links in others.values_list("links", flat=True).iterator():
+            self._used.update((link.type, "") for link in unpack_links(links))
 
     def keep_what_is_in(self, contents: Iterable[Content]) -> None:
         for content in contents:

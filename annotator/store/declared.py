@@ -96,6 +96,11 @@ class Declared:
         """The attributes in use, by key."""
         return {key: row for key, row in self.rows.items() if not row.is_relation_type and not row.retired}
 
+    @cached_property
+    def deleted(self) -> frozenset[str]:
+        """Their keys."""
+        return frozenset(key for key, row in self.rows.items() if row.retired and not row.is_hidden)
+
     @property
     def has_had_relation_types(self) -> bool:
         """A deleted one may come back."""
@@ -166,10 +171,10 @@ class Declared:
         return frozenset(allowed.union(key for key, into in self.merged.items() if into in allowed))
 
     def unpacked(self, packed: Iterable[list[Any]]) -> Scheme:
-        """From `pack_scheme`. Each has the labels that it had then, and is otherwise as it is now, unless deleted."""
+        """From `pack_scheme`. Each has the labels that it had then, and is otherwise as it is now."""
         types, attributes = [], []
         for pk, *labels in packed:
-            if (row := self.rows.get(str(pk))) is None or (row.retired and not row.is_hidden):
+            if (row := self.rows.get(str(pk))) is None:  # it went with an import that failed
                 continue
             if row.is_relation_type:
                 types.append(RelationType(str(pk), row.directed, frozenset(labels[0]), frozenset(labels[1])))

@@ -153,7 +153,8 @@ def opinion_from(row: Sequence[Any], vocabulary: Vocabulary) -> Opinion:
     pk, annotator, name, status, packed, label_set, pairs_reviewed, final, from_file, act, copy_of, number = row
     labels, scheme = vocabulary.sets[label_set], vocabulary.set_schemes[label_set]
     content = unpack(json.loads(packed), labels, bool(pairs_reviewed), scheme)
-    return Opinion(annotator, name, status, content, bool(final), bool(from_file), pk, act or pk, copy_of, number)
+    place = pk, act or pk, copy_of, number
+    return Opinion(annotator, name, status, content, bool(final), bool(from_file), *place, vocabulary.declared.deleted)
 
 
 def read(

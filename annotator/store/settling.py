@@ -5,7 +5,7 @@ a join, each half is a stretch that is settled by itself, until people have save
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -32,12 +32,11 @@ class Opinion:
     act: int = 0
     copy_of: int | None = None
     number: int = 0
+    deleted: frozenset[str] = frozenset()  # the project's relation types and attributes that were, when it was read
 
     def carried(self, content: Content) -> "Opinion":
         """A copy that says this instead, and stands exactly where the original does."""
-        return Opinion(
-            self.annotator, self.name, self.status, content, self.final, self.from_file, act=self.act, copy_of=self.id
-        )
+        return replace(self, content=content, id=0, copy_of=self.id, number=0)
 
 
 @dataclass(slots=True)
@@ -208,7 +207,10 @@ def _agree(people: Sequence[Opinion], part: Range, merged: Mapping[str, str]) ->
     """On the spans, and on each relation type and attribute that any two of them have both reviewed."""
     if len({word.content.claims(part, merged) for word in people}) > 1:
         return False
-    return not any(differ(one.content, other.content, part, merged) for one, other in combinations(people, 2))
+    pairs = combinations(people, 2)
+    return not any(
+        differ(one.content, other.content, part, merged, one.deleted | other.deleted) for one, other in pairs
+    )
 
 
 def _withhold_cut_spans(standing: Standing, groups: Sequence[Sequence[Stretch]]) -> None:

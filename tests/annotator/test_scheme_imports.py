@@ -33,10 +33,11 @@ def with_values(*values, key="n1", name="size"):
 
 
 def test_they_allow_the_labels_and_choices_that_were_met(ada):
-    report = ada.add(RECORD, with_values("big", "small", "small", key="n2"))["report"]
+    report = ada.add(RECORD)["report"]
+    ada.add(with_values("big", "small", "small", key="n2"))
     assert (report["relation_types_added"], report["attributes_added"]) == (
         ["owns", "left"],
-        ["listed", "status", "size"],
+        ["listed", "status"],
     )
     known, org, loc = declared(ada), label_id(ada, "ORG"), label_id(ada, "LOC")
     assert (known["left"]["heads"], known["left"]["tails"], known["listed"]["labels"]) == ([org], [loc], [org])
@@ -44,6 +45,7 @@ def test_they_allow_the_labels_and_choices_that_were_met(ada):
     assert (known["status"]["choices"], known["status"]["default"]) == (["unspecified", "private"], "unspecified")
     assert [one["key"] for one in known.values()] == list("34567")
     undo_last(ada)
+    ada.post(f"{ada.base}/changes/{report['change']}/undo/")
     assert declared(ada) == {}
 
 

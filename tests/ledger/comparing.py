@@ -1,12 +1,15 @@
 """What must hold after every step: the product, asked through REST, says what the model says."""
 
 from collections import Counter
+from itertools import groupby
 
 from annotator.models import Lease, Project
 from annotator.store.checks import check
-from tests.ledger import model_relations, model_verdicts, offsets
+from tests.ledger import model_moves, model_relations, model_verdicts, offsets
 from tests.ledger.model import ROLES
 from tests.ledger.model_documents import spans_in
+from tests.ledger.model_scheme import ATTRIBUTE, TYPE, UNSAID
+from tests.ledger.model_statements import shown
 
 
 def compare(model, callers, turn):
@@ -14,6 +17,7 @@ def compare(model, callers, turn):
     _compare_exports(model, manager)
     _compare_progress(model, manager)
     _compare_conflicts(model, manager)
+    _compare_revisits(model, manager)
     _compare_queues(model, callers, turn)
     out_of_step = check(Project.objects.get(pk=manager.project))
     assert not out_of_step.passages and not out_of_step.entries, out_of_step
@@ -46,14 +50,20 @@ def _exported(record):
         "relations": Counter(offsets.relations_from(record)) if "relations" in record else None,
         "attributes": offsets.attributes_from(record["spans"]),
         "reviewed": offsets.words_in(record.get("reviewed", [[0, len(record["text"])]])),
-        "unknown": {name: offsets.words_in(ranges) for name, ranges in record.get("unknown_labels", {}).items()},
+        **{
+            key: {name: offsets.words_in(ranges) for name, ranges in record.get(key, {}).items()}
+            for key in ("unknown_labels", "unknown_relations", "unknown_attributes")
+        },
     }
 
 
-def _expected(model, chosen, work):
-    """`chosen` gives the statement that is to be exported for each reviewed word, and `work` is all that they say."""
+def _expected(model, document, chosen, pieces):
+    """`chosen` gives the statement that is to be exported for each reviewed word, and `pieces` are what they say."""
     if not chosen:
         return None
+    work, sentences = model_relations.joined(pieces), list(_sentences(document, pieces))
+    relations = shown(model_moves.followed(work.relations, work.spans, work.moved), work.spans)
+    types = model.declarations.live(TYPE) if work.related else {}
     pairs = [tuple(pair) for word, one in chosen.items() for pair in one.pairs or () if pair.abbreviation == word]
     unknown = {
         name: {word for word, one in chosen.items() if label not in {reviewed.now for reviewed in one.reviewed_for}}
@@ -62,11 +72,49 @@ def _expected(model, chosen, work):
     return {
         "spans": sorted({span.shown for span in spans_in(chosen)}),
         "pairs": sorted(pairs) if any(one.pairs is not None for one in chosen.values()) else None,
-        "relations": Counter(model_relations.shown(work.relations, work.spans)) if work.related else None,
+        "relations": Counter((*ends, kind.name) for *ends, kind in relations if not kind.deleted)
+        if work.related
+        else None,
         "attributes": model_relations.attributes_shown(work.spans),
         "reviewed": set(chosen),
-        "unknown": {name: words for name, words in unknown.items() if words},
+        "unknown_labels": {name: words for name, words in unknown.items() if words},
+        "unknown_relations": _unknown(types, sentences, _has_looked_for),
+        "unknown_attributes": _unknown(model.declarations.live(ATTRIBUTE), sentences, _knows),
     }
+
+
+def _sentences(document, pieces):
+    """Neighbours in a passage that were reviewed for the same things are exported as one."""
+    by_word = {word: piece for piece in pieces for word in piece.words}
+
+    def reviewed_for(word):
+        if piece := by_word.get(word):
+            asked = {one for _, one in piece.asked if piece.related or one.kind == ATTRIBUTE}
+            return document.passage_at(word), piece.reviewed_for, asked
+        return None
+
+    for is_reviewed, words in groupby(range(len(document.text)), reviewed_for):
+        if is_reviewed:
+            yield {by_word[word] for word in words}
+
+
+def _unknown(declarations, sentences, is_known):
+    unknown = {}
+    for name, declaration in declarations.items():
+        for pieces in sentences:
+            if not all(is_known(piece, declaration) for piece in pieces):
+                unknown.setdefault(name, set()).update(*(piece.words for piece in pieces))
+    return unknown
+
+
+def _has_looked_for(piece, relation_type):
+    if not piece.spans:
+        return any(piece.has_looked_for(relation_type, word) for word in piece.words)
+    return all(piece.has_looked_for(relation_type, span.start) for span in piece.spans)
+
+
+def _knows(piece, attribute):
+    return all(attribute in piece.known_of(span) for span in piece.spans)
 
 
 def _compare_exports(model, manager):
@@ -78,7 +126,9 @@ def _compare_exports(model, manager):
             verdicts = model_verdicts.exported(document, model.labels.live, who)
             _same(f"the verdicts of {who or 'everyone'} in {key}", _take_verdicts(records[key]), verdicts)
             chosen = document.accepted_by(who) if who else document.gold()
-            expected = _expected(model, chosen, model_relations.work_in(document, chosen, with_others=not who))
+            expected = _expected(
+                model, document, chosen, model_relations.pieces_in(document, chosen, with_others=not who)
+            )
             _same(f"the export of {who or 'the gold'} in {key}", _exported(records[key]), expected)
 
 
@@ -111,6 +161,24 @@ def _ids(passages):
 def _compare_conflicts(model, manager):
     expected = _ids(passage for document in model.documents.values() for passage in document.conflicts())
     _same("conflicts", _offered(manager, queue="conflicts"), expected)
+
+
+def _compare_revisits(model, manager):
+    """Gold waits for a new label anywhere, for an attribute if it has a span, and for a relation type if it has two."""
+
+    def waits(passage):
+        gold = {word: one for word, one in passage.document.gold().items() if word in passage.words}
+        spans = len({span.shown for span in spans_in(gold)})
+        wanted = {*model.labels.live.values()}
+        wanted.update(model.declarations.live(ATTRIBUTE).values() if spans else ())
+        wanted.update(model.declarations.live(TYPE).values() if spans > 1 else ())
+        return any(not wanted <= reviewed_for(statement) for statement in gold.values())
+
+    def reviewed_for(statement):
+        unsaid = {one for span in statement.spans for one, value in span.attributes if value == UNSAID}
+        return {label.now for label in statement.reviewed_for} | ({one for _, one in statement.asked} - unsaid)
+
+    _same("the queue for what is new", _offered(manager, queue="labels"), _ids(filter(waits, model.passages)))
 
 
 def _compare_queues(model, callers, turn):

@@ -9,12 +9,16 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from tests.ledger import model_verdicts
 from tests.ledger.model import REVIEWERS, ROLES
-from tests.ledger.model_changes import Bulk, Import
-from tests.ledger.model_documents import NOBODY, spans_in
+from tests.ledger.model_changes import Bulk
+from tests.ledger.model_documents import spans_in
+from tests.ledger.model_imports import Import
+from tests.ledger.model_scheme import ATTRIBUTE, CHOICES, TYPE
+from tests.ledger.model_statements import NOBODY
 from tests.ledger.team import Team
 
 WORDS = ("elm", "oak", "yew")
 NAMES = "ABCDE"
+DECLARED = {TYPE: ("in", "of", "to"), ATTRIBUTE: ("x", "y", "z")}  # their names
 PEOPLE = tuple(ROLES)
 MOST_DOCUMENTS = 3
 
@@ -56,6 +60,9 @@ class LedgerMachine(RuleBasedStateMachine):
         free = [name for name in NAMES if name not in self.model.labels.live]
         return chance.choice(free if free and chance.random() < 0.85 else NAMES)
 
+    def _declared(self):
+        return {kind: self.model.declarations.live(kind) for kind in DECLARED}
+
     def _work(self, chance, passage):
         """Something new, or what is said there already, so that people often agree."""
         pairs = _pairs(chance, passage.words, len(passage.document.text))
@@ -69,11 +76,13 @@ class LedgerMachine(RuleBasedStateMachine):
         passage = self._passage(chance)
         spans, pairs = self._work(chance, passage)
         options = {"pairs": pairs, "final": final, "old_client": chance.random() < 0.2}
-        options |= _links(chance, spans, passage.document) if chance.random() < 0.5 else {}
+        options |= _links(chance, spans, passage.document, self._declared()) if chance.random() < 0.6 else {}
         self.team.save(chance.choice(people), _place(passage), spans, status, **_given(options))
 
     @initialize(chance=chances)
     def begin(self, chance):
+        for _ in range(chance.choice([0, 2, 3])):
+            self.declare(chance)
         self.import_a_document(chance)
 
     @with_documents
@@ -129,7 +138,7 @@ class LedgerMachine(RuleBasedStateMachine):
         spans = _spans(chance, min(page.words), max(page.words) + 1, lambda: chance.choice(names))
         status = chance.choice(["accepted", "accepted", "accepted", "draft", "skipped"])
         options = {"final": page.who in REVIEWERS and chance.random() < 0.6, "old_client": chance.random() < 0.3}
-        options |= _links(chance, spans, page.passage.document) if chance.random() < 0.3 else {}
+        options |= _links(chance, spans, page.passage.document, page.declared) if chance.random() < 0.3 else {}
         for _ in range(chance.choice([1, 1, 1, 2])):
             self.team.submit(number, spans, status, **_given(options))
 
@@ -183,10 +192,14 @@ class LedgerMachine(RuleBasedStateMachine):
         authors = chance.choice([[], [], [], [NOBODY], [NOBODY], ["zed"], ["ann", "zed"], [NOBODY, "bob", "zed"]])
         agreed = spans()
         work = {who: chance.choice([agreed, spans()]) for who in authors}
+        known = self._declared()[ATTRIBUTE]
+        types, attributes = DECLARED[TYPE][:2], {name: known.get(name) for name in DECLARED[ATTRIBUTE][:2]}
         options = {
             "work": work,
-            "relations": {who: _relations(chance, work[who], work[who]) for who in work if chance.random() < 0.6},
-            "attributes": {who: _attributes(chance, work[who]) for who in work if chance.random() < 0.6},
+            "relations": {
+                who: _relations(chance, work[who], work[who], types) for who in work if chance.random() < 0.6
+            },
+            "attributes": {who: _attributes(chance, work[who], attributes) for who in work if chance.random() < 0.6},
             "pairs": chance.choice([None, [], [(0, 1)] if lengths[0] > 1 else []]) if authors else None,
             "suggestions": spans() if chance.random() < 0.4 else None,
         }
@@ -239,6 +252,51 @@ class LedgerMachine(RuleBasedStateMachine):
     def delete(self, chance):
         self.team.delete(chance.choice(list(self.model.labels.live)))
 
+    @rule(chance=chances)
+    def declare(self, chance):
+        kind = chance.choice(list(DECLARED))
+        of_a_type = [{}, {"directed": False}]
+        of_an_attribute = [{}, {"default": True}, {"choices": CHOICES, "default": CHOICES[1]}]
+        fields = chance.choice(of_a_type if kind == TYPE else of_an_attribute)
+        self.team.declare(kind, chance.choice(DECLARED[kind]), **fields)
+
+    @rule(chance=chances)
+    def change_a_declaration(self, chance):
+        if live := [one for one in self.model.declarations.all if not one.deleted]:
+            one, draw = chance.choice(live), chance.random()
+            if draw < 0.35:
+                self.team.redeclare(one.kind, one.name, "name", chance.choice(DECLARED[one.kind]))
+            elif draw < 0.7:
+                field, value = (
+                    ("directed", not one.directed) if one.kind == TYPE else ("default", chance.choice(one.values))
+                )
+                self.team.redeclare(one.kind, one.name, field, value)
+            else:
+                self.team.undeclare(one.kind, one.name, chance.random() < 0.6)
+
+    @with_documents
+    @rule(chance=chances)
+    def mend_a_span(self, chance):
+        """One that is gold, and best one that a relation from another passage ends in."""
+        document = self._passage(chance).document
+        gold, ends = (
+            spans_in(document.gold()),
+            {end[:2] for one in document.statements for own in one.relations for end in own.ends},
+        )
+        if spans := sorted(span.shown for span in gold if span[:2] in ends) or sorted(span.shown for span in gold):
+            start, end, name = old = chance.choice(spans)
+            passage = document.passage_at(start)
+            new = chance.choice(
+                [
+                    (max(passage.start, start - 1), end, name),
+                    (start, min(passage.end, end + 1), name),
+                    (start, start + 1, self._name(chance)),
+                ]
+            )
+            others = {span.shown for span in gold if span.start in passage.words} - {old}
+            options = {"final": chance.random() < 0.7, "old_client": chance.random() < 0.5}
+            self.team.save(chance.choice(REVIEWERS), _place(passage), sorted({*others, new}), **_given(options))
+
     def _undo(self, chance, is_wanted):
         if numbers := [number for number, change in enumerate(self.model.changes) if is_wanted(change)]:
             # Any order, but leaning to the newest, since an old change that was refused once mostly is again.
@@ -253,8 +311,8 @@ class LedgerMachine(RuleBasedStateMachine):
         self._undo(chance, lambda change: change.in_force and isinstance(change, Bulk))
 
     @rule(chance=chances)
-    def undo_a_change_to_a_label(self, chance):
-        self._undo(chance, lambda change: change.in_force and change.label)
+    def undo_a_change_to_a_label_or_a_declaration(self, chance):
+        self._undo(chance, lambda change: change.in_force and (change.label or change.declaration))
 
     @with_documents
     @rule(chance=chances)
@@ -286,24 +344,33 @@ def _spans(chance, start, end, name):
     return sorted({(first, min(end, first + chance.choice([1, 1, 2])), name()) for first in starts})
 
 
-def _links(chance, spans, document):
+def _links(chance, spans, document, declared):
     """The relations and attributes of a save. A relation may reach any span that anyone has given the document."""
     others = sorted({span.shown for statement in document.statements for span in statement.spans})
-    relations = _relations(chance, spans, spans + others if chance.random() < 0.4 else spans)
-    return {"relations": chance.choice([None, relations, relations]), "attributes": _attributes(chance, spans)}
+    if chance.random() < 0.1:  # names that may be unknown, or former ones
+        declared = {kind: {name: declared[kind].get(name) for name in names} for kind, names in DECLARED.items()}
+    relations = _relations(chance, spans, spans + others if chance.random() < 0.6 else spans, list(declared[TYPE]))
+    attributes = _attributes(chance, spans, declared[ATTRIBUTE])
+    return {"relations": chance.choice([None, relations, relations]), "attributes": attributes}
 
 
-def _relations(chance, near, far):
+def _relations(chance, near, far, types):
     def end(spans):
         start, end, name = chance.choice(spans)
         return start, end, name if chance.random() < 0.7 else None
 
-    count = chance.randint(0, 3) if near else 0
-    return [(*chance.sample([end(near), end(far)], 2), chance.choice(["in", "of"])) for _ in range(count)]
+    ends = (chance.sample([end(near), end(far)], 2) for _ in range(chance.randint(0, 4) if near and types else 0))
+    return [(head, tail, chance.choice(types)) for head, tail in ends if head[:2] != tail[:2]]
 
 
-def _attributes(chance, spans):
-    return {span: chance.choice(["", "x", "y", "xy"]) for span in spans if chance.random() < 0.5}
+def _attributes(chance, spans, attributes):
+    """`attributes` has None for a name that is not declared."""
+
+    def values():
+        some = (item for item in attributes.items() if chance.random() < 0.5)
+        return {name: chance.choice(one.values if one else (False, True)) for name, one in some}
+
+    return {span: values() for span in spans if chance.random() < 0.5}
 
 
 def _pairs(chance, words, length):

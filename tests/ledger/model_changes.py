@@ -1,23 +1,11 @@
 """The model's changes that can be undone. Making one does it, and `undo` takes it back."""
 
-from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
-from tests.ledger import model_relations, model_verdicts
-from tests.ledger.model_documents import (
-    NOBODY,
-    Document,
-    Edit,
-    Pair,
-    Passage,
-    Span,
-    Statement,
-    spans_in,
-    united,
-    words_of,
-)
+from tests.ledger import model_moves, model_verdicts
+from tests.ledger.model_documents import spans_in
 from tests.ledger.model_labels import Refused
+from tests.ledger.model_statements import Edit, Span, united, words_of
 from tests.ledger.model_verdicts import Verdict
 
 
@@ -25,6 +13,7 @@ class Change:
     id = None  # the product's
     in_force = True
     label = None  # that was renamed, merged or deleted
+    declaration = None  # that was changed or deleted
 
     def undo(self, project):
         """Gives the numbers of passages that were undone and kept."""
@@ -76,74 +65,55 @@ class Deletion(Change):
         self.label.deleted = False
 
 
-class Record(NamedTuple):
-    sentences: list  # each a string of words
-    work: dict  # the spans of each annotator, and under `NOBODY` the record's own
-    pairs: list | None  # in all of that work
-    suggestions: list
-    relations: dict  # of those annotators who looked for any
-    attributes: dict  # by annotator, the flags of some of their spans
+class DeclarationEdit(Change):
+    """Of its name, its direction or its default."""
 
+    def __init__(self, project, declaration, field, value):
+        self.declaration, self.field, self.old, self.made_at = (
+            declaration,
+            field,
+            getattr(declaration, field),
+            project.tick(),
+        )
+        self._set(project, value, 400, since=0)
 
-class Import(Change):
-    """Of one record."""
-
-    def __init__(self, project, key, record):
-        self.document = document = project.documents[key] = Document(key, " ".join(record.sentences).split())
-        for sentence in record.sentences:
-            start = document.passages[-1].end if document.passages else 0
-            document.passages.append(Passage(document, start, start + len(sentence.split())))
-        names = {name for spans in (*record.work.values(), record.suggestions) for _, _, name in spans}
-        self.added = [project.labels.add(name) for name in sorted(names - set(project.labels.live))]
-        labels = project.labels.live
-        document.labels_ever_used |= {labels[name] for _, _, name in record.suggestions}
-        pairs = None if record.pairs is None else frozenset(Pair(*pair) for pair in record.pairs)
-        everywhere = frozenset(range(len(document.text)))
-        for passage in document.passages:
-            statements = {}
-            for who, given in record.work.items():
-                spans, now = (
-                    model_relations.spans_from(given, record.attributes.get(who, {}), labels.get),
-                    project.tick(),
-                )
-                whole = Statement(
-                    who, "accepted", False, passage.words, spans, pairs, frozenset(labels.values()), now, now
-                )
-                if who in record.relations:
-                    relations = model_relations.relations_from(record.relations[who], labels.get)
-                    relations = tuple(model_relations.plainly(relation, spans) for relation in relations)
-                    whole = replace(whole, relations=relations, related=everywhere)
-                statements[who] = whole.about(passage.words)
-            if NOBODY in statements and len(statements) > 1:  # its own spans settle whatever they do not just repeat
-                statements[NOBODY].is_ruling = True
-                if _only_repeats(statements[NOBODY], [one for one in statements.values() if one.who != NOBODY]):
-                    del statements[NOBODY]
-            for statement in statements.values():
-                document.add(statement)
+    def _set(self, project, value, status, since):
+        declaration = self.declaration
+        if self.field == "name":
+            project.declarations.check_free(declaration.kind, value, status, but_for=declaration)
+            declaration.former_names.append(declaration.name)
+        if self.field == "directed" and value and any(one.said_at > since for one in _uses_of(project, declaration)):
+            raise Refused(status, "nobody has said which way its relations run")
+        setattr(declaration, self.field, value)
 
     def _revert(self, project):
-        if self.document.is_worked_on:
-            raise Refused(409, "people have worked on the import")
-        del project.documents[self.document.key]
-        used = {label.now for label in project.labels.all if label.merged_into}
-        used = used.union(*(document.labels_ever_used for document in project.documents.values()))
-        for change in project.changes:
-            if change.in_force and isinstance(change, Bulk) and _passages_at(project, change.suggested):
-                used.add(change.to)
-        for label in self.added:
-            label.deleted |= label.is_live and label not in used
-        return len(self.document.passages), 0
+        _refuse_for_later_changes(project, self)
+        if self.declaration.deleted:
+            raise Refused(409, "it went with its import")
+        self._set(project, self.old, 409, since=self.made_at)
 
 
-def _only_repeats(own, others):
-    if len({statement.claims_on(own.words) for statement in (own, *others)}) > 1:
-        return False
-    agreed = reduce(model_relations.completed, reversed(others))
-    own_says, others_say = (
-        (one.spans, one.related, {relation[:3] for relation in one.relations})
-        for one in (model_relations.completed(own, agreed), agreed)
-    )
-    return own_says == others_say
+class DeclarationDeletion(Change):
+    def __init__(self, project, declaration, even_if_used):
+        if not even_if_used and _uses_of(project, declaration):
+            raise Refused(400, "it is in use")
+        self.declaration, declaration.deleted = declaration, True
+
+    def _revert(self, project):
+        _refuse_for_later_changes(project, self)
+        project.declarations.check_free(self.declaration.kind, self.declaration.name, 409)
+        self.declaration.deleted = False
+
+
+def _uses_of(project, declaration):
+    in_use = (one for passage in project.passages for one in passage.document.in_use(passage.words))
+    return [statement for statement in in_use if declaration in statement.declarations]
+
+
+def _refuse_for_later_changes(project, own):
+    later = project.changes[project.changes.index(own) + 1 :]
+    if any(change.in_force and change.declaration is own.declaration for change in later):
+        raise Refused(409, "a later change to the declaration")
 
 
 class Terms(NamedTuple):
@@ -166,7 +136,7 @@ class Bulk(Change):
                 self._apply(project, passage)
 
     def passages(self, project):
-        return _passages_at(project, self.edited | self.suggested | self.decided)
+        return passages_at(project, self.edited | self.suggested | self.decided)
 
     def _apply(self, project, passage):
         document = passage.document
@@ -183,7 +153,13 @@ class Bulk(Change):
                     self._labelled(statement, matches) if self.action == "label" else self._changed(statement, found)
                 )
                 if spans != statement.spans:
-                    edit = Edit(self, statement.spans, spans, self._newly_reviewed(statement), statement.relations)
+                    moved = statement.moved
+                    if self.action == "relabel" and project.declarations.has_had_types:
+                        statement.moved = model_moves.moves_since(spans, [statement])
+                    newly_reviewed = self._newly_reviewed(statement)
+                    edit = Edit(
+                        self, statement.spans, spans, newly_reviewed, statement.relations, (moved, statement.moved)
+                    )
                     statement.relations = self._following(statement, found)
                     self.edited |= edit.places_in(document)
                     statement.edits += (edit,)
@@ -215,14 +191,16 @@ class Bulk(Change):
 
     def _labelled(self, statement, matches):
         free = (matches & statement.words) - words_of(statement.spans)
-        return statement.spans | {Span(word, word + 1, self.to) for word in free}
+        return statement.spans | {statement.unasked(Span(word, word + 1, self.to)) for word in free}
 
     def _changed(self, statement, found):
         hit = {span for span in statement.spans if span.shown in found}
         if self.action == "delete":
             return statement.spans - hit
         moved = {span for span in hit if span.label.now is not self.to}
-        return united(statement.spans - moved | {span._replace(label=self.to) for span in moved})
+        return united(
+            statement.spans - moved | {statement.unasked(span._replace(label=self.to), span) for span in moved}
+        )
 
     def _following(self, statement, found):
         """Its relations, whose ends keep to their spans."""
@@ -256,14 +234,16 @@ class Bulk(Change):
             if verdict.change is self and (inverse := model_verdicts.inverse(document, verdict))
         ]
         restored = {(document.key, *inverse.place) for document, inverse in inverses}
-        undone = _passages_at(project, reverted | restored | self.suggested)
-        kept = _passages_at(project, kept | (self.edited - reverted) | (self.decided - restored))
+        undone = passages_at(project, reverted | restored | self.suggested)
+        kept = passages_at(project, kept | (self.edited - reverted) | (self.decided - restored))
         if kept and not undone:
             raise Refused(409, "only kept passages remain")
         for document, inverse in inverses:
             model_verdicts.add(document, inverse)
         for passage, statement, edit in reverts:
             spans = united(statement.spans - (edit.after - edit.before) | (edit.before - edit.after))
+            if edit.moved[0] != edit.moved[1]:
+                statement.moved = model_moves.moves_since(spans, [statement], model_moves.as_stored)
             statement.relations = tuple(self._unfollowed(relation, edit) for relation in statement.relations)
             _alter(project, passage, statement, spans, statement.reviewed_for - edit.newly_reviewed)
         return len(undone), len(kept)
@@ -298,5 +278,5 @@ def _alter(project, passage, statement, spans, reviewed_for):
         passage.events[statement.who].append(None)
 
 
-def _passages_at(project, places):
+def passages_at(project, places):
     return {project.documents[key].passage_at(start) for key, start, _ in places if key in project.documents}

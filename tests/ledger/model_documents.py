@@ -1,129 +1,10 @@
 """The model's documents: what people have said of each word, and what is therefore gold. Offsets count words."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
 
-from tests.ledger.model_labels import Label
-
-NOBODY = ""  # the author of labels that were imported with no name
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    label: Label
-    attributes: frozenset = frozenset()  # the flags that are set
-
-    @property
-    def words(self):
-        return set(range(self.start, self.end))
-
-    @property
-    def shown(self):
-        return self.start, self.end, self.label.now.name
-
-
-class Pair(NamedTuple):
-    """Each name is one word."""
-
-    full: int
-    abbreviation: int
-
-
-class End(NamedTuple):
-    start: int
-    end: int
-    label: Label | None
-
-    @property
-    def words(self):
-        return set(range(self.start, self.end))
-
-
-class Relation(NamedTuple):
-    head: End
-    tail: End
-    kind: str
-    identity: object  # which lasts when its ends are relabelled
-
-    @property
-    def ends(self):
-        return self.head, self.tail
-
-    def with_ends(self, change):
-        return self._replace(head=change(self.head), tail=change(self.tail))
-
-
-def united(spans):
-    """Twins are one span, with the attributes of both."""
-    flags = defaultdict(frozenset)
-    for span in spans:
-        flags[span[:3]] |= span.attributes
-    return frozenset(Span(*place, attributes) for place, attributes in flags.items())
-
-
-def words_of(spans):
-    return {word for span in spans for word in span.words}
-
-
-def within(words, spans):
-    return frozenset(span for span in spans if span.words <= words)
-
-
-class Edit(NamedTuple):
-    """What a bulk change did to a statement."""
-
-    change: object
-    before: frozenset
-    after: frozenset
-    newly_reviewed: frozenset
-    relations: tuple  # as they were before
-
-    @property
-    def words(self):
-        return words_of(self.before ^ self.after)
-
-    def places_in(self, document):
-        return {(document.key, span.start, span.end) for span in self.before ^ self.after}
-
-
-@dataclass(eq=False)
-class Statement:
-    """What one save says of some words."""
-
-    who: str
-    status: str
-    is_ruling: bool
-    words: set
-    spans: frozenset
-    pairs: frozenset | None
-    reviewed_for: frozenset
-    said_at: int
-    altered_at: int
-    edits: tuple = ()
-    relations: tuple = ()
-    related: frozenset = frozenset()  # the words that were reviewed for relations
-
-    def about(self, words):
-        return replace(
-            self,
-            words=self.words & words,
-            spans=within(words, self.spans),
-            pairs=self.pairs and frozenset(pair for pair in self.pairs if pair.abbreviation in words),
-            relations=tuple(relation for relation in self.relations if self._home_of(relation) in words),
-            related=self.related & words,
-            edits=tuple(
-                edit._replace(before=within(words, edit.before), after=within(words, edit.after)) for edit in self.edits
-            ),
-        )
-
-    def _home_of(self, relation):
-        return relation.head.start if relation.head.start in self.related else relation.tail.start
-
-    def claims_on(self, words):
-        return frozenset(span.shown for span in self.spans if span.words & words)
+from tests.ledger.model_statements import NOBODY, agree
 
 
 @dataclass(eq=False)
@@ -154,6 +35,7 @@ class Document:
     verdicts: list = field(default_factory=list)  # on single spans, oldest first
     assignees: set = field(default_factory=set)
     labels_ever_used: set = field(default_factory=set)  # by work, or by the suggestions that it came with
+    declarations_ever_used: set = field(default_factory=set)
     is_worked_on: bool = False
 
     def passage_at(self, word):
@@ -162,6 +44,7 @@ class Document:
     def add(self, statement):
         self.statements.append(statement)
         self.labels_ever_used |= {span.label for span in statement.spans}
+        self.declarations_ever_used |= statement.declarations
         self.forget_history()
 
     def forget_history(self):
@@ -224,7 +107,7 @@ class Document:
                 gold |= dict.fromkeys(words, ruling)
             elif not people:
                 gold |= {word: imported for word in words if (imported := self.acceptance(word, NOBODY))}
-            elif len({statement.claims_on(words) for statement in people}) == 1:
+            elif agree(people, words):
                 gold |= dict.fromkeys(words, people[-1])
         return gold, stretches
 

@@ -18,10 +18,10 @@ def words_in(ranges):
 
 
 def spans_json(spans, attributes=()):
-    """`attributes` gives the flags of some of the spans."""
+    """`attributes` gives the values of some of the spans."""
     return [
         dict(zip(("start", "end", "label"), (*characters(*span[:2]), span[2]), strict=True))
-        | ({"attributes": dict.fromkeys(attributes[span], True)} if span in attributes else {})
+        | ({"attributes": attributes[span]} if span in attributes else {})
         for span in spans
     ]
 
@@ -32,7 +32,7 @@ def spans_from(items):
 
 def attributes_from(items):
     spans = zip(spans_from(items), items, strict=True)
-    return {span: frozenset(item["attributes"]) for span, item in spans if "attributes" in item}
+    return {span: item["attributes"] for span, item in spans if "attributes" in item}
 
 
 def relations_json(relations):

@@ -7,15 +7,20 @@ first word, the word after its last, and its label's name. A relation is two suc
 from collections import Counter
 from functools import wraps
 from itertools import accumulate, pairwise
+from unittest import mock
 
 from annotator.models import Activity, ChangeSet, Revision, Suggestion, Verdict
+from annotator.services import annotations
 from tests.annotator.conftest import Caller
-from tests.ledger import model_relations, model_verdicts, offsets
+from tests.ledger import model_moves, model_relations, model_verdicts, offsets
 from tests.ledger.comparing import compare
 from tests.ledger.model import ROLES, Project, Save
-from tests.ledger.model_changes import Bulk, Deletion, Import, Merge, Record, Rename, Terms
-from tests.ledger.model_documents import NOBODY, spans_in
+from tests.ledger.model_changes import Bulk, DeclarationDeletion, DeclarationEdit, Deletion, Merge, Rename, Terms
+from tests.ledger.model_documents import spans_in
+from tests.ledger.model_imports import Import, Record
 from tests.ledger.model_labels import Refused
+from tests.ledger.model_scheme import ATTRIBUTE, TYPE, UNSAID
+from tests.ledger.model_statements import NOBODY, Span, shown
 
 
 def step(act):
@@ -56,7 +61,12 @@ def _situations(model):
         checks = {
             "a relation into another passage": any(not end.words <= passage.words for one in own for end in one.ends),
             "a relation that names its end's label": any(end.label for one in own for end in one.ends),
-            "a relation that has lost an end": any(not model_relations.shown([one], work.spans) for one in own),
+            "a relation that has lost an end": any(not shown([one], work.spans) for one in own),
+            "a relation that follows a span elsewhere": model_moves.followed(own, work.spans, work.moved) != own,
+            "a span that nobody was asked about": any(UNSAID in dict(one.attributes).values() for one in work.spans),
+            "nested spans": any(inner.words < outer.words for inner in work.spans for outer in work.spans),
+            "a conflict over a relation or an attribute alone": passage in document.conflicts()
+            and len({one.claims_on(passage.words) for one in document.in_use(passage.words)}) == 1,
             "a verdict that stands": any(one.words <= passage.words for one in model_verdicts.standing(document)),
             "a conflict": passage in document.conflicts(),
             "an agreement": any(len(document.acceptances(word)) > 1 and not document.ruling(word) for word in gold),
@@ -108,8 +118,8 @@ class Team:
     def _opened(self, who, place):
         passage = self._passage(place)
         view = self.callers[who].view({"id": passage.id})
-        shown = [offsets.words(verdict["start"], verdict["end"]) for verdict in view.get("verdicts", ())]
-        assert shown == [verdict.place for verdict in self.model.verdicts_shown(passage, who)]
+        verdicts = [offsets.words(verdict["start"], verdict["end"]) for verdict in view.get("verdicts", ())]
+        assert verdicts == [verdict.place for verdict in self.model.verdicts_shown(passage, who)]
         return self.model.open(who, passage), view
 
     def open(self, who, place):
@@ -129,7 +139,7 @@ class Team:
     def _send(
         self, page, view, spans, status, pairs=None, final=False, old_client=False, relations=None, attributes=()
     ):
-        """An old client names neither the labels' ids nor the ruling that it saw."""
+        """An old client names no ids, nor the ruling that it saw."""
         body = {key: view[key] for key in ("revision", "start", "end")}
         body |= {"status": status, "spans": offsets.spans_json(spans, attributes), "final": final}
         if relations is not None:
@@ -141,13 +151,23 @@ class Team:
         label_ids = {} if old_client else page.label_ids
         if label_ids:
             body |= {"label_ids": label_ids, "reviewed_for": list(label_ids)}
-        self.reply = self.callers[page.who].put(f"/api/v1/passages/{view['id']}/annotation/", body)
-        outcome = self.model.save(
-            page, Save(status, spans, pairs, final, label_ids, not old_client, relations, dict(attributes))
-        )
+        declared = {} if old_client else page.declared
+        for key, kind in (("relation_ids", TYPE), ("attribute_ids", ATTRIBUTE)) if declared else ():
+            body[key] = {name: one.id for name, one in declared[kind].items()}
+        suggested = self._put(page.who, view["id"], body)
+        said = relations, dict(attributes), declared, suggested
+        outcome = self.model.save(page, Save(status, spans, pairs, final, label_ids, not old_client, *said))
         if any(name not in self.model.labels.live for _, _, name in spans):
             self.outcomes["seen", "a save under a former name"] += 1
         return outcome
+
+    def _put(self, who, passage, body):
+        """It gives the spans that were suggested there, which the model does not work out for itself."""
+        with mock.patch.object(annotations, "_with_moves", wraps=annotations._with_moves) as with_moves:
+            self.reply = self.callers[who].put(f"/api/v1/passages/{passage}/annotation/", body)
+        spans = with_moves.call_args.args[-1].content.spans if with_moves.called else ()
+        labels = {str(label.id): label for label in self.model.labels.all}
+        return [Span(*offsets.words(*span.range), labels[span.label]) for span in spans if span.label]
 
     def history(self, who, place):
         return self.callers[who].get(f"/api/v1/passages/{self._passage(place).id}/history/").json()
@@ -234,11 +254,39 @@ class Team:
         change = Import(self.model, key, record)
         self._keep(change)
         self._learn_label_ids()
+        self._allow_any_label(change.declared)
         change.document.id = self.manager.get(f"{self.base}/documents/{key}/").json()["document_id"]
         views = self.manager.get(f"/api/v1/documents/{change.document.id}/passages/").json()
         for passage, view in zip(change.document.passages, views, strict=True):
             passage.id = view["id"]
         return "with new labels" if change.added else "done"
+
+    def _allow_any_label(self, declarations):
+        for one in declarations:
+            (one.id,) = (
+                own["id"] for own in self.manager.get(f"{self.base}/{one.kind}/").json() if own["name"] == one.name
+            )
+            self.manager.patch(f"{self.base}/{one.kind}/{one.id}/", {"heads": [], "tails": [], "labels": []})
+
+    @step
+    def declare(self, kind, name, **fields):
+        self.reply = self.manager.post(f"{self.base}/{kind}/", {"name": name, **fields})
+        declaration = self.model.declarations.add(kind, name, **fields)
+        declaration.id = self._succeeded()["id"]
+
+    @step
+    def redeclare(self, kind, name, field, value):
+        declaration = self.model.declarations.live(kind)[name]
+        self.reply = self.manager.patch(f"{self.base}/{kind}/{declaration.id}/", {field: value})
+        if value != getattr(declaration, field):
+            self._keep(DeclarationEdit(self.model, declaration, field, value))
+        return field
+
+    @step
+    def undeclare(self, kind, name, even_if_used=False):
+        declaration = self.model.declarations.live(kind)[name]
+        self.reply = self.manager.delete(f"{self.base}/{kind}/{declaration.id}/?even_if_used={even_if_used}")
+        self._keep(DeclarationDeletion(self.model, declaration, even_if_used))
 
     @step
     def add_label(self, name):
@@ -278,7 +326,7 @@ class Team:
 
     @step
     def undo(self, number):
-        """Imports, bulk changes and changes to labels are numbered together, from 0."""
+        """Imports, bulk changes and changes to labels and declarations are numbered together, from 0."""
         change = self.model.changes[number]
         self.reply = self.manager.post(f"{self.base}/changes/{change.id}/undo/")
         undone, kept = change.undo(self.model)

@@ -22,7 +22,7 @@ MINUTES = float(os.environ.get("LEDGER_MINUTES", 0))
 FIRST_SEED = int(os.environ.get("LEDGER_SEED", secrets.randbits(32) if MINUTES else 0))
 ROUND = settings(max_examples=15 if MINUTES else 3, stateful_step_count=80 if MINUTES else 35)
 ACTS = {"save", "restore", "join", "split", "bulk", "rename", "merge", "delete", "add", "undo", "assign", "overlap"}
-ACTS |= {"decide"}
+ACTS |= {"decide", "declare", "redeclare", "undeclare"}
 FEWEST_STEPS, MOST_STEPS = 120, 1000  # of a short run, which goes on until each of those acts has succeeded
 
 

@@ -1,6 +1,6 @@
 """Each kind of refusal that the model knows, since a short random run meets only some. None may change anything."""
 
-from tests.ledger.model_documents import NOBODY
+from tests.ledger.model_statements import NOBODY
 
 FIRST, SECOND = ("d0", 0), ("d0", 2)
 
