@@ -25,7 +25,9 @@ BATCH, EPOCHS, FEWEST_STEPS = 96, 7, 120
 LEARNING_RATE, WEIGHT_DECAY = 9e-3, 0.1
 VECTOR_GAIN = 0.15  # the many values of the vectors would otherwise drown the features
 VECTOR_DROPOUT, FEATURE_DROPOUT, UNIT_DROPOUT = 0.4, 0.2, 0.2
-THRESHOLDS = 0.2, 0.5
+# With calibrated chances, F1 is highest at a threshold of half that F1. The committee is calibrated by its single
+# members and does better than they, and a lower share won on the dev splits.
+THRESHOLD_SHARE, LOWEST_THRESHOLD = 0.375, 0.15
 # For each kind of evidence, its weight before any example, and how firmly that is held.
 USUAL_WEIGHTS, FIRMNESS = (0.0, 1.0, 0.0, 0.0), (2.0, 10.0, 10.0, 1.0)
 
@@ -143,11 +145,10 @@ def _logistic_regression(inputs: Tensor, is_yes: Tensor, weights: Tensor) -> Ten
 
 
 def _threshold(chances: Tensor, is_yes: Tensor, weights: Tensor) -> float:
-    """With calibrated chances, F1 is highest at a threshold of half that F1 (Lipton et al. 2014)."""
     order = chances.argsort(descending=True)
     correct, suggested = (is_yes * weights)[order].cumsum(0), weights[order].cumsum(0)
     best_f1 = float((2 * correct / (suggested + correct[-1])).max())
-    return float(np.clip(best_f1 / 2, *THRESHOLDS))
+    return max(LOWEST_THRESHOLD, THRESHOLD_SHARE * best_f1)
 
 
 @torch.no_grad()
