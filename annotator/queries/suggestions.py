@@ -22,7 +22,7 @@ from models_ml.pairs.generic import is_generic
 from models_ml.pairs.mentions import Mention, with_full_names
 from models_ml.passages import by_passage, covered
 from models_ml.records import ABBREVIATION, FULL, contains, overlaps
-from models_ml.suggesters.nesting import inner_ranges, nests_among
+from models_ml.suggesters.nesting import Nest, inner_ranges
 
 OVERRULES = 0.9  # the confidence at which a machine's label beats one that a person gave elsewhere
 _MACHINES = (Suggestion.Source.MODEL.value, Suggestion.Source.SUGGESTER.value)
@@ -150,10 +150,11 @@ def clear_of(taken: Sequence[records.Span], spans: Sequence[records.Span]) -> li
     ranges = [span.range for span in taken]
     is_taken = covered([span.range for span in spans], ranges)
     inner = inner_ranges(spans) if any(is_taken) else ()
+    nest = Nest(ranges if inner else ())
     return [
         span
         for span, has_rival in zip(spans, is_taken, strict=True)
-        if not has_rival or (span.range in inner and nests_among(span.range, ranges))
+        if not has_rival or (span.range in inner and nest.admits(span.range))
     ]
 
 
@@ -170,8 +171,8 @@ def _with_offers_around(stored: list[records.Span], mentions: list[Mention], kno
     """An inner span is no rival of a mention that it lies in."""
     inner = inner_ranges(stored) - {mention.range for mention in mentions} if mentions else set()
     spans = _with_offers([span for span in stored if span.range not in inner], mentions, known)
-    taken = [span.range for span in spans]
-    return [*spans, *(span for span in stored if span.range in inner and nests_among(span.range, taken))]
+    nest = Nest([span.range for span in spans] if inner else ())
+    return [*spans, *(span for span in stored if span.range in inner and nest.admits(span.range))]
 
 
 def _with_offers(stored: list[records.Span], mentions: list[Mention], known: Known) -> list[records.Span]:

@@ -38,12 +38,18 @@ def add_demo() -> None:
 
 
 def _declare(project: Project) -> None:
+    """The type of whole documents comes last, so that the digits that are left go to what a passage needs."""
     ids = dict(project.labels.values_list("name", "pk"))
-    for kind in SCHEME.relation_types:
-        heads, tails = ([ids[label] for label in labels] for labels in (kind.heads, kind.tails))
-        fields = DeclarationFields(kind.name, of_document=kind.of_document, heads=heads, tails=tails)
-        add_declaration(project, None, Declaration.Kind.RELATION, fields)
+
+    def add_types(of_document: bool) -> None:
+        for kind in (kind for kind in SCHEME.relation_types if kind.of_document == of_document):
+            heads, tails = ([ids[label] for label in labels] for labels in (kind.heads, kind.tails))
+            fields = DeclarationFields(kind.name, of_document=of_document, heads=heads, tails=tails)
+            add_declaration(project, None, Declaration.Kind.RELATION, fields)
+
+    add_types(of_document=False)
     for attribute in SCHEME.attributes:
         labels = [ids[label] for label in attribute.labels]
         fields = DeclarationFields(attribute.name, labels=labels, choices=attribute.choices, default=attribute.default)
         add_declaration(project, None, Declaration.Kind.ATTRIBUTE, fields)
+    add_types(of_document=True)

@@ -37,7 +37,7 @@ def demo_records() -> Iterator[Record]:
         if spans := list(_spans_in(marked)):
             # Each name is an entity of its own here. The project groups them as it does any others.
             record.spans = [replace(span, entity=record.text[slice(*span.range)]) for span in spans]
-            record.relations = [_relation(written, record.spans) for written in written_relations]
+            record.relations = [_relation(written, record.text, record.spans) for written in written_relations]
         yield record
 
 
@@ -59,11 +59,11 @@ def _attributes(label: str, value: str | None) -> Attributes:
     return tuple((one.name, (value or one.default) if one.choices else value == one.name) for one in own)
 
 
-def _relation(written: str, spans: Sequence[Span]) -> Relation:
-    """Between the two mentions of those names that are nearest to each other."""
+def _relation(written: str, text: str, spans: Sequence[Span]) -> Relation:
+    """Between the two mentions of those names that share a sentence."""
     head, name, tail = written.split(", ")
     if any(kind.of_document for kind in SCHEME.relation_types if kind.name == name):
         return Relation(head, tail, name)
     mentions = ([span.range for span in spans if span.entity == words] for words in (head, tail))
-    first, second = min(product(*mentions), key=lambda ends: abs(ends[0][0] - ends[1][0]))
+    first, second = next(ends for ends in product(*mentions) if "." not in text[min(ends)[1] : max(ends)[0]])
     return Relation(first, second, name)

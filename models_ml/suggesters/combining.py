@@ -7,7 +7,7 @@ from dataclasses import replace
 from models_ml.active.strategies import Dispute
 from models_ml.passages import covered
 from models_ml.records import Range, Span
-from models_ml.suggesters.nesting import inner_ranges, nests_among
+from models_ml.suggesters.nesting import Nest, inner_ranges
 from models_ml.suggesters.trust import MODEL, Candidate, Offers, Trust, candidates_in
 
 WORTH_SHOWING = 0.45  # under a half, since a span with a wrong border costs no more to mend than a missing one to add
@@ -36,8 +36,10 @@ def combine(text: str, offset: int, offers: Offers, trust: Trust) -> list[Span]:
             nested.append(_span_of(candidate, chance, trust))
         elif _take(taken, candidate.range):
             spans.append(_span_of(candidate, chance, trust))
+    nest = Nest(taken if nested else ())
     for span in nested:
-        if nests_among(span.range, (other.range for other in spans)):
+        if nest.admits(span.range):
+            nest.add(span.range)
             spans.append(span)
     return sorted(spans, key=lambda span: span.range)
 

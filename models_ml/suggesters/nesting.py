@@ -1,8 +1,9 @@
-"""Suggested spans that lie inside others. Overlapping suggestions are rivals, unless their source meant them to nest."""
+"""Suggested spans that lie inside others. Those that overlap are rivals, unless their source meant them to nest."""
 
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 
-from models_ml.records import Range, Span, contains, overlaps
+from models_ml.records import Range, Span, contains
 
 
 def inner_ranges(spans: Sequence[Span]) -> set[Range]:
@@ -15,10 +16,19 @@ def inner_ranges(spans: Sequence[Span]) -> set[Range]:
     return inner
 
 
-def nests_among(place: Range, taken: Iterable[Range]) -> bool:
-    """Whether it neither crosses any of those nor has the borders of one."""
-    return all(
-        other != place and (contains(other, place) or contains(place, other))
-        for other in taken
-        if overlaps(other, place)
-    )
+class Nest:
+    """Ranges that are taken, among which inner ones may still find room."""
+
+    def __init__(self, taken: Iterable[Range]) -> None:
+        self._taken = set(taken)
+        self._borders = sorted((border, place) for place in self._taken for border in place)
+
+    def admits(self, place: Range) -> bool:
+        """Whether it neither crosses one nor has the borders of one. Only one with a border inside it can cross it."""
+        first, last = bisect_left(self._borders, (place[0] + 1,)), bisect_left(self._borders, (place[1],))
+        return place not in self._taken and all(contains(place, other) for _, other in self._borders[first:last])
+
+    def add(self, place: Range) -> None:
+        self._taken.add(place)
+        for border in place:
+            insort(self._borders, (border, place))

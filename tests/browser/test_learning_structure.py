@@ -60,9 +60,12 @@ def test_they_are_labelled_learned_suggested_and_exported(page, server):
     assert (joined["relations"], never["relations"]) == ([{"head": [0, 3], "tail": [11, 17], "label": "works_for"}], [])
     assert [span["attributes"]["negated"] for span in (*joined["spans"], *never["spans"])] == [False] * 3 + [True]
 
+    # The box waits behind this one, whose card must not reload the page when it ends.
+    server.api("POST", f"projects/{review.project}/trainings/", {"encoder": "none", "epochs": 100})
     page.goto(f"/projects/{review.project}/models/")
     page.get_by_label("Text to tag").fill(f"{JOINED}\n{NEVER}")
     page.get_by_role("button", name="Tag", exact=True).click()
     expect(page.locator("#pasted-result mark")).to_have_text(["Dev", "Cobalt", "Eli", "Acme"], timeout=60_000)
     expect(page.locator("#pasted-result .tag").last).to_have_attribute("data-label", "ORG · negated")
     expect(page.locator("#pasted-relations tbody td")).to_contain_text(["Dev", "works_for", "Cobalt"])
+    expect(page.locator(".job")).to_have_attribute("data-state", "done")

@@ -27,6 +27,13 @@ def relations_in(record, text=NEW):
     return [(text[slice(*one["head"])], one["label"], text[slice(*one["tail"])]) for one in record.get("relations", ())]
 
 
+def in_panel(who, key):
+    document = who.get(f"{who.base}/documents/{key}/").json()["document_id"]
+    panel = who.get(f"/api/v1/documents/{document}/relations/").json()
+    names = {entity["id"]: entity["name"] for entity in panel["entities"]}
+    return [(names[one["head"]], names[one["tail"]], one["suggested"]) for one in panel["relations"]]
+
+
 def declared(who, route):
     return {one["name"]: one["id"] for one in who.get(f"{who.base}/{route}/").json()}
 
@@ -83,12 +90,11 @@ def test_relations_of_whole_documents_are_learned_scored_and_suggested(caller, l
     scores = trained(ada)["scores"]["document_relations"]["types"]["lives_in"]
     assert scores["f1"] > 80
     assert scores["support"] == Passage.objects.filter(held_out=True, start=0).count()
-    document = ada.get(f"{ada.base}/documents/new/").json()["document_id"]
-    panel = ada.get(f"/api/v1/documents/{document}/relations/").json()
-    names = {entity["id"]: entity["name"] for entity in panel["entities"]}
-    assert [(names[one["head"]], names[one["tail"]], one["suggested"]) for one in panel["relations"]] == [
-        ("Zed", "Oslo", True)
-    ]
+    ada.add({"id": "raw", "text": "Now Fay lives in Porto. Once Fay flew over Lima."})
+    assert ada.run(ada.post(f"{ada.base}/entities/tagging/"))["report"]["passages"] == 2
+    for passage in ada.queue():
+        ada.save(passage)
+    assert in_panel(ada, "new") + in_panel(ada, "raw") == [("Zed", "Oslo", True), ("Fay", "Porto", True)]
 
 
 def test_the_relations_of_a_document_go_with_its_first_passage(ada):
@@ -128,8 +134,8 @@ def test_new_work_on_documents_alone_makes_a_training_due_and_is_a_change(caller
     assert job.report["relations"] == {"lives_in": 10}
     train_if_due(Project.objects.get())
     assert not ada.run_waiting()
-    again = Job.objects.create(project=job.project, kind=job.kind, options=job.options)
-    assert "Nothing has changed" in ada.run_waiting()[0].report["skipped"], again
+    Job.objects.create(project=job.project, kind=job.kind, options=job.options)
+    assert "Nothing has changed" in ada.run_waiting()[0].report["skipped"]
 
 
 def test_a_new_relation_type_starts_the_schedule_again(ada):
