@@ -37,7 +37,7 @@ class ExportedLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs * self.shrink
         steps = rows.abs().amax(-1, keepdim=True).clamp_min(1e-8) / INPUT_RANGE  # for each token
-        outputs = cast(Tensor, _IntegerProduct.apply(rows / steps, self.whole, self.scales)) * steps
+        outputs = cast(Tensor, _IntegerProduct.apply(rows * (1 / steps), self.whole, self.scales)) * steps
         return outputs if self.bias is None else outputs + self.bias
 
 

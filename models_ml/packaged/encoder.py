@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from models_ml.packaged.sessions import Session, thread_count
+from models_ml.packaged.sessions import Session, on_all_cores
 from models_ml.tagging.blocks import Block
 from models_ml.tagging.inputs import Array
 from models_ml.tagging.pieces import BATCH_PIECES, Window, framed, passes, piece_ranges
@@ -27,7 +26,6 @@ class OnnxEncoder:
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
         self._session = Session(folder / ENCODER_GRAPH)
-        self._threads = thread_count()
 
     def encode(self, blocks: Sequence[Block]) -> list[Array]:
         """For each block, (tokens, layers, width) in half precision."""
@@ -37,18 +35,16 @@ class OnnxEncoder:
         vectors = [np.zeros((len(block.tokens), *self._shape), np.float16) for block in blocks]
         waiting: dict[int, list[tuple[Window, Array]]] = {}  # the windows so far of each text that has more to come
 
-        def read(batch: list[Window]) -> tuple[list[Window], Array]:
+        def read(batch: list[Window]) -> Array:
             rows, mask = framed([ids[window.text][window.seen] for window in batch], self._frame, self._padding)
-            return batch, self._session.run({"ids": rows, "mask": mask})[:, len(self._frame[0]) :]
+            return self._session.run({"ids": rows, "mask": mask})[:, len(self._frame[0]) :]
 
-        # The pool lasts no longer than the call, so that a process may fork after it has tagged.
-        with ThreadPoolExecutor(self._threads) as pool:
-            for batch, states in pool.map(read, passes(list(map(len, ids)), self._window, BATCH_PIECES["cpu"])):
-                for window, state in zip(batch, states, strict=True):
-                    parts = waiting.setdefault(window.text, [])
-                    parts.append((window, state[window.kept_of_seen]))
-                    if sum(len(kept) for _, kept in parts) == len(ids[window.text]):
-                        vectors[window.text][:] = _pooled(waiting.pop(window.text), ranges[window.text])
+        for batch, states in on_all_cores(read, passes(list(map(len, ids)), self._window, BATCH_PIECES["cpu"])):
+            for window, state in zip(batch, states, strict=True):
+                parts = waiting.setdefault(window.text, [])
+                parts.append((window, state[window.kept_of_seen]))
+                if sum(len(kept) for _, kept in parts) == len(ids[window.text]):
+                    vectors[window.text][:] = _pooled(waiting.pop(window.text), ranges[window.text])
         return vectors
 
 

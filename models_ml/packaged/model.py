@@ -1,6 +1,6 @@
 """A model whose networks ONNX Runtime runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import safetensors.numpy
 
 from models_ml.checksums import check_folder
 from models_ml.packaged.encoder import ENCODER_GRAPH, OnnxEncoder
-from models_ml.packaged.sessions import Session
+from models_ml.packaged.sessions import Session, on_all_cores
 from models_ml.progress import Progress
 from models_ml.tagging.blocks import Block
 from models_ml.tagging.chains import Chain
@@ -34,7 +34,9 @@ class OnnxReader(RowReader):
     def _encoded(self, blocks: Sequence[Block], progress: Progress) -> list[Arrays]:
         if self.encoder is None:
             return [{} for _ in blocks]
-        return [{"vectors": vectors} for vectors in self.encoder.encode(blocks)]
+        distinct = list(dict.fromkeys(blocks))  # many passages abbreviate the same names
+        vectors = dict(zip(distinct, self.encoder.encode(distinct), strict=True))
+        return [{"vectors": vectors[block]} for block in blocks]
 
 
 @dataclass(kw_only=True)
@@ -46,6 +48,9 @@ class OnnxModel(Model[OnnxReader]):
     def emissions(self, batch: Arrays, with_dropout: bool = False) -> Array:
         """An exported network has no dropout."""
         return self.network.run(with_meanings(batch))
+
+    def _scored(self, collated: Iterable[Arrays]) -> Iterator[tuple[Arrays, Array]]:
+        return on_all_cores(self.emissions, collated)
 
     def _learned_vectors(self, batch: Arrays) -> Array:
         assert self.embeddings, "a tuned encoder's vectors are in the rows, as a frozen one's are"

@@ -1,12 +1,17 @@
 """ONNX Runtime, as a packaged model uses it."""
 
 import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from models_ml.errors import BynameError
 from models_ml.tagging.inputs import Array, Arrays
 
 THREADS_VARIABLE = "BYNAME_THREADS"
+Item = TypeVar("Item")
 
 
 class Session:
@@ -33,3 +38,16 @@ def thread_count() -> int:
             raise BynameError(f"{THREADS_VARIABLE} must be a number from 1 to 1024, and is {given!r}")
         return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def on_all_cores(run: Callable[[Item], Array], items: Iterable[Item]) -> Iterator[tuple[Item, Array]]:
+    """Each item with its result, in order. Few wait in memory, and no thread is left to trouble a later fork."""
+    threads = thread_count()
+    running: deque[tuple[Item, Future[Array]]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            running.append((item, pool.submit(run, item)))
+            if len(running) > 2 * threads:
+                oldest, result = running.popleft()
+                yield oldest, result.result()
+        yield from ((item, result.result()) for item, result in running)

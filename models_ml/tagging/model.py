@@ -202,10 +202,11 @@ class Model(ABC, Generic[AnyReader]):
     def _decode(self, passages: Sequence[Passage], rows: Sequence[Arrays], passes: int) -> list[Prediction]:
         chain = self.chain()
         results: dict[int, Prediction] = {}
-        for group in batches(rows, BATCH_TOKENS):
-            batch = self.reader.collated([rows[index] for index in group])
+        groups = batches(rows, BATCH_TOKENS)
+        scored = self._scored(self.reader.collated([rows[index] for index in group]) for group in groups)
+        for group, (batch, emissions) in zip(groups, scored, strict=True):
             batched = [passages[index] for index in group]
-            predictions = self._decoder.decode(chain, self.emissions(batch), batch, batched, self.temperature)
+            predictions = self._decoder.decode(chain, emissions, batch, batched, self.temperature)
             results.update(zip(group, predictions, strict=True))
             if passes:
                 samples = [self.emissions(batch, with_dropout=True) for _ in range(passes)]
@@ -213,6 +214,10 @@ class Model(ABC, Generic[AnyReader]):
                 for prediction, share in zip(predictions, shares, strict=True):
                     prediction.disagreement = share
         return [results[index] for index in range(len(passages))]
+
+    def _scored(self, collated: Iterable[Arrays]) -> Iterator[tuple[Arrays, Array]]:
+        """Each batch with its emissions."""
+        return ((batch, self.emissions(batch)) for batch in collated)
 
     def token_vectors(self, rows: Sequence[Mapping[str, Any]]) -> list[Array]:
         """For each row, (tokens, size): the encoder's layers side by side, or with no encoder the embeddings."""
