@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 from benchmarks.data import CORPORA, mean, records_of, report, shared_folder
+from models_ml.commands.common import progress_bars
 from models_ml.corpus import Document, Place, places_in, prepare
 from models_ml.neural.learning import keeping_gold
 from models_ml.neural.tagger import Tagger
 from models_ml.neural.training import train_on
 from models_ml.records import Record
 from models_ml.scores import Scorer
-from webapp.commands.common import progress_bars, vector_cache
+from webapp.commands.common import vector_cache
 from webapp.commands.models import model_options, settings_and_graph
 
 

@@ -85,15 +85,19 @@ def compare(
         sentence.write_text("The Harbour Safety Office (HSO) opened in Lima.")
         report(corpus=corpus, words=words, installed_mb=round(installed(wheel, scratch / "env")))
         tag = [sys.executable, "-m", "webapp", "tag", model]
-        tools = {"package": ([scratch / "env/bin/byname-tag"], None), "byname tag": (tag, CHECKOUT)}
-        packaged: list[Record] = []
-        for tool, (command, source) in (tools | ({"earlier byname tag": (tag, earlier)} if earlier else {})).items():
+        tools: dict[str, tuple[list[Any], Path | None]] = {
+            "package": ([scratch / "env/bin/byname-tag"], None),
+            "byname tag": (tag, CHECKOUT),
+            **({"earlier byname tag": (tag, earlier)} if earlier else {}),
+        }
+        outputs: dict[str, list[Record]] = {}
+        for tool, (command, source) in tools.items():
             start, whole = (run([*command, given], scratch, source) for given in (sentence, file))
-            packaged = packaged or whole.records
+            outputs[tool] = whole.records
             report(
                 tool=tool,
                 f1=f1_of(whole.records, gold),
-                agreement_with_package=f1_of(packaged, whole.records),
+                agreement={other: f1_of(records, whole.records) for other, records in outputs.items() if other != tool},
                 start_s=start.seconds,
                 start_cpu_s=start.cpu_seconds,
                 words_s=round(words / whole.seconds),
@@ -138,8 +142,9 @@ def train_spacy(shared: Path, corpus: str, out: Path, epochs: int) -> None:
     """spaCy's blank recogniser on the whole training split, in batches of 32 sentences, with dropout 0.1."""
     import spacy
     from spacy.training import Example
+    from thinc.api import fix_random_seed
 
-    spacy.util.fix_random_seed(0)
+    fix_random_seed(0)
     nlp, examples = spacy.blank("en"), []
     nlp.add_pipe("ner")
     for record in records_of(shared, corpus, "train"):

@@ -1,7 +1,7 @@
 """An encoder's layers in 8-bit integers, for ONNX Runtime. The arithmetic is that of `int8`, on any processor."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -26,6 +26,9 @@ class _IntegerProduct(torch.autograd.Function):
         return product.setType(inputs.type().with_sizes([None] * inputs.type().dim()))
 
 
+_integer_product: Callable[[Tensor, Tensor, Tensor], Tensor] = _IntegerProduct.apply
+
+
 class ExportedLinear(nn.Module):
     weight = None  # T5 looks at it, for the type that its input should have
 
@@ -37,7 +40,7 @@ class ExportedLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs * self.shrink
         steps = rows.abs().amax(-1, keepdim=True).clamp_min(1e-8) / INPUT_RANGE  # for each token
-        outputs = cast(Tensor, _IntegerProduct.apply(rows * (1 / steps), self.whole, self.scales)) * steps
+        outputs = _integer_product(rows * (1 / steps), self.whole, self.scales) * steps
         return outputs if self.bias is None else outputs + self.bias
 
 

@@ -1,6 +1,7 @@
 """A packaged model in a spaCy pipeline. spaCy imports this through the wheel's entry point."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -33,7 +34,7 @@ class Component:
     def _annotate(self, doc: Doc, record: Record) -> None:
         spans: list[Span] = []
         for span in record.spans or ():
-            ids = {"kb_id": span.concept or "", "span_id": span.entity or ""}
+            ids: dict[str, Any] = {"kb_id": span.concept or "", "span_id": span.entity or ""}
             # spaCy's tokens may be coarser than the model's.
             if tokens := doc.char_span(span.start, span.end, span.label or "", alignment_mode="expand", **ids):
                 spans.append(tokens)

@@ -4,7 +4,7 @@ import json
 import logging
 import signal
 import sys
-from typing import Any
+from typing import Any, cast
 
 from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
@@ -24,11 +24,11 @@ class _JsonError(ErrorTask):
     """For what waitress refuses by itself, such as broken HTTP."""
 
     def execute(self) -> None:
-        error: Any = self.request.error
+        error = cast(Any, self.request).error
         detail = f"A request may have {MOST_BYTES >> 20} MB." if error.code == 413 else f"{error.reason}: {error.body}"
         body = json.dumps({"detail": detail}).encode()
         self.status, self.content_length = f"{error.code} {error.reason}", len(body)
-        self.response_headers.append(("Content-Type", "application/json"))
+        self.response_headers = [("Content-Type", "application/json")]
         self.set_close_on_finish()
         self.write(body)
 
@@ -51,7 +51,7 @@ def serve_model(model: Model[Any], host: str, port: int) -> None:
     for listener in sockets.values():  # a name such as localhost may have several addresses
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = _Channel
-            address, chosen = listener.socket.getsockname()[:2]
+            address, chosen = listener.getsockname()[:2]
             shown = f"[{address}]" if ":" in address else address
             print(f"Tagging at http://{shown}:{chosen}/tag", flush=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # on which waitress ends its threads

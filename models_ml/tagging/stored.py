@@ -10,7 +10,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError, deserialize
+import safetensors.numpy
+from safetensors import SafetensorError
 
 from models_ml.checksums import CHECKSUMS, Damaged, check_files, checksums_of, seal_folder
 from models_ml.errors import BynameError
@@ -84,7 +85,7 @@ class StoredModel:
             self._fields["known"] = frozenset(description["known"])
         with self.reading(WEIGHTS) as content:
             if "checksums" not in description:  # it shows at least whether they were cut short
-                deserialize(content)
+                safetensors.numpy.load(content)
 
     @contextmanager
     def reading(self, file: str) -> Iterator[bytes]:
