@@ -87,7 +87,7 @@ def _attributes(
         label = span.label or ""
         values = {name: value for name, value in span.attributes if value != UNSAID}
         meant = decided.get((span.range, label), ())
-        said = {*meant, *_said_of(content, span, asked)}
+        said = {*meant, *content.values_of(span)}  # a file that gave no choice has not said that there is none
         known = said | content.known_of(span)
         for other, by_heir in forebears:
             olds = by_heir.get((span.range, merged.get(label, label)), ())
@@ -96,16 +96,11 @@ def _attributes(
                 spells_out = value is False and name not in values and name not in meant
                 if value != UNSAID and (name not in said or spells_out):
                     values[name] = value
-            said.update(*(_said_of(other, old, asked) for old in olds))
+            said.update(*(other.values_of(old) for old in olds))
             known.update(*(other.known_of(old) for old in olds))
         values |= {name: UNSAID for name, one in asked.items() if name not in known and one.applies_to(label)}
         spans.append(replace(span, attributes=tuple(sorted(values.items()))))
     return tuple(spans), tuple(asked.values())
-
-
-def _said_of(content: Content, span: Span, asked: Mapping[str, Attribute]) -> set[str]:
-    """The attributes that it has a value for. A file that gave it no choice has not said that it has none."""
-    return {name for name in (*asked, *dict(span.attributes)) if content.value_of(span, name) is not None}
 
 
 def _widest(one: Attribute, other: Attribute) -> Attribute:

@@ -162,11 +162,13 @@ class Content:
         values = dict(span.attributes)
         return {name for name in (*values, *(one.name for one in self._asked_of(span))) if values.get(name) != UNSAID}
 
+    def values_of(self, span: Span) -> dict[str, str | bool]:
+        """Those that are known. A span that was reviewed for a flag, and lacks it, has it false."""
+        flags: dict[str, str | bool] = {one.name: False for one in self._asked_of(span) if not one.choices}
+        return {name: value for name, value in (flags | dict(span.attributes)).items() if value != UNSAID}
+
     def value_of(self, span: Span, name: str) -> str | bool | None:
-        """None if it is unknown. A span that was reviewed for a flag, and lacks it, has it false."""
-        if (value := dict(span.attributes).get(name)) is not None:
-            return None if value == UNSAID else value
-        return False if any(one.name == name and not one.choices for one in self._asked_of(span)) else None
+        return self.values_of(span).get(name)
 
     def spelled_out(self) -> "Content":
         """With False for each flag that a span lacks, and that would be taken for true because that is its default."""

@@ -1,6 +1,6 @@
 """Whether two people who agree on the spans differ on a relation or an attribute. Only what both reviewed counts."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from models_ml.content import Content
@@ -17,10 +17,10 @@ def differ(
     if not all(schemes):
         return False
     asked, also_asked = ({attribute.name for attribute in scheme.attributes} for scheme in schemes)
-    for name in (asked & also_asked) - ignored:
-        own_values, other_values = (_values(work, name, part, merged) for work in (one, other))
-        if any(other_values.get(place, value) != value for place, value in own_values.items()):
-            return True
+    compared = (asked & also_asked) - ignored
+    own_values, other_values = (_values(work, compared, part, merged) for work in (one, other))
+    if any(other_values.get(what, value) != value for what, value in own_values.items()):
+        return True
     own, others = _claims(one, other, part, merged), _claims(other, one, part, merged)
     return any(
         claim.label not in ignored and not any(_is_alike(claim, rival, part) for rival in unmatched)
@@ -29,14 +29,18 @@ def differ(
     )
 
 
-def _values(work: Content, name: str, part: Range, merged: Mapping[str, str]) -> dict[Place, str | bool]:
-    """Where a merge has made twins of two spans, the value is the one that is exported."""
+def _values(
+    work: Content, names: Collection[str], part: Range, merged: Mapping[str, str]
+) -> dict[tuple[Place, str], str | bool]:
+    """By span and attribute. Where a merge has made twins of two spans, the value is the one that is exported."""
     values = [
-        ((span.range, merged.get(span.label, span.label)), value)
-        for span in work.spans
-        if span.label and overlaps(span.range, part) and (value := work.value_of(span, name)) is not None
+        (((span.range, merged.get(span.label, span.label)), name), value)
+        for span in (work.spans if names else ())
+        if span.label and overlaps(span.range, part)
+        for name, value in work.values_of(span).items()
+        if name in names
     ]
-    return dict(sorted(values, key=repr))
+    return dict(sorted(values, key=lambda item: repr(item[1])))
 
 
 class _Claim(NamedTuple):

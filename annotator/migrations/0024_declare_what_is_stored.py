@@ -23,7 +23,7 @@ def in_batches(revisions: Any) -> Iterator[list[Any]]:
 
 
 def as_choice(value: str | bool) -> str:
-    return str(value).lower() if isinstance(value, bool) else value
+    return str(value).lower() if isinstance(value, bool) else value.strip()
 
 
 class Conversion:
@@ -45,8 +45,8 @@ class Conversion:
             for index, attributes in revision.content.get("attributes", ()):
                 self.imports.update([revision.change_set_id] if revision.from_file and revision.change_set_id else [])
                 for name, value in attributes:
-                    values[name][value] = None
-                    labels[name].add(int(revision.content["spans"][index][2]))
+                    values[name.strip()][value] = None
+                    labels[name.strip()].add(int(revision.content["spans"][index][2]))
         for name in types:
             self.types[name] = self.add("relation", name)
         for name, own in values.items():
@@ -92,7 +92,7 @@ class Conversion:
             far = (start for start in starts if not any(low <= start < high for low, high in content.get("ranges", ())))
             marks.update([f"t{row[2]}"], (f"f{start // FAR_BLOCK}" for start in far))
         for entry in content.get("attributes", ()):
-            entry[1] = sorted(self.stored(name, value) for name, value in entry[1])
+            entry[1] = sorted(dict(self.stored(name.strip(), value) for name, value in entry[1]).items())
             marks.update(f"a{key}={value}" for key, value in entry[1])
         return marks
 

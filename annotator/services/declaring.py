@@ -164,22 +164,24 @@ class Declarer:
         )
 
     def show(self, label_keys: Mapping[str, str]) -> dict[str, Any]:
-        """Hold the project, and show the labels first. It gives what undoing the import needs."""
+        """Hold the project, and show the labels first. It gives what undoing the import, or an erasure, needs."""
         met = self._labels.keys() | self._choices.keys()
         vocabulary = vocabulary_now(self._project.pk) if met else None
-        added, widened = [], {}
+        added, widened, gathered = [], {}, []
         for declaration in Declaration.with_retired.filter(project=self._project, pk__in=met) if met else ():
             assert vocabulary
             declaration.project, before = self._project, copy(declaration)
             self._allow_labels(declaration, label_keys, vocabulary)
             self._offer_choices(declaration)
+            older = [] if declaration.hidden_by_id else [code for code, _ in before.choices]
+            gathered += [(str(declaration.pk), code) for code in self._choices[declaration.pk] if code not in older]
             if declaration.retired:  # it is new, or somebody deleted it meanwhile
                 self._bring_in(declaration)
                 added.append(declaration.pk)
             elif grown := _growth(before, declaration):
                 widened[str(declaration.pk)] = grown
             scheme.save(declaration)
-        return {"declarations": added, "widened": widened} if added or widened else {}
+        return {"declarations": added, "widened": widened, "gathered": gathered} if added or widened else {}
 
     def _allow_labels(self, declaration: Declaration, label_keys: Mapping[str, str], vocabulary: Vocabulary) -> None:
         """A new one allows the labels that it was met with. An older one allows those too."""
@@ -250,6 +252,7 @@ def _free_name(name: str, taken: set[str]) -> str:
 
 
 def _growth(before: Declaration, after: Declaration) -> dict[str, list[Any]]:
-    """What each of its lists has gained."""
-    lists = ((column, getattr(before, column), getattr(after, column)) for column in (*LABEL_LISTS, "choices"))
-    return {column: new for column, old, now in lists if (new := [item for item in now if item not in old])}
+    """The labels that each of its lists has gained, and the codes of its new choices."""
+    lists = {column: (getattr(before, column), getattr(after, column)) for column in LABEL_LISTS}
+    lists["choices"] = dict(before.choices), dict(after.choices)
+    return {column: new for column, (old, now) in lists.items() if (new := [item for item in now if item not in old])}

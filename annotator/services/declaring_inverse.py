@@ -65,7 +65,7 @@ class Undeclaring:
             left = [pk for pk in getattr(declaration, column) if pk not in gained.get(column, ())]
             if any(str(pk) in vocabulary.names for pk in left):
                 setattr(declaration, column, left)
-        unused = {code for code, _ in gained.get("choices", ()) if (str(declaration.pk), code) not in self._used}
+        unused = {code for code in gained.get("choices", ()) if (str(declaration.pk), code) not in self._used}
         choices = [one for one in declaration.choices if one[0] not in unused or one[0] == declaration.default]
         set_choices(declaration, choices)
         scheme.save(declaration)

@@ -69,6 +69,7 @@ def edit_declaration(declaration: Declaration, user: User, fields: DeclarationFi
             }
             if before:
                 change.details |= {"declaration": new.pk, "before": before, "last_revision": ledger.last_revision_id()}
+                change.details["codes"] = [code for code, _ in new.choices]
                 changes.show(change)
                 _log_edit(old, new, before, user, change)
         return new
@@ -207,7 +208,7 @@ def reverting(change: ChangeSet, undoing: ChangeSet) -> Iterator[None]:
         before = change.details["before"]
         for column in before.keys() - {"choices"}:
             setattr(edited, column, before[column])
-        set_choices(edited, before.get("choices", edited.choices))
+        set_choices(edited, _earlier_choices(change, edited))
         _check_restored(edited)
 
     try:
@@ -215,6 +216,16 @@ def reverting(change: ChangeSet, undoing: ChangeSet) -> Iterator[None]:
             yield
     except InUse as error:
         raise Conflict(str(error)) from None
+
+
+def _earlier_choices(change: ChangeSet, attribute: Declaration) -> list[list[str]]:
+    """With those that imports have brought since."""
+    earlier: list[list[str]] = change.details["before"].get("choices", attribute.choices)
+    known = {*change.details["codes"], *(code for code, _ in earlier)}
+    brought = [[code, name] for code, name in attribute.choices if code not in known]
+    for name in {name for _, name in earlier} & {name for _, name in brought}:
+        raise Conflict(f"Another choice is now called {name}. Rename that one first.")
+    return [*earlier, *brought]
 
 
 def _check_restored(declaration: Declaration) -> None:

@@ -1,5 +1,6 @@
 """The relations and attributes of a save: what their names mean, and whether the declarations allow them."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from annotator.shapes.requests import Submission
 from annotator.store import passages
 from annotator.store.passages import PassageState
 from models_ml.completing import Decided, completed
-from models_ml.content import UNSAID, Content
+from models_ml.content import MAX_ATTRIBUTES, UNSAID, Content
 from models_ml.errors import BynameError
 from models_ml.moves import Place
 from models_ml.records import Range, Relation, Span, overlaps
@@ -23,29 +24,34 @@ class Submitted:
         self._project, self._state, self._submission = project, state, submission
         self._vocabulary, self._declared = state.vocabulary, state.vocabulary.declared
         self._relation_ids, self._attribute_ids = submission.relation_ids or {}, submission.attribute_ids or {}
+        self._stored: dict[tuple[str, str | bool], tuple[str, str | bool]] = {}  # by each name and value that was given
 
     def keyed_spans(self, spans: Iterable[Span]) -> list[Span]:
         """With each attribute as its key, and each choice as its code."""
         return [replace(span, attributes=self._keyed_values(span)) if span.attributes else span for span in spans]
 
     def _keyed_values(self, span: Span) -> tuple[tuple[str, str | bool], ...]:
-        values = {}
-        for name, value in span.attributes:
-            if (key := self._declared.attribute_key(name, self._attribute_ids)) is None:
-                raise BynameError(f"The project has no attribute called {name}.")
-            row = self._declared.rows[key]
-            if (stored := row.stored_value(value)) is None or stored not in row.values:
-                allowed = f"one of {', '.join(row.choices.values())}" if row.choices else "true or false"
-                given = str(value).lower() if isinstance(value, bool) else f"“{value}”"
-                raise BynameError(f"The attribute {row.name} at {span.start}-{span.end} is {allowed}, and not {given}.")
-            values[key] = stored
-        return tuple(sorted(values.items()))
+        for item in span.attributes:
+            if item not in self._stored:
+                self._stored[item] = self._as_stored(span, *item)
+        return tuple(sorted(dict(self._stored[item] for item in span.attributes).items()))
 
-    def keyed_relations(self, relations: Iterable[Relation]) -> list[Relation]:
+    def _as_stored(self, span: Span, name: str, value: str | bool) -> tuple[str, str | bool]:
+        if (key := self._declared.attribute_key(name, self._attribute_ids)) is None:
+            raise BynameError(f"The project has no attribute called {name}.")
+        row = self._declared.rows[key]
+        if (stored := row.stored_value(value)) is None or stored not in row.values:
+            allowed = f"one of {', '.join(row.choices.values())}" if row.choices else "true or false"
+            given = str(value).lower() if isinstance(value, bool) else f"“{value}”"
+            raise BynameError(f"The attribute {row.name} at {span.start}-{span.end} is {allowed}, and not {given}.")
+        return key, stored
+
+    def keyed_relations(self, relations: Sequence[Relation]) -> list[Relation]:
         """With each type as its key."""
+        keys = {name: self._declared.type_key(name, self._relation_ids) for name in {one.label for one in relations}}
         keyed = []
         for relation in relations:
-            if (key := self._declared.type_key(relation.label, self._relation_ids)) is None:
+            if (key := keys[relation.label]) is None:
                 raise BynameError(f"The project has no relation type called {relation.label}.")
             relation = replace(relation, label=key)
             keyed.append(relation if self._declared.rows[key].directed else in_order(relation))
@@ -72,6 +78,12 @@ class Submitted:
         """With what the save does not mention: from the earlier work, or else the defaults."""
         if not self._attributes_looked_at:
             return completed(content, earlier, self._vocabulary.merged)
+        spans = Counter(span.label or "" for span in content.spans)
+        values = (
+            count for label, count in spans.items() for one in self._attributes_looked_at if one.applies_to(label)
+        )
+        if sum(values) > MAX_ATTRIBUTES:
+            raise BynameError(f"With their defaults, the spans of a passage may have {MAX_ATTRIBUTES:,} attributes.")
         earlier = [work.spelled_out() for work in earlier]
         content = completed(content, earlier, self._vocabulary.merged, self._decided(content))
         scheme = content.coverage[0].scheme

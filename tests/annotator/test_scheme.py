@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from annotator.models import Project, Revision
-from annotator.services import scheme, scheme_rules
+from annotator.services import scheme, scheme_rules, submitted
 from annotator.store.checks import check
 from tests.annotator.declaring import (
     BARE,
@@ -114,6 +114,15 @@ def test_a_deletion_is_refused_while_in_use_or_else_keeps_the_work_for_its_undo(
         spans, relations = exported(ada)
         assert spans[1] == before[0][1] and sorted(map(str, relations)) == sorted(map(str, before[1]))
     assert ada.delete(add_type(ada, "sells")).status_code == 204
+
+
+def test_defaults_count_against_the_limit_on_attributes(ada, monkeypatch):
+    monkeypatch.setattr(submitted, "MAX_ATTRIBUTES", 1)
+    add_attribute(ada, "old")
+    ada.add(PLAIN)
+    first, second = passages(ada)
+    assert "With their defaults" in refusal(ada.save(first, attribute_ids=first["attribute_ids"]))
+    in_the_editor(ada, second)
 
 
 def test_a_choice_goes_only_while_no_work_has_it(ada):

@@ -119,3 +119,11 @@ def test_they_can_be_only_suggested(ada):
     in_the_editor(ada, second)
     spans, relations = exported(ada)
     assert (spans[1:], relations) == ([SPANS[1], BARE[2]], [OWNS, LEFT])
+
+
+def test_an_undo_of_a_change_to_choices_keeps_those_that_an_import_has_brought(ada):
+    ada.patch(add_attribute(ada, "size", choices=["big"]), {"renamed_choices": {"big": "large"}})
+    renaming = ada.get(f"{ada.base}/activity/").json()[0]["change"]
+    ada.add(with_values("large", "small"))
+    assert ada.post(f"{ada.base}/changes/{renaming}/undo/").status_code == 200
+    assert exported(ada)[0] == with_values("big", "small")["spans"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from tests.ledger import model_verdicts
+from tests.ledger.choosing import DECLARED, some_attributes, some_links, some_pairs, some_relations, some_spans
 from tests.ledger.model import REVIEWERS, ROLES
 from tests.ledger.model_changes import Bulk
 from tests.ledger.model_documents import spans_in
@@ -18,12 +19,12 @@ from tests.ledger.team import Team
 
 WORDS = ("elm", "oak", "yew")
 NAMES = "ABCDE"
-DECLARED = {TYPE: ("in", "of", "to"), ATTRIBUTE: ("x", "y", "z")}  # their names
 PEOPLE = tuple(ROLES)
 MOST_DOCUMENTS = 3
 
 chances = st.randoms(use_true_random=True)
 with_documents = precondition(lambda machine: machine.model.documents)
+with_declarations = precondition(lambda machine: not all(one.deleted for one in machine.model.declarations.all))
 with_labels = precondition(lambda machine: machine.model.labels.live)
 
 
@@ -65,18 +66,18 @@ class LedgerMachine(RuleBasedStateMachine):
 
     def _work(self, chance, passage):
         """Something new, or what is said there already, so that people often agree."""
-        pairs = _pairs(chance, passage.words, len(passage.document.text))
+        pairs = some_pairs(chance, passage.words, len(passage.document.text))
         said = [one for one in passage.statements if one.status == "accepted"]
         if said and chance.random() < 0.4:
             chosen = {word: one for one in chance.sample(said, len(said)) for word in one.words}
             return sorted({span.shown for span in spans_in(chosen)}), pairs
-        return _spans(chance, passage.start, passage.end, lambda: self._name(chance)), pairs
+        return some_spans(chance, passage.start, passage.end, lambda: self._name(chance)), pairs
 
     def _save(self, chance, people, status, final=False):
         passage = self._passage(chance)
         spans, pairs = self._work(chance, passage)
         options = {"pairs": pairs, "final": final, "old_client": chance.random() < 0.2}
-        options |= _links(chance, spans, passage.document, self._declared()) if chance.random() < 0.6 else {}
+        options |= some_links(chance, spans, passage.document, self._declared()) if chance.random() < 0.6 else {}
         self.team.save(chance.choice(people), _place(passage), spans, status, **_given(options))
 
     @initialize(chance=chances)
@@ -135,10 +136,10 @@ class LedgerMachine(RuleBasedStateMachine):
         number = chance.choice(range(len(self.team.pages))[-6:])
         page, _ = self.team.pages[number]
         names = list(page.label_ids) or NAMES
-        spans = _spans(chance, min(page.words), max(page.words) + 1, lambda: chance.choice(names))
+        spans = some_spans(chance, min(page.words), max(page.words) + 1, lambda: chance.choice(names))
         status = chance.choice(["accepted", "accepted", "accepted", "draft", "skipped"])
         options = {"final": page.who in REVIEWERS and chance.random() < 0.6, "old_client": chance.random() < 0.3}
-        options |= _links(chance, spans, page.passage.document, page.declared) if chance.random() < 0.3 else {}
+        options |= some_links(chance, spans, page.passage.document, page.declared) if chance.random() < 0.3 else {}
         for _ in range(chance.choice([1, 1, 1, 2])):
             self.team.submit(number, spans, status, **_given(options))
 
@@ -187,7 +188,7 @@ class LedgerMachine(RuleBasedStateMachine):
         names = chance.sample(NAMES, 2)
 
         def spans():
-            return [span for part in borders for span in _spans(chance, *part, lambda: chance.choice(names))]
+            return [span for part in borders for span in some_spans(chance, *part, lambda: chance.choice(names))]
 
         authors = chance.choice([[], [], [], [NOBODY], [NOBODY], ["zed"], ["ann", "zed"], [NOBODY, "bob", "zed"]])
         agreed = spans()
@@ -197,9 +198,11 @@ class LedgerMachine(RuleBasedStateMachine):
         options = {
             "work": work,
             "relations": {
-                who: _relations(chance, work[who], work[who], types) for who in work if chance.random() < 0.6
+                who: some_relations(chance, work[who], work[who], types) for who in work if chance.random() < 0.6
             },
-            "attributes": {who: _attributes(chance, work[who], attributes) for who in work if chance.random() < 0.6},
+            "attributes": {
+                who: some_attributes(chance, work[who], attributes) for who in work if chance.random() < 0.6
+            },
             "pairs": chance.choice([None, [], [(0, 1)] if lengths[0] > 1 else []]) if authors else None,
             "suggestions": spans() if chance.random() < 0.4 else None,
         }
@@ -260,19 +263,35 @@ class LedgerMachine(RuleBasedStateMachine):
         fields = chance.choice(of_a_type if kind == TYPE else of_an_attribute)
         self.team.declare(kind, chance.choice(DECLARED[kind]), **fields)
 
+    def _declaration(self, chance):
+        return chance.choice([one for one in self.model.declarations.all if not one.deleted])
+
+    @with_declarations
     @rule(chance=chances)
-    def change_a_declaration(self, chance):
-        if live := [one for one in self.model.declarations.all if not one.deleted]:
-            one, draw = chance.choice(live), chance.random()
-            if draw < 0.35:
-                self.team.redeclare(one.kind, one.name, "name", chance.choice(DECLARED[one.kind]))
-            elif draw < 0.7:
-                field, value = (
-                    ("directed", not one.directed) if one.kind == TYPE else ("default", chance.choice(one.values))
-                )
-                self.team.redeclare(one.kind, one.name, field, value)
-            else:
-                self.team.undeclare(one.kind, one.name, chance.random() < 0.6)
+    def rename_or_delete_a_declaration(self, chance):
+        one = self._declaration(chance)
+        if chance.random() < 0.6:
+            self.team.redeclare(one.kind, one.name, "name", chance.choice(DECLARED[one.kind]))
+        else:
+            self.team.undeclare(one.kind, one.name, chance.random() < 0.6)
+
+    @with_declarations
+    @rule(chance=chances)
+    def change_a_direction_or_a_default(self, chance):
+        one = self._declaration(chance)
+        field, value = ("directed", not one.directed) if one.kind == TYPE else ("default", chance.choice(one.values))
+        self.team.redeclare(one.kind, one.name, field, value)
+
+    @with_documents
+    @rule(chance=chances)
+    def agree_on_the_spans(self, chance):
+        """Two people, who may differ on the rest, or not look at it."""
+        passage = self._passage(chance)
+        spans, _ = self._work(chance, passage)
+        links = some_links(chance, spans, passage.document, self._declared())
+        for who in chance.sample(PEOPLE[:3], 2):
+            own = chance.choice([links, links, {}, some_links(chance, spans, passage.document, self._declared())])
+            self.team.save(who, _place(passage), spans, **_given(own | {"old_client": chance.random() < 0.25}))
 
     @with_documents
     @rule(chance=chances)
@@ -336,43 +355,3 @@ def _place(passage):
 
 def _given(options):
     return {name: value for name, value in options.items() if value not in (None, False, {})}
-
-
-def _spans(chance, start, end, name):
-    """They may nest, cross, and share their borders."""
-    starts = chance.choices(range(start, end), k=chance.choice([0, 1, 1, 1, 2, 2, 3]))
-    return sorted({(first, min(end, first + chance.choice([1, 1, 2])), name()) for first in starts})
-
-
-def _links(chance, spans, document, declared):
-    """The relations and attributes of a save. A relation may reach any span that anyone has given the document."""
-    others = sorted({span.shown for statement in document.statements for span in statement.spans})
-    if chance.random() < 0.1:  # names that may be unknown, or former ones
-        declared = {kind: {name: declared[kind].get(name) for name in names} for kind, names in DECLARED.items()}
-    relations = _relations(chance, spans, spans + others if chance.random() < 0.6 else spans, list(declared[TYPE]))
-    attributes = _attributes(chance, spans, declared[ATTRIBUTE])
-    return {"relations": chance.choice([None, relations, relations]), "attributes": attributes}
-
-
-def _relations(chance, near, far, types):
-    def end(spans):
-        start, end, name = chance.choice(spans)
-        return start, end, name if chance.random() < 0.7 else None
-
-    ends = (chance.sample([end(near), end(far)], 2) for _ in range(chance.randint(0, 4) if near and types else 0))
-    return [(head, tail, chance.choice(types)) for head, tail in ends if head[:2] != tail[:2]]
-
-
-def _attributes(chance, spans, attributes):
-    """`attributes` has None for a name that is not declared."""
-
-    def values():
-        some = (item for item in attributes.items() if chance.random() < 0.5)
-        return {name: chance.choice(one.values if one else (False, True)) for name, one in some}
-
-    return {span: values() for span in spans if chance.random() < 0.5}
-
-
-def _pairs(chance, words, length):
-    full, abbreviation = chance.randrange(length), chance.choice(sorted(words))
-    return chance.choice([None, [], [(full, abbreviation)] if full != abbreviation else []])

@@ -135,3 +135,18 @@ def test_bulk_changes_to_verdicts_are_undone_in_order_and_never_over_a_person(te
     assert [team.undo(3), team.undo(1)] == ["deletion", "bulk, in part"]
     assert team.gold() == [(0, 1, "A"), (1, 2, "C")]
     assert team.undo(0) == "refused: people have worked on the import"
+
+
+def test_work_stays_reviewed_for_a_type_while_that_is_deleted(team):
+    spans = [(0, 1, "A"), (1, 2, "A")]
+    team.declare("relation-types", "in")
+    team.add("elm oak", "yew")
+    team.save("ann", FIRST, spans, relations=[(*spans, "in")])
+    team.save("bob", FIRST, spans, relations=[])
+    assert team.gold() == []
+    team.undeclare("relation-types", "in", even_if_used=True)
+    team.join(FIRST)
+    team.split(("d0", 2))
+    assert team.gold() == spans
+    team.undo(1)
+    assert team.gold() == []
