@@ -196,7 +196,9 @@ def is_entity_id(value: object) -> bool:
 def attributes_of(given: dict[str, Any]) -> Attributes:
     """Only flags and short choices are attributes. Free text, lists and blanks are left out."""
     plain = {
-        name: value if isinstance(value, bool) else str(value) for name, value in given.items() if _is_choice(value)
+        name.strip(): value if isinstance(value, bool) else str(value).strip()
+        for name, value in given.items()
+        if _is_choice(value)
     }
     return tuple(sorted((name, value) for name, value in plain.items() if _is_choice(name)))
 
