@@ -11,30 +11,20 @@ from rest_framework.response import Response
 from annotator.api.fields import Shape, row_id, whole
 from annotator.api.replies import validated
 from annotator.api.schema import reply
-from annotator.api.submissions import EndField
+from annotator.api.submissions import EndField, RelationSerializer
 from annotator.queries.access import document_or_404, user_of, viewer_of
 from annotator.queries.document_relations import relations_history, relations_view
 from annotator.services.document_relations import desk_for, save_relations
 from annotator.services.members import annotator_of
 from annotator.shapes.document_relations import DocumentHistory, DocumentRelations, DocumentSubmission
 from models_ml.content import MAX_RELATIONS
-from models_ml.records import ACCEPTED, DRAFT, MAX_NAME, Relation
+from models_ml.records import ACCEPTED, DRAFT
 
 MOST_TYPES = 2000  # named in one save
 
 
-class EntityRelationSerializer(Shape):
+class SavedEntityRelationSerializer(RelationSerializer):
     head = EndField(help_text="An entity's id, or the offsets of one of its mentions.")
-    tail = EndField()
-    label = s.CharField(max_length=MAX_NAME)  # type: ignore[assignment]
-    head_label = s.CharField(required=False, allow_null=True, max_length=MAX_NAME, help_text="If spans share offsets.")
-    tail_label = s.CharField(required=False, allow_null=True, max_length=MAX_NAME)
-
-    class Meta:
-        ref_name = "SavedEntityRelation"
-
-    def validate(self, data: dict[str, Any]) -> Relation:
-        return Relation(**data)
 
 
 class DocumentSubmissionSerializer(Shape):
@@ -42,7 +32,9 @@ class DocumentSubmissionSerializer(Shape):
     status = s.RegexField(
         rf"^({ACCEPTED}|{DRAFT})\Z", default=ACCEPTED, error_messages={"invalid": "Use accepted or draft."}
     )
-    relations = EntityRelationSerializer(many=True, max_length=MAX_RELATIONS, help_text="[] says that there are none.")  # type: ignore[call-arg]
+    relations = SavedEntityRelationSerializer(  # type: ignore[call-arg]
+        many=True, max_length=MAX_RELATIONS, help_text="[] says that there are none."
+    )
     relation_ids = s.DictField(
         child=row_id(), required=False, help_text="The id of each type that you looked for, by name. By default, all."
     )

@@ -140,7 +140,7 @@ def test_relations_that_documents_were_imported_with_are_migrated(ada):
     ada.add(*(record(LINKED, id=key) for key in (*stored, "unreviewed")), record(LINKED, id="none", relations=[]))
     executor = MigrationExecutor(connection)
     newest = executor.loader.graph.leaf_nodes()
-    (before,) = (node for node in executor.loader.graph.nodes if node[1].endswith("_document_revisions"))
+    before = "annotator", "0024_declare_what_is_stored"
     documents = executor.migrate([before]).apps.get_model("annotator", "Document").objects
     for key, relations in stored.items():
         documents.filter(key=key).update(relations=relations)
