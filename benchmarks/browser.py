@@ -39,12 +39,20 @@ def _opened(page: Page, address: str) -> float:
 
 
 def _enter(page: Page, presses: int) -> dict[str, float]:
+    """The processor time of the page's own thread says more than the clock does on a busy machine."""
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     for _ in range(presses):
         page.keyboard.press("Enter")
         page.wait_for_timeout(PAUSE)
     times = [one / 1000 for one in page.evaluate("times")]
     assert len(times) == presses
-    return {"enter_median_ms": milliseconds(times), "enter_p95_ms": milliseconds(times, 0.95)}
+    metrics = {metric["name"]: metric["value"] for metric in tools.send("Performance.getMetrics")["metrics"]}
+    return {
+        "enter_median_ms": milliseconds(times),
+        "enter_p95_ms": milliseconds(times, 0.95),
+        "processor_ms_a_passage": round(1000 * metrics["TaskDuration"] / presses, 1),
+    }
 
 
 def _book(records: list[Record]) -> Record:
@@ -75,7 +83,8 @@ def main(shared: Path) -> None:
     records = sentences(shared)
     with byname() as client, sync_playwright() as playwright:
         # Or a machine with no GPU would emulate one, which no user's browser does.
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        path = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         server = client.server
 
         def cold_page(content: list[Record]) -> tuple[Page, Any]:
