@@ -26,6 +26,7 @@ from annotator.models import (
 )
 from annotator.services import events
 from annotator.services.activity import log
+from annotator.services.declaring_erasure import forget_choices
 from annotator.services.files import folder_of, remove_folder, spooled, store
 from annotator.services.jobs import cancel_all
 from annotator.services.register_erasure import forgetting
@@ -98,6 +99,7 @@ def erase_document(*, document: Document, user: User) -> Erased:
         log(project, user, "document-erased")
         events.document_erased(document)
     named = entries.used_by(hidden.pk)
+    forget_choices(hidden)
     clear_up(project)
     removal.remove_unused_entries(project.pk, named)
     forget_documents(project)
