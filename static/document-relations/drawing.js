@@ -1,6 +1,7 @@
 // The panel's parts, as elements. Each control that can have the focus has a `data-name`, to find it again by.
 import { button, counted, element, when } from "../review/dom.js";
 
+const NAMED = 3; // types, beside a state
 /** @type {Record<ReviewState, string>} */
 const STATES = {
   unreviewed: "Not reviewed",
@@ -17,8 +18,11 @@ export function standingOf(types, draft) {
   if (draft) return draft.sending ? ["Sending…", "sending"] : draft.reason ? ["Not saved", "refused"] : ["Edited, not saved", "edited"];
   const states = new Set(types.map(({ state }) => state));
   const colour = states.has("conflict") ? "conflict" : states.has("unreviewed") || states.has("draft") ? "clean" : "saved";
-  /** @type {(state: ReviewState) => string} */
-  const withTypes = (state) => `${STATES[state]}: ${types.filter((type) => type.state === state).map(({ name }) => name).join(", ")}`;
+  /** @param {ReviewState} state */
+  const withTypes = (state) => {
+    const names = types.filter((type) => type.state === state).map(({ name }) => name);
+    return `${STATES[state]}: ${names.length > NAMED ? counted(names.length, "type") : names.join(", ")}`;
+  };
   return [states.size === 1 ? STATES[types[0].state] : [...states].map(withTypes).join(" · "), colour];
 }
 
