@@ -158,7 +158,7 @@ def train_on(
         **({"matchers": list(matchers)} if matchers else {}),
         "device": tagger.device.type,
         "seconds": round(time.monotonic() - started, 1),
-        "notes": [*notes, *syllabus.notes, *device_notes(), *encoder_notes],
+        "notes": [*notes, *syllabus.notes(tagger.scheme), *device_notes(), *encoder_notes],
     }
     return tagger
 

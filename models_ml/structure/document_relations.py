@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from models_ml.corpus import Document
-from models_ml.records import Relation
+from models_ml.records import Range, Relation
 from models_ml.scheme import RelationType
 from models_ml.structure.classifier import Examples
 from models_ml.structure.entities import ends_of
@@ -17,7 +17,7 @@ from models_ml.structure.features import Features, bag, bucket, plain
 from models_ml.structure.gold import entity_links
 from models_ml.structure.head import Head, Lesson, rounded
 from models_ml.structure.pair_features import words_between
-from models_ml.structure.questions import Questions
+from models_ml.structure.questions import Questions, is_outdone
 from models_ml.structure.stretches import Excerpt, Floats, Stretch, after, before
 
 MOST_PASSAGES = 2000  # with spans; any later ones are not read
@@ -25,11 +25,13 @@ MOST_PAIRS = 2000  # of entities in a document
 LEADING = 40  # the most mentioned entities, which are paired however far apart they stand
 NEAR = 10  # spans ahead, with which any other is paired
 MOST_MENTIONS = 12  # of an entity, or meetings of two, whose words are read
+MOST_WORDS = 150  # between the mentions of two
 
 
 @dataclass(frozen=True, eq=False)
 class Entity:
     end: str  # what a relation calls it
+    name: str  # its concept, or else how it is first written: an `entity` means nothing in another file
     label: str  # of most of its mentions
     mentions: list[int]  # numbers in the stretch's marks
     rank: int  # among the entities with its label, from 0 for the most mentioned
@@ -96,7 +98,7 @@ class DocumentRelations(Head[EntityPair]):
         if not (pairs := self._pairs(stretch)):
             return []
         chances, relations = self.chances(stretch, pairs), []
-        for row, column in np.argwhere(chances >= self.threshold).tolist():
+        for row, column in np.argwhere((chances >= self.threshold) & ~is_outdone(chances)).tolist():
             (first, second), (kind, backwards) = pairs[row], self._questions.all[column]
             is_turned = backwards if kind.directed else second.end < first.end
             head, tail = (second, first) if is_turned else (first, second)
@@ -116,7 +118,9 @@ def _entities(stretch: Stretch) -> list[Entity]:
         counts = sorted(-len(mentions[end]) for end in ends)
         for order, end in enumerate(ends):
             rank = bisect_left(counts, -len(mentions[end]))
-            entities.append(Entity(end, label, mentions[end], rank, order, len(ends) - 1))
+            marks = [stretch.marks[number] for number in mentions[end]]
+            name = end if any(mark.span.concept for mark in marks) else stretch.name(marks[0])
+            entities.append(Entity(end, name, label, mentions[end], rank, order, len(ends) - 1))
     return entities
 
 
@@ -143,18 +147,18 @@ def _meetings(stretch: Stretch, first: Entity, second: Entity) -> list[tuple[int
 def _entity_vector(stretch: Stretch, entity: Entity) -> Floats:
     marks = [stretch.marks[number] for number in entity.mentions[:MOST_MENTIONS]]
     ranges = [[(mark.start, mark.end), (before(mark, 4)[0], after(mark, 4)[1])] for mark in marks]
-    return _together(stretch.pooled(ranges))
+    return _mean(stretch, ranges)
 
 
 def _meeting_vector(stretch: Stretch, meetings: Sequence[tuple[int, int]]) -> Floats:
     ranges = []
     for left, right in ((stretch.marks[min(pair)], stretch.marks[max(pair)]) for pair in meetings):
         ranges.append([(left.end, right.start), left.bounds] if left.passage == right.passage else [(0, 0)] * 2)
-    return _together(stretch.pooled(ranges))
+    return _mean(stretch, ranges)
 
 
-def _together(vectors: Floats) -> Floats:
-    mean: Floats = vectors.mean(0)
+def _mean(stretch: Stretch, ranges: Sequence[Sequence[Range]]) -> Floats:
+    mean: Floats = stretch.pooled(ranges).mean(0)
     return mean
 
 
@@ -163,7 +167,7 @@ def _entity_features(stretch: Stretch, side: str, entity: Entity) -> Features:
     read = marks[:MOST_MENTIONS]
     to_the_end = len(stretch.document.passages) - 1 - marks[-1].passage
     features = plain(
-        f"{side} is {entity.end}",
+        f"{side} is {entity.name}",
         f"{side} mentions {bucket(len(marks))}",
         f"{side} rank {bucket(entity.rank)}",
         f"{side} order {bucket(entity.order)}",
@@ -185,7 +189,7 @@ def _pair_features(stretch: Stretch, first: Entity, second: Entity, meetings: Se
     apart = abs(one.passage - other.passage)
     opening = [marks[entity.mentions[0]].passage == 0 for entity in (first, second)]
     features = plain(
-        f"pair {first.end} {second.end}",
+        f"pair {first.name} {second.name}",
         f"labels {first.label} {second.label}",
         f"passages apart {min(4, apart)}",
         f"passages shared {0 if apart else bucket(len(meetings))}",
@@ -202,4 +206,4 @@ def _pair_features(stretch: Stretch, first: Entity, second: Entity, meetings: Se
         features[f"meeting {way} {bucket(len(between))}"] = 1.0
         if len(between) < 5:
             phrases.append(f"{way} {' '.join(between)}")
-    return features | bag("between", words) | bag("phrase", phrases)
+    return features | bag("between", words[:MOST_WORDS]) | bag("phrase", phrases)

@@ -10,6 +10,7 @@ from models_ml.scheme import Attribute, RelationType, Scheme
 from models_ml.structure.entities import ends_of
 
 Value = str | bool
+FEWEST_SORTED = 8  # relations; fewer may all have their ends in order by chance
 
 
 class SpanKey(NamedTuple):
@@ -45,15 +46,12 @@ def entity_links(document: Document) -> set[tuple[str, str, str]]:
     if not document.whole_relations:
         return set()
     spans = gold_spans(document)
-    ends = {span.entity: end for span, end in zip(spans, ends_of(document, spans), strict=True) if not span.concept}
+    ends = ends_of(document, spans)
+    meant = {span.entity: end for span, end in zip(spans, ends, strict=True)} | {end: end for end in ends}
     return {
-        (
-            ends.get(str(relation.head), str(relation.head)),
-            ends.get(str(relation.tail), str(relation.tail)),
-            relation.label,
-        )
-        for relation in document.whole_relations
-        if relation.label not in document.unknown_relations
+        (meant.get(head, head), meant.get(tail, tail), name)
+        for head, tail, name in ((str(one.head), str(one.tail), one.label) for one in document.whole_relations)
+        if name not in document.unknown_relations
     }
 
 
@@ -83,17 +81,27 @@ def labelled_links(documents: Iterable[Document]) -> Iterator[tuple[str, bool, s
 
 
 def scheme_of(documents: Sequence[Document]) -> Scheme:
-    """For a file, which declares nothing. Each type is directed, and allows the labels that it was seen with."""
+    """For a file, which declares nothing. Each type allows the labels that it was seen with."""
     heads: dict[tuple[str, bool], set[str]] = defaultdict(set)
     tails: dict[tuple[str, bool], set[str]] = defaultdict(set)
     for name, of_document, head, tail in labelled_links(documents):
         heads[name, of_document].add(head)
         tails[name, of_document].add(tail)
-    types = [
-        RelationType(name, True, frozenset(heads[name, whole]), frozenset(tails[name, whole]), whole)
-        for name, whole in sorted(heads)
-    ]
+    types = []
+    for name, of_document in sorted(heads):
+        at_heads, at_tails = frozenset(heads[name, of_document]), frozenset(tails[name, of_document])
+        directed = not (of_document and at_heads & at_tails and _is_always_sorted(documents, name))
+        types.append(RelationType(name, directed, at_heads, at_tails, of_document))
     return Scheme(tuple(types), tuple(_attributes_of(documents)))
+
+
+def _is_always_sorted(documents: Iterable[Document], name: str) -> bool:
+    """A document's undirected relation is stored with the smaller id as its head, which no text could predict.
+
+    Between spans it is the earlier one, which a directed type learns just as well.
+    """
+    relations = [one for document in documents for one in document.whole_relations or () if one.label == name]
+    return len(relations) >= FEWEST_SORTED and all(str(one.head) < str(one.tail) for one in relations)
 
 
 def _attributes_of(documents: Iterable[Document]) -> Iterator[Attribute]:

@@ -4,7 +4,8 @@ from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from models_ml.scheme import RelationType
-from models_ml.structure.classifier import NO, UNKNOWN, YES
+from models_ml.structure.classifier import NO, UNKNOWN, YES, Mask
+from models_ml.structure.stretches import Floats
 
 Link = tuple[Hashable, Hashable, str]  # a head, a tail and a type's name
 
@@ -12,6 +13,12 @@ Link = tuple[Hashable, Hashable, str]  # a head, a tail and a type's name
 class Question(NamedTuple):
     kind: RelationType
     backwards: bool
+
+
+def is_outdone(chances: Floats) -> Mask:
+    """(pairs, questions). Two ends get a second relation, such as the same one backwards, only if it is probable."""
+    outdone: Mask = (chances < chances.max(1, keepdims=True)) & (chances < 0.5)
+    return outdone
 
 
 class Questions:

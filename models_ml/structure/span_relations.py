@@ -15,7 +15,7 @@ from models_ml.structure.classifier import Examples
 from models_ml.structure.gold import gold_spans, key_of, span_links
 from models_ml.structure.head import Head, Lesson, rounded
 from models_ml.structure.pair_features import pair_features, pair_ranges
-from models_ml.structure.questions import Questions
+from models_ml.structure.questions import Questions, is_outdone
 from models_ml.structure.stretches import Excerpt, Mark, Stretch
 
 MOST_PARTNERS = 20  # a span is paired with so many of the later ones that a type allows
@@ -77,12 +77,12 @@ class SpanRelations(Head[MarkPair]):
         """A relation is no surer than its spans."""
         for stretch, pairs in self.stretches(document, excerpts):
             marks, chances = stretch.marks, self.chances(stretch, pairs)
-            sharing = Counter(mark.span.range for mark in marks)
+            sharing, outdone = Counter(mark.span.range for mark in marks), is_outdone(chances)
             for row, column in np.argwhere(chances > NEGLIGIBLE).tolist():
                 (first, second), (kind, backwards) = pairs[row], self._questions.all[column]
                 head, tail = (marks[second], marks[first]) if backwards else (marks[first], marks[second])
                 confidence = float(chances[row, column]) * _sureness(head) * _sureness(tail)
-                if confidence < self.threshold:
+                if confidence < self.threshold or outdone[row, column]:
                     yield Decision((head.passage, tail.passage), None, confidence)
                     continue
                 head_label, tail_label = (end.label if sharing[end.span.range] > 1 else None for end in (head, tail))

@@ -20,7 +20,9 @@ class Syllabus:
     inner: Counter[str]  # the inner spans of each label
     relations: Counter[RelationType]  # the examples of each
     attributes: dict[str, int]  # likewise
-    notes: list[str]
+    # Of a file, the names of all that it holds. A project's declarations may simply have no examples yet.
+    expected_types: set[str]
+    expected_attributes: set[str]
 
     def __bool__(self) -> bool:
         return bool(self.scheme or self.inner)
@@ -36,6 +38,21 @@ class Syllabus:
         report = {"relations": dict(relations), "attributes": self.attributes, "inner_spans": inner}
         return {key: counts for key, counts in report.items() if counts}
 
+    def notes(self, learned: Scheme) -> list[str]:
+        types = sorted(self.expected_types - {kind.name for kind in learned.relation_types})
+        attributes = sorted(self.expected_attributes - {attribute.name for attribute in learned.attributes})
+        return [
+            *(
+                f"The relation type {name} was not learned, because none of its relations joins two entities that "
+                "have mentions, or two labelled spans that are near each other."
+                for name in types
+            ),
+            *(
+                f"The attribute {name} was not learned, because its examples all have the same value."
+                for name in attributes
+            ),
+        ]
+
 
 def syllabus_of(documents: Sequence[Document], declared: Scheme | None, nested: bool) -> Syllabus:
     """With no scheme `declared`, everything in the documents is learned."""
@@ -49,14 +66,15 @@ def syllabus_of(documents: Sequence[Document], declared: Scheme | None, nested: 
     learned_types = tuple(kind for kind in scheme.relation_types if examples[kind])
     values = {attribute: _values(documents, attribute) for attribute in scheme.attributes}
     attributes = tuple(attribute for attribute in scheme.attributes if len(values[attribute]) > 1)
-    notes = [
-        f"The attribute {attribute.name} was not learned, because its examples all have the same value."
-        for attribute in scheme.attributes
-        if declared is None and attribute not in attributes
-    ]
     inner = _inner_labels(documents) if nested else Counter()
     counts = {attribute.name: values[attribute].total() for attribute in attributes}
-    return Syllabus(Scheme(learned_types, attributes), inner, examples, counts, notes)
+    syllabus = Syllabus(Scheme(learned_types, attributes), inner, examples, counts, set(), set())
+    if declared is None:
+        syllabus.expected_attributes.update(attribute.name for attribute in scheme.attributes)
+        for document in documents:
+            held = *(document.relations or ()), *(document.whole_relations or ())
+            syllabus.expected_types.update(relation.label for relation in held)
+    return syllabus
 
 
 def _values(documents: Sequence[Document], attribute: Attribute) -> Counter[Value]:

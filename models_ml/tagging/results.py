@@ -15,7 +15,7 @@ def shown_of(record: Record, with_spans: bool) -> Record:
     """Nothing that it is to predict, not even through where sentences end: `evaluate` would be flattered."""
     bare = Record(record.text, tokens=record.tokens, sentences=record.sentences)
     if with_spans and record.spans is not None:
-        bare.spans = [Span(span.start, span.end, span.label) for span in record.spans]
+        bare.spans = list(dict.fromkeys(Span(span.start, span.end, span.label) for span in record.spans))
     return bare
 
 

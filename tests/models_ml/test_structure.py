@@ -168,6 +168,7 @@ def test_relations_beyond_its_reach_are_left_out():
     model = train([record], HASTY)
     assert not model.scheme
     assert "relations" not in model.report
+    assert "The relation type answers was not learned" in model.report["notes"][0]
     assert next(model.tag([record])).relations is None
 
 
@@ -182,13 +183,30 @@ def test_relations_of_a_whole_document_end_in_concepts_or_entities(linked):
     assert ends == [[(5, 8), (29, 32)], [(42, 46)]]
 
 
+def test_a_files_undirected_relation_of_a_document_is_known_by_its_sorted_ends():
+    records = homes(40)
+    for record in records:  # Ana and Lima are in this order, but not Hana and Arica
+        record.spans = [replace(span, label="THING") for span in record.spans]
+        record.relations = [Relation(*sorted((one.head, one.tail)), "with") for one in record.relations]
+    model = train(records[:30], HASTY)
+    assert [kind.directed for kind in model.scheme.relation_types] == [False]
+    assert [one.relations for one in model.tag(records[30:], given_spans=True)] == [
+        one.relations for one in records[30:]
+    ]
+
+
+def test_a_span_that_is_given_twice_is_not_related_to_itself(tagger):
+    record = marked("A sad [Ana|PER] paid [Ben|PER] at the [Bank of Lima|ORG] beside [Eli|PER].")
+    (tagged,) = tagger.tag([replace(record, spans=record.spans * 2)], given_spans=True)
+    assert (len(tagged.spans), tagged.relations) == (8, [Relation((6, 9), (15, 18), "paid")])
+
+
 def test_held_out_scores_count_only_what_is_held_out(tagger):
     records = payments(20, seed=1)
     scores, _ = held_out_scores(tagger, keeping_gold(documents_of(records), lambda place: place[0] < 10))
     assert scores["relations"]["support"] == sum(len(record.relations) for record in records[:10])
-    assert scores["inner"]["support"] == scores["attributes"]["mood"]["support"] + sum(
-        ("mood", tagger.scheme.attributes[1].default) in record.spans[0].attributes for record in records[:10]
-    )
+    assert scores["inner"]["support"] == 10
+    assert sum(value["support"] for value in scores["attributes"]["mood"]["values"].values()) == 10
     assert scores["relations"]["f1"] > 90 < scores["inner"]["f1"]
 
 

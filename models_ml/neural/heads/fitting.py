@@ -106,7 +106,7 @@ def _plan(has_yes: Tensor, in_an_epoch: int, effort: float) -> list[Tensor]:
     sampled = min(len(negatives), max(len(positives), in_an_epoch - len(positives)))
     batches = math.ceil((len(positives) + sampled) / BATCH)
     plan: list[Tensor] = []
-    for _ in range(math.ceil(effort * max(EPOCHS, FEWEST_STEPS / batches))):
+    for _ in range(math.ceil(max(effort * EPOCHS, FEWEST_STEPS / batches))):
         epoch = torch.cat([positives, negatives[torch.randperm(len(negatives))[:sampled]]])
         plan += epoch[torch.randperm(len(epoch))].tensor_split(batches)
     return plan

@@ -25,6 +25,7 @@ SHORT_SIZE = 192  # of a token's vector
 MEASURED_TOKENS = 5000
 # A head learns from every candidate with a yes, and from as many others as its time allows beside the tagger's.
 CANDIDATES_A_TOKEN, FEWEST_CANDIDATES, MOST_CANDIDATES = 0.6, 4000, 50_000
+IN_AN_EPOCH = 0.25  # of those
 STEP = "Training relations, attributes and inner spans"
 
 ReadVectors = Callable[[Sequence[Place]], Sequence[NDArray[Any]]]
@@ -32,8 +33,8 @@ ReadVectors = Callable[[Sequence[Place]], Sequence[NDArray[Any]]]
 
 def train_heads(
     documents: Sequence[Document], syllabus: Syllabus, read: ReadVectors, seed: int, effort: float, progress: Progress
-) -> Structure:
-    """They run on the processor, since they are too small to gain from a GPU."""
+) -> Structure | None:
+    """They run on the processor, since they are too small to gain from a GPU. None if no head had an example."""
     torch.manual_seed(seed)
     places = places_in(documents, reviewed_only=True)
     tokens = sum(len(documents[at].passages[number].tokens) for at, number in places)
@@ -51,10 +52,10 @@ def train_heads(
         lessons = [lesson for at, own in excerpts.items() for lesson in head.lessons(documents[at], own)]
         if any((lesson.answers == YES).any() for lesson in lessons):
             exercises = _exercises(head, lessons, budget, np.random.default_rng(seed))
-            head.classifier = fit_classifier(exercises, budget // 4, effort, partial(progress, STEP))
+            head.classifier = fit_classifier(exercises, int(IN_AN_EPOCH * budget), effort, partial(progress, STEP))
         else:  # every example lies beyond its limits
             structure.leave_out(name)
-    return structure
+    return structure if structure.heads else None
 
 
 def _projection(sample: Sequence[NDArray[Any]]) -> Projection:
