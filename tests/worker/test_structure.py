@@ -144,3 +144,22 @@ def test_a_new_relation_type_starts_the_schedule_again(ada):
     assert not is_training_due(Project.objects.get())
     ada.post(f"{ada.base}/relation-types/", {"name": "near"})
     assert is_training_due(Project.objects.get())
+
+
+@pytest.mark.slow
+def test_a_model_goes_on_suggesting_after_labels_and_attributes_change(caller):
+    ada = caller("ada").start(labels=["PER", "ORG", "LOC"])
+    add(ada, payments(50))
+    trained(ada)
+    add(ada, [marked("A [sad|MOOD] [Ana|PER] was paid by [Ben|PER] at the [Bank of Oslo|ORG] without [Cleo|PER].")])
+    ada.add({"text": NEW.replace("sad", "glad")})
+    labels = declared(ada, "labels")
+    person = ada.post(f"{ada.base}/labels/", {"name": "Person"}).json()["id"]
+    assert ada.post(f"{ada.base}/labels/{labels['PER']}/merge/", {"into": person}).status_code < 300
+    ada.delete(f"{ada.base}/attributes/{declared(ada, 'attributes')['mood']}/?even_if_used=true")
+    ada.patch(f"{ada.base}/models/{ada.get(f'{ada.base}/models/').json()[0]['id']}/", {"active": True})
+    assert [job.state for job in ada.run_waiting()] == ["done"]
+    revisited, new = (ada.view({"id": passage.pk}) for passage in list(Passage.objects.order_by("pk"))[-2:])
+    for view in revisited, new:
+        assert relations_in(view, view["text"]) == [("Ben", "paid", "Ana")]
+        assert (view["spans"][-1]["label"], view["spans"][-1]["attributes"]) == ("Person", {"absent": True})
