@@ -11,7 +11,8 @@ import torch
 
 from models_ml.errors import BynameError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class DeviceError(BynameError):

@@ -49,7 +49,7 @@ def _walk(given: Tensor, entities: Tensor, absent: Tensor, state: Tensor, learne
     return torch.stack(outputs, 2)
 
 
-@torch.jit.script_if_tracing
+@torch.jit.script_if_tracing  # type: ignore[untyped-decorator]
 def _exported_walk(given: Tensor, entities: Tensor, absent: Tensor, state: Tensor, learned: list[Tensor]) -> Tensor:
     """As a loop that ONNX keeps, for any number of tokens. Its indexing would make training slow."""
     outputs = []
@@ -82,7 +82,7 @@ class GERU(nn.Module):
         absent = torch.zeros_like(present, dtype=given.dtype).masked_fill(~present, -torch.inf)
         compare = self.queries @ self.keys.transpose(1, 2)  # (q W^Q)(E W^K)^T is (q compare) E^T
         learned = [self.gates_from_state, self.query_from_state, compare, self.nothing]
-        walk = _exported_walk if torch.jit.is_tracing() else _walk
+        walk = _exported_walk if torch.jit.is_tracing() else _walk  # type: ignore[attr-defined, no-untyped-call]
         ahead, back = walk(given, entities, absent, given.new_zeros(2, mask.shape[0], len(self.nothing)), learned)
         return cast(Tensor, ahead + mirrored(back, mask)) / 2  # equation 13
 
