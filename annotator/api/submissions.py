@@ -11,6 +11,7 @@ from annotator.services.labels import MAX_LABELS
 from annotator.services.scheme_rules import MAX_DECLARATIONS
 from annotator.shapes.records import Offsets
 from annotator.shapes.requests import Submission
+from annotator.shapes.scheme import Allowed
 from models_ml import records
 from models_ml.content import MAX_ATTRIBUTES, MAX_RELATIONS, MAX_SPANS
 from models_ml.records import MAX_NAME, ROLES, STATUSES
@@ -83,6 +84,16 @@ class RelationSerializer(Shape):
         return records.Relation(**data)
 
 
+class SeenDeclarationSerializer(Shape):
+    id = row_id()
+    heads = s.ListField(child=row_id(), required=False, max_length=MAX_LABELS)
+    tails = s.ListField(child=row_id(), required=False, max_length=MAX_LABELS)
+    labels = s.ListField(child=row_id(), required=False, max_length=MAX_LABELS)
+
+    def validate(self, data: dict[str, Any]) -> tuple[int, Allowed]:
+        return data.pop("id"), Allowed(**data)
+
+
 class AnnotationSerializer(Shape):
     revision = whole(help_text="Your own revision that you edited; 0 at first.")
     status = s.ChoiceField(STATUSES)
@@ -108,6 +119,11 @@ class AnnotationSerializer(Shape):
         required=False,
         help_text="The id of each attribute that you looked at. A span with no value for one gets its default.",
     )
+    declarations = SeenDeclarationSerializer(
+        many=True,
+        required=False,
+        help_text="The relation types and attributes as you saw them, in case they allow more labels meanwhile.",
+    )
     final = s.BooleanField(default=False, help_text="For reviewers: settle the passage, whatever others have said.")
     ruling = row_id(required=False, help_text="The passage's, as you saw it: 409 if someone else has settled it since.")
     if_wanted = s.BooleanField(default=False, help_text="409 if others have finished it, and no more is wanted.")
@@ -120,6 +136,7 @@ class AnnotationSerializer(Shape):
         limits = {"spans": MAX_SPANS, "pairs": MAX_SPANS, "relations": MAX_RELATIONS}
         limits |= {"reviewed_for": 2 * MAX_LABELS, "label_ids": 2 * MAX_LABELS}
         limits |= {"relation_ids": 2 * MAX_DECLARATIONS, "attribute_ids": 2 * MAX_DECLARATIONS}
+        limits["declarations"] = 2 * MAX_DECLARATIONS
         for name, most in limits.items() if isinstance(data, dict) else ():
             if isinstance(data.get(name), list | dict) and len(data[name]) > most:
                 raise s.ValidationError({name: [f"Give at most {most:,}."]})
@@ -130,6 +147,8 @@ class AnnotationSerializer(Shape):
     def validate(self, data: dict[str, Any]) -> Submission:
         if data["status"] == records.ACCEPTED and "spans" not in data:
             raise s.ValidationError({"spans": "Give the spans, or [] to say that there are none."})
+        if "declarations" in data:
+            data["declarations"] = dict(data["declarations"])
         given: list[_GivenSpan] = data.pop("spans", [])
         bare = {(span.range, span.label) for span, is_mentioned in given if is_mentioned and not span.attributes}
         return Submission(**data, spans=[one.span for one in given], without_attributes=bare)

@@ -85,7 +85,7 @@ class Conversion:
 
     def put_ids_in(self, content: dict[str, Any]) -> set[str]:
         """It gives the marks that its passage needs."""
-        marks = set()
+        marks: set[str] = set()
         for row in content.get("relations", ()):
             row[2] = str(self.types[row[2]].pk)
             starts = (end[0] for end in row[:2] if not isinstance(end, str))

@@ -31,8 +31,9 @@ def work_shown(state: PassageState, viewer: Annotator) -> Content:
 
 def _with_what_others_add(standing: Standing, pieces: list[Piece], merged: Mapping[str, str]) -> list[Piece]:
     """Of people who agree on the spans, the last is the gold. The others may have said more, and the later counts."""
-    words = _acceptances([stretch for stretch in standing.stretches if len(stretch.people) > 1])
-    words = [word for word in words if word.content.moved or not word.content.is_plain]
+    if not (agreed := [stretch for stretch in standing.stretches if len(stretch.people) > 1]):
+        return pieces
+    words = [word for word in _acceptances(agreed) if word.content.moved or not word.content.is_plain]
     for index, (opinion, content) in enumerate(pieces if words else ()):
         others = [one.content for word in words for one in standing.pieces(partial(_if_agreeing, word, opinion))]
         moved = (*content.moved, *(move for other in others for move in other.moved))

@@ -22,7 +22,7 @@ TOO_MANY_ATTRIBUTES = f"attributes beyond the {MAX_DECLARATIONS} that a project 
 TOO_MANY_CHOICES = f"attributes with more than the {MAX_CHOICES} choices that one may have, left out"
 NOT_A_FLAG = "attributes that are flags here, and have a value other than true or false, left out"
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
-_NONE = frozenset[str]()
+_NONE, _NO_SCHEME = frozenset[str](), Scheme()
 
 Value = str | bool
 
@@ -154,6 +154,8 @@ class Declarer:
 
     def scheme_besides(self, unknown: Unknown) -> Scheme:
         """What such work was reviewed for, on any label: every relation type, but only the attributes that were met."""
+        if not self._types and not self._values:
+            return _NO_SCHEME
         types = [] if unknown.relations is None else [one for one in self._types.values() if not one.of_document]
         attributes = [self._attributes[name] for name in self._values if name not in unknown.attributes]
         return Scheme(

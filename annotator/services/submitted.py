@@ -57,9 +57,14 @@ class Submitted:
             keyed.append(relation if self._declared.rows[key].directed else in_order(relation))
         return keyed
 
+    @cached_property
+    def _seen(self) -> Scheme:
+        seen = self._submission.declarations
+        return self._declared.stored_scheme if seen is None else self._declared.as_seen(seen)
+
     def types_looked_for(self, relations: Iterable[Relation]) -> tuple[RelationType, ...]:
         """Those that the client knew of."""
-        every = self._declared.stored_scheme.relation_types
+        every = self._seen.relation_types
         if self._submission.relation_ids is None:
             return every
         known = {*map(str, self._relation_ids.values()), *(relation.label for relation in relations)}
@@ -67,7 +72,7 @@ class Submitted:
 
     @cached_property
     def _attributes_looked_at(self) -> list[Attribute]:
-        submission, every = self._submission, self._declared.stored_scheme.attributes
+        submission, every = self._submission, self._seen.attributes
         if submission.attribute_ids is not None:
             known = set(map(str, submission.attribute_ids.values()))
             return [one for one in every if one.name in known]

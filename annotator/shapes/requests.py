@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from annotator.shapes.scheme import Allowed
 from models_ml.records import Pair, Relation, Span
 from models_ml.relations import End
 
@@ -40,6 +41,7 @@ class Submission:
     # As `label_ids`, and all that they knew of, which is what they reviewed it for. None is all that there are.
     relation_ids: Mapping[str, int] | None = None
     attribute_ids: Mapping[str, int] | None = None
+    declarations: Mapping[int, Allowed] | None = None  # by id. If given, they reviewed it for no more than these
 
 
 @dataclass(frozen=True)

@@ -47,3 +47,12 @@ class DeclarationFields:
     choices: Sequence[str] | None = None
     default: str | bool | None = None
     renamed_choices: Mapping[str, str] = field(default_factory=dict)  # `choices` and `default` have the new names
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """The ids of the labels that a relation type or an attribute allowed when a client learned of it."""
+
+    heads: Sequence[int] = ()
+    tails: Sequence[int] = ()
+    labels: Sequence[int] = ()

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from annotator.models.projects import Declaration
-from annotator.shapes.scheme import AttributeJson, RelationTypeJson
+from annotator.shapes.scheme import Allowed, AttributeJson, RelationTypeJson
 from models_ml.renaming import Renaming
 from models_ml.scheme import Attribute, RelationType, Scheme
 
@@ -166,7 +166,27 @@ class Declared:
             ),
         )
 
-    def _families(self, chosen: list[int]) -> frozenset[str]:
+    def as_seen(self, seen: Mapping[int, Allowed]) -> Scheme:
+        """Those of the `stored_scheme` that a client saw, each on the labels that it allowed then and allows still."""
+        types, attributes = [], []
+        for one in (one for one in self.stored_scheme.relation_types if int(one.name) in seen):
+            then = seen[int(one.name)]
+            heads, tails = self._on_both(one.heads, then.heads), self._on_both(one.tails, then.tails)
+            if heads is not None and tails is not None:
+                types.append(replace(one, heads=heads, tails=tails))
+        for attribute in (one for one in self.stored_scheme.attributes if int(one.name) in seen):
+            if (labels := self._on_both(attribute.labels, seen[int(attribute.name)].labels)) is not None:
+                attributes.append(replace(attribute, labels=labels))
+        return Scheme(tuple(types), tuple(attributes))
+
+    def _on_both(self, allowed: frozenset[str], seen: Sequence[int]) -> frozenset[str] | None:
+        """An empty list allows any label, so None is no label."""
+        if not seen:
+            return allowed
+        then = self._families(seen).intersection(self.past_label_names)
+        return (then & allowed if allowed else then) or None
+
+    def _families(self, chosen: Sequence[int]) -> frozenset[str]:
         allowed = set(map(str, self.label_ids(chosen)))
         return frozenset(allowed.union(key for key, into in self.merged.items() if into in allowed))
 

@@ -113,6 +113,19 @@ def test_more_labels_bring_back_the_passages_that_have_them(ada):
     assert unknown(ada)["big"] == [FIRST]
 
 
+def test_an_older_page_claims_nothing_of_labels_that_were_allowed_since(ada):
+    ada.add(UNREVIEWED)
+    urls = add_type(ada, "in", heads=["ORG"], tails=["LOC"]), add_attribute(ada, "big", labels=["LOC"])
+    seen = list(declared(ada).values())
+    for url in urls:
+        ada.patch(url, {"tails": [], "labels": []})
+    add_attribute(ada, "old")
+    in_the_editor(ada, passages(ada)[0], spans=BARE[:2], declarations=seen)
+    in_the_editor(ada, passages(ada)[1], spans=BARE[2:], declarations=seen)
+    assert exported(ada)[0] == [*BARE[:2], span(TARN, "LOC", attributes={"big": False})]
+    assert waiting(ada) == {0: "in, big, old", 27: "old"}
+
+
 def test_a_span_that_nobody_was_asked_about_has_no_flag(ada):
     ada.add(PLAIN | {"spans": [span(MILLS, "ORG", attributes={"old": True}), BARE[2]]})
     ada.post(f"{ada.base}/changes/", {"action": "label", "q": "Docks", "to": "ORG"})

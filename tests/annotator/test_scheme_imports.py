@@ -1,5 +1,6 @@
 """An import declares the relation types and attributes that it meets, and its undo takes them away."""
 
+from annotator.models import ChangeSet
 from annotator.models.projects import Declaration
 from annotator.services import declaring, documents, imports
 from tests.annotator.declaring import (
@@ -127,3 +128,19 @@ def test_an_undo_of_a_change_to_choices_keeps_those_that_an_import_has_brought(a
     ada.add(with_values("large", "small"))
     assert ada.post(f"{ada.base}/changes/{renaming}/undo/").status_code == 200
     assert exported(ada)[0] == with_values("big", "small")["spans"]
+
+
+def test_a_name_and_a_choice_with_spaces_around_them_can_be_saved_again(ada):
+    ada.add(with_values(" big ", "big", name="size "))
+    in_the_editor(ada, passages(ada)[0])
+    assert exported(ada)[0] == with_values("big", "big")["spans"]
+
+
+def test_an_erasure_takes_the_choices_that_only_its_document_brought(ada):
+    url = add_attribute(ada, "size", choices=["big", "vast"])
+    ada.add(with_values("Orla's secret", "small", "vast"), with_values("small", key="n2"))
+    ada.patch(url, {"choices": ["small", "big", "vast", "Orla's secret"], "default": "Orla's secret"})
+    assert ada.delete(f"{ada.base}/documents/n1/").status_code == 200
+    assert (declared(ada)["size"]["choices"], declared(ada)["size"]["default"]) == (["small", "big", "vast"], "small")
+    assert "secret" not in str([*Declaration.with_retired.values(), *ChangeSet.objects.values()])
+    assert undo_last(ada).status_code == 200 and exported(ada)[0] == with_values("small")["spans"]
