@@ -1,31 +1,22 @@
 // The spans and pairs of one passage, and every edit to them. No DOM here.
 import { closest, inside, nested, overlap, rangeOf, same, shared } from "./ranges.js";
+import { Undoable } from "./undoable.js";
 
 /** @type {(pair: Pair) => Offsets[]} */
 export const halves = (pair) => [pair.full, pair.abbreviation];
 
-export class Work {
-  /** @type {string[]} */
-  #past = [];
-  /** @type {string[]} */
-  #future = [];
-  #opening = "";
-
+export class Work extends Undoable {
   /** @param {View} view */
   constructor(view) {
+    super();
     this.view = view;
     this.characters = Array.from(view.text);
     /** @type {Span[]} */
     this.spans = view.spans.map((span) => ({ ...span, suggested: span.suggested ?? view.suggested }));
     this.pairs = structuredClone(view.pairs);
     this.mentions = structuredClone(view.mentions);
-    this.open();
-  }
-
-  /** Takes the work as it now is for unedited. */
-  open() {
     this.#sort();
-    this.#opening = this.#snapshot();
+    this.open();
   }
 
   /** All that an edit can change. @returns {Content} */
@@ -49,7 +40,7 @@ export class Work {
 
   /** A copy. @returns {Content} */
   get content() {
-    return JSON.parse(this.#snapshot());
+    return JSON.parse(JSON.stringify(this.parts));
   }
 
   /** Takes over other work, as far as that covers this passage. @param {Content} content */
@@ -78,18 +69,6 @@ export class Work {
     return rangeOf(this.view);
   }
 
-  get edited() {
-    return this.#snapshot() !== this.#opening;
-  }
-
-  get canUndo() {
-    return this.#past.length > 0;
-  }
-
-  get canRedo() {
-    return this.#future.length > 0;
-  }
-
   /** @param {Offsets} range */
   text([start, end]) {
     return this.characters.slice(start - this.view.start, end - this.view.start).join("");
@@ -111,40 +90,17 @@ export class Work {
     return this.mentions.find((mention) => mention.full && same(mention.full, full))?.full_name;
   }
 
-  /** Makes the changes of `action` one step of undo. @template T @param {() => T} action */
+  /** @template T @param {() => T} action */
   edit(action) {
-    const before = this.#snapshot();
-    const result = action();
-    this.#sort();
-    if (this.#snapshot() !== before) {
-      this.#past.push(before);
-      this.#future = [];
-    }
-    return result;
-  }
-
-  undo() {
-    this.#travel(this.#past, this.#future);
-  }
-
-  redo() {
-    this.#travel(this.#future, this.#past);
+    return super.edit(() => {
+      const result = action();
+      this.#sort();
+      return result;
+    });
   }
 
   #sort() {
     this.spans.sort((a, b) => a.start - b.start || b.end - a.end);
-  }
-
-  #snapshot() {
-    return JSON.stringify(this.parts);
-  }
-
-  /** @param {string[]} from @param {string[]} to */
-  #travel(from, to) {
-    const snapshot = from.pop();
-    if (!snapshot) return;
-    to.push(this.#snapshot());
-    Object.assign(this, JSON.parse(snapshot));
   }
 
   /** A new span corrects the suggestions that it overlaps, unless it is to nest with them. @param {Offsets} range @param {string} label */

@@ -33,6 +33,12 @@ class Person:
     def __init__(self, driver):
         self.driver = driver
 
+    def reviews(self, colleague, pk):
+        self.driver.get(f"{colleague.url}/accounts/login/")
+        for cookie in colleague.cookies:
+            self.driver.add_cookie({"name": cookie["name"], "value": cookie["value"]})
+        self.driver.get(f"{colleague.url}/projects/{pk}/review/")
+
     def value(self, expression):
         return self.driver.execute_script(f"{RECORDER}; return {expression}")
 
@@ -58,10 +64,7 @@ class Person:
 def test_the_core_moves(firefox, server):
     pk = server.project(jsonl({"text": TEXT}))
     colleague, person = server.colleague(pk, "firefox"), Person(firefox)
-    firefox.get(f"{server.url}/accounts/login/")
-    for cookie in colleague.cookies:
-        firefox.add_cookie({"name": cookie["name"], "value": cookie["value"]})
-    firefox.get(f"{server.url}/projects/{pk}/review/")
+    person.reviews(colleague, pk)
 
     person.sees("The [Harbour Safety Office|?] ([HSO|?]) left New Delhi.")
     person.press("1")
@@ -104,10 +107,7 @@ def test_relations_by_keys_and_by_a_drag(firefox, server):
     pk = server.project(jsonl(record("[Ada|PER] left [Acme|ORG] in [Oslo|LOC].")), LABELS, "suggested")
     declare(server, pk)
     colleague, person = server.colleague(pk, "firefox-relating"), Person(firefox)
-    firefox.get(f"{server.url}/accounts/login/")
-    for cookie in colleague.cookies:
-        firefox.add_cookie({"name": cookie["name"], "value": cookie["value"]})
-    firefox.get(f"{server.url}/projects/{pk}/review/")
+    person.reviews(colleague, pk)
     person.sees("[Ada|PER] left [Acme|ORG] in [Oslo|LOC].")
     person.press("4", "a")
     ActionChains(firefox, duration=20).drag_and_drop(*firefox.find_elements(By.CSS_SELECTOR, "mark")[1:]).perform()

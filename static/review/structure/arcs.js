@@ -12,6 +12,7 @@ import { isLeftOut, troubleWith } from "./wording.js";
 /** @typedef {{middle: number, top: number, holder?: HTMLElement}} Line `holder` is a piece of text that lies wholly on it */
 
 const [FIRST_LANE, LANE, HEADROOM] = [18, 19, 10]; // pixels from the text to the first lane, between lanes, and above the last
+const PAIR_ROOM = 10; // for the line that joins a pair, under the text above
 const LABEL = { font: '600 11.5px system-ui, -apple-system, "Segoe UI", "Noto Sans", sans-serif', padding: 12, longestName: 18 };
 const HUES = [255, 150, 320, 65, 205, 355, 115, 290];
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
@@ -102,7 +103,8 @@ export class Drawing {
     const halfLine = parseFloat(getComputedStyle(this.target).lineHeight) / 2;
     for (const { line, lane } of this.#routes.flatMap(({ runs }) => runs)) {
       const room = this.#lines[line] ? halfLine - (this.#lines[line].middle - this.#lines[line].top) : FIRST_LANE - HEADROOM;
-      this.#lifts.set(line, Math.max(this.#lifts.get(line) ?? 0, FIRST_LANE + lane * LANE + HEADROOM - room));
+      const forPairs = line > 0 && this.block.work.pairs.length ? PAIR_ROOM : 0;
+      this.#lifts.set(line, Math.max(this.#lifts.get(line) ?? 0, FIRST_LANE + lane * LANE + HEADROOM + forPairs - room));
     }
   }
 
