@@ -75,10 +75,11 @@ def evidence(logits: Floats, is_asked: Mask) -> Floats:
     alone = sigmoid(logits) * is_asked
     best = alone.max(1)
     runner_up, winner = np.sort(np.append(best, 0))[-2:]
-    rival = np.log(np.where(best == winner, runner_up, winner) + 0.01)
+    rival = np.log(np.where(best == winner, float(runner_up), float(winner)).astype(np.float32) + 0.01)
     columns = np.ones(1), logits, rival[:, None], alone / (alone.sum() + 0.001)
     return np.stack(np.broadcast_arrays(*columns), 2, dtype=np.float32)
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    chances: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    return chances

@@ -137,7 +137,9 @@ class Structure:
     def to_bytes(self) -> bytes:
         """As safetensors. Its description is JSON, in an array of bytes."""
         description = {"scheme": asdict(self.scheme), "inner_labels": self.inner_labels, "reach": self.reach}
-        arrays = {"description": np.frombuffer(json.dumps(description, default=sorted).encode(), np.uint8)}
+        arrays: dict[str, NDArray[Any]] = {
+            "description": np.frombuffer(json.dumps(description, default=sorted).encode(), np.uint8)
+        }
         arrays["habits"] = np.array(sorted(self.habits.items()), np.uint32).reshape(-1, 2)
         parts = {"projection": self.projection} | {name: head.classifier for name, head in self.heads.items()}
         for name, part in parts.items():
@@ -157,6 +159,13 @@ class Structure:
 
 
 def _scheme(relation_types: list[dict[str, Any]], attributes: list[dict[str, Any]]) -> Scheme:
-    types = [kind | {"heads": frozenset(kind["heads"]), "tails": frozenset(kind["tails"])} for kind in relation_types]
-    declared = [one | {"labels": frozenset(one["labels"]), "choices": tuple(one["choices"])} for one in attributes]
-    return Scheme(tuple(RelationType(**kind) for kind in types), tuple(Attribute(**one) for one in declared))
+    types = (
+        RelationType(
+            kind["name"], kind["directed"], frozenset(kind["heads"]), frozenset(kind["tails"]), kind["of_document"]
+        )
+        for kind in relation_types
+    )
+    declared = (
+        Attribute(one["name"], frozenset(one["labels"]), tuple(one["choices"]), one["default"]) for one in attributes
+    )
+    return Scheme(tuple(types), tuple(declared))

@@ -9,6 +9,7 @@ from models_ml.corpus import places_in, prepare
 from models_ml.errors import BynameError
 from models_ml.formats.fields import to_json
 from models_ml.neural import folders
+from models_ml.neural.graphs import load_graph
 from models_ml.neural.learning import held_out_scores, keeping_gold
 from models_ml.neural.training import train, train_on
 from models_ml.records import Record, Relation, Span
@@ -225,7 +226,9 @@ def test_a_passage_with_hundreds_of_spans_gives_a_bounded_number_of_candidates(t
     assert all(abs(one.head[0] - one.tail[0]) <= 10 * MOST_PARTNERS for one in prediction.relations)
 
 
-@pytest.mark.parametrize("options", [{}, {"finetune": True}])
-def test_it_learns_on_a_frozen_or_tuned_encoder(tiny_encoder, tmp_path, options):
-    folders.save(train(payments(40), replace(HASTY, encoder=tiny_encoder, **options)), tmp_path)
-    assert folders.load(tmp_path).evaluate(payments(20, seed=1), given_spans=True)["relations"]["f1"] > 85
+@pytest.mark.parametrize("options", [{}, {"finetune": True}, {"model": "kawr"}])
+def test_it_learns_on_a_frozen_or_tuned_encoder_and_with_a_graph(tiny_encoder, tmp_path, options):
+    (tmp_path / "names.csv").write_text("Lima,town\nOslo,town\nAna,person\n")
+    graph = load_graph(tmp_path / "names.csv", tmp_path) if "model" in options else None
+    folders.save(train(payments(40), replace(HASTY, encoder=tiny_encoder, **options), graph=graph), tmp_path / "model")
+    assert folders.load(tmp_path / "model").evaluate(payments(20, seed=1), given_spans=True)["relations"]["f1"] > 85
