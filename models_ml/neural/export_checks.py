@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import torch
 
 from models_ml.corpus import Document, places_in, prepare
 from models_ml.errors import BynameError
@@ -60,6 +61,8 @@ def check_network(tagger: Tagger, exported: OnnxModel) -> None:
         batch = exported.reader.collated(exported.reader.rows(documents, places_in(documents)))
         if "meaning_labels" in batch:  # as in the second pass
             batch["meaning_labels"][:, ::2] = len(exported.labels)
-        error = np.abs(exported.emissions(batch) - tagger.emissions(batch))[batch["mask"]].max()
+        with torch.backends.cudnn.flags(enabled=False):  # on a GPU, its LSTM rounds to fewer bits
+            expected = tagger.emissions(batch)
+        error = np.abs(exported.emissions(batch) - expected)[batch["mask"]].max()
         if not error <= MOST_SCORE_ERROR:
             raise ExportDiffers(f"the exported network's scores differ from torch's by {error:.3g}")

@@ -31,7 +31,8 @@ class Embeddings(nn.Module):
             # Most abbreviations in new text are new, so the network must learn to go by their full names.
             share = 0.1 + 0.5 * batch["mentions"][..., :4].sum(2) if "mentions" in batch else 0.1
             words = words.masked_fill(torch.rand(words.shape, device=words.device) < share, UNKNOWN)
-        if torch.onnx.is_in_onnx_export():  # ONNX has no quick way to do each spelling once
+        if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+            # ONNX has no quick way to do each spelling once.
             spelling = self._spelling(batch["characters"].flatten(0, 1)).view(*words.shape, -1) * real[..., None]
         else:
             distinct, which = _distinct(batch["characters"][real])
