@@ -51,6 +51,8 @@ interface Relation {
 interface SchemeIds {
   relation_ids?: LabelIds;
   attribute_ids?: LabelIds;
+  /** In a save: as its page had them, so that it claims nothing of what has been declared or allowed since. */
+  declarations?: { id: number }[];
 }
 
 interface Pair {

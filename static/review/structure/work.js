@@ -40,6 +40,7 @@ export class StructuredWork extends Work {
       pairs,
       relations: this.relations.filter((relation) => !this.faultOf(relation)).map(bare),
       ...this.scheme.idsFor(this),
+      declarations: [...this.scheme.types, ...this.scheme.attributes],
     };
   }
 
