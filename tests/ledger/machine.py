@@ -85,6 +85,8 @@ class LedgerMachine(RuleBasedStateMachine):
         for _ in range(chance.choice([0, 2, 3])):
             self.declare(chance)
         self.import_a_document(chance)
+        if chance.random() < 0.6:  # now, since there is soon little unreviewed text left
+            self.give_verdicts(chance)
 
     @with_documents
     @rule(chance=chances)
