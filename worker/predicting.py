@@ -127,7 +127,7 @@ class Predictor:
             own = (guesses.get(n, ()) if one.gold is None else one.gold for n, one in enumerate(document.passages))
             spans = self._relater.named(stored, (span for spans in own for span in spans), document.pairs)
             relations = self._tagger.document_relations(document, spans)
-            self._links[stored.id] = self._relater.links(spans, relations, self._type_keys)
+            self._links[stored.id] = self._relater.links(stored.text, spans, relations, self._type_keys)
             self._related.add(stored.id)
 
     def _can_relate(self, stored: StoredDocument, document: corpus.Document, guessed: Collection[int]) -> bool:

@@ -58,7 +58,7 @@ class Desk:
             namer.turn_to([pk])
             # An entity's concept may come from a colleague's spans.
             group = partial(namer.grouped, pk, self.text, pairs, self.project.can_review)
-        return DocumentEntities(content.named_spans(labels.names), group, labels)
+        return DocumentEntities(content.named_spans(labels.names), group, labels, self.text)
 
     def claim(self, key: str, head: str, tail: str) -> Claim:
         is_directed = self.vocabulary.declarations[key].directed

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from annotator.store.document_links import End, Link, Place
 from models_ml.records import Range, Span, overlaps
+from models_ml.text import folded
+
+MOST_NAMESAKES = 50  # stored with one end
 
 # It gives the same spans, each with its `entity` and with any concept that it was linked to in the register.
 Grouping = Callable[[Sequence[Span]], list[Span]]
@@ -21,9 +24,9 @@ class LabelKeys(NamedTuple):
 class DocumentEntities:
     """An entity's id is the concept that its mentions have, or else their `entity`."""
 
-    def __init__(self, spans: Iterable[Span], group: Grouping, labels: LabelKeys) -> None:
+    def __init__(self, spans: Iterable[Span], group: Grouping, labels: LabelKeys, text: str) -> None:
         self._given = sorted((span for span in spans if span.label), key=lambda span: span.range)
-        self._group, self._labels = group, labels
+        self._group, self._labels, self._text = group, labels, text
         self._longest = max((span.end - span.start for span in self._given), default=0)
         self._ends: dict[str, End] = {}
 
@@ -68,12 +71,24 @@ class DocumentEntities:
         )
         return [index for index in range(first, last) if overlaps(self._given[index].range, place)]
 
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[int]]:
+        spellings = defaultdict(list)
+        for index, span in enumerate(self._given):
+            spellings[folded(self._text[span.start : span.end])].append(index)
+        return dict(spellings)
+
+    def _spelt_like(self, place: Range) -> list[int]:
+        return self._by_spelling.get(folded(self._text[slice(*place)]), [])
+
     def end_for(self, entity: str) -> End:
         """How to store it."""
         if entity in self.mentions and entity not in self._ends:
             concept = entity if self.is_concept(entity) else None
             anchor = self._place(next(span for span in self.mentions[entity] if span.concept == concept or not concept))
-            near = (self._place(self._given[index]) for index in self._overlapping(anchor.range))
+            namesakes = [index for index in self._spelt_like(anchor.range) if self._ids[index] != entity]
+            others = dict.fromkeys([*self._overlapping(anchor.range), *namesakes[:MOST_NAMESAKES]])
+            near = (self._place(self._given[index]) for index in others)
             self._ends[entity] = End(concept or "", anchor, tuple(place for place in near if place != anchor))
         return self._ends.get(entity) or End(entity)
 
@@ -84,7 +99,21 @@ class DocumentEntities:
         """The entity that each of their ends means. An end whose entity has no mention here is left out."""
         ends = dict.fromkeys(end for link in links for end in (link.head, link.tail))
         entities = {end: entity for end in ends if (entity := self._by_concept(end.concept) or self._by_anchor(end))}
-        return entities | self._by_name([end for end in ends if end not in entities])
+        named = self._by_name([end for end in ends if end not in entities])
+        for end in (end for end in ends if end not in entities):
+            if entity := self._heir_of(end, named.get(end)):
+                entities[end] = entity
+        return entities
+
+    def _heir_of(self, end: End, by_name: str | None) -> str | None:
+        """For an anchor that was deleted. Its other mentions may have been relabelled, but a namesake is no heir."""
+        if end.anchor is None:
+            return None
+        others = {place.range for place in end.beside}
+        if by_name and any(span.range not in others for span in self.mentions.get(by_name, ())):
+            return by_name
+        alike = (index for index in self._spelt_like(end.anchor.range) if self._given[index].range not in others)
+        return next((self._ids[index] for index in alike), None)
 
     @cached_property
     def _relinked(self) -> dict[str, str]:

@@ -133,7 +133,7 @@ class DocumentRelater:
     def _entities(
         self, document: StoredDocument, spans: Iterable[Span], pairs: Sequence[Pair] | None, with_links: bool
     ) -> DocumentEntities:
-        return DocumentEntities(spans, partial(self._group, document, pairs, with_links), self._labels)
+        return DocumentEntities(spans, partial(self._group, document, pairs, with_links), self._labels, document.text)
 
     def named(self, document: StoredDocument, spans: Iterable[Span], pairs: Sequence[Pair] | None = None) -> list[Span]:
         """For a model, in reading order: each span's `entity` is what a relation calls it, be that a concept or not."""
@@ -142,11 +142,11 @@ class DocumentRelater:
         return sorted(named, key=lambda span: span.range)
 
     def links(
-        self, spans: Sequence[Span], relations: Iterable[Relation], keys: dict[str, str] | None = None
+        self, text: str, spans: Sequence[Span], relations: Iterable[Relation], keys: dict[str, str] | None = None
     ) -> list[Link]:
         """A model's relations between the entities of `named` spans. `keys` has its types, if by other names."""
         keys = {declared.name: key for key, declared in self.types.items()} if keys is None else keys
-        entities = DocumentEntities(spans, list, self._labels)
+        entities = DocumentEntities(spans, list, self._labels, text)
         return [
             Link(keys[one.label], entities.end_for(one.head), entities.end_for(one.tail), one.confidence)
             for one in relations

@@ -108,7 +108,7 @@ class _FileEntities:
 
     def __init__(self, text: str, spans: Sequence[Span], scheme: FileScheme) -> None:
         self._text, self._undirected = text, scheme.undirected
-        self.entities = DocumentEntities(spans, self._grouped, scheme.labels)
+        self.entities = DocumentEntities(spans, self._grouped, scheme.labels, text)
 
     def _grouped(self, spans: Sequence[Span]) -> list[Span]:
         """Somebody's anchor that the file does not have goes with the mentions that are spelt alike."""

@@ -23,7 +23,7 @@ class End(NamedTuple):
 
     concept: str = ""
     anchor: Place | None = None  # None if the document did not mention the concept
-    beside: tuple[Place, ...] = ()  # the other spans that overlapped the anchor, which can never be taken for it
+    beside: tuple[Place, ...] = ()  # spans never to take for it: those that overlapped it, and namesakes' mentions
 
     @property
     def identity(self) -> str | Range:

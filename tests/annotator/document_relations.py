@@ -65,7 +65,7 @@ class Panel:
         view = self.view()
         ids = {one["name"]: one["id"] for one in view["entities"]}
         given = [
-            {"head": ids.get(head, head), "tail": ids.get(tail, tail), "label": label}
+            {"head": ids.get(str(head), head), "tail": ids.get(str(tail), tail), "label": label}
             for head, label, tail in relations
         ]
         return {"revision": view["revision"], "ruling": view["ruling"], "relations": given, **more}

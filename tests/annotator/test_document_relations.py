@@ -160,6 +160,20 @@ def test_an_end_does_not_move_to_the_span_around_its_deleted_mention(ada, types)
     assert panel.shown() == [("Orla Mills", "left", "(Vey)")]
 
 
+def test_an_end_stays_with_its_name_when_that_is_relabelled_and_the_anchor_deleted(ada, panel):
+    panel.save(OWNS)
+    panel.relabel(TEXT.replace("[Orla Mills|ORG]", "Orla Mills", 1).replace("Orla Mills|ORG", "Orla Mills|LOC"))
+    assert panel.shown() == exported(ada) == [OWNS]
+
+
+def test_an_end_does_not_move_to_a_namesake(ada, types):
+    ada.add(record("[Tarn|ORG] owns [Vey Docks|ORG]. They are in [Tarn|LOC]."))
+    panel = Panel(ada)
+    panel.save(([0, 4], "owns", "Vey Docks"))
+    panel.relabel("Tarn owns [Vey Docks|ORG]. They are in [Tarn|LOC].")
+    assert (panel.shown(), left_out(ada)) == ([("(Tarn)", "owns", "Vey Docks")], {NO_MENTION: 1})
+
+
 def test_ends_follow_the_register_and_come_back_when_that_is_undone(ada, panel):
     stayed = "Vey Docks", "left", "Tarn"
     panel.save(LEFT, OWNS, stayed)
@@ -201,7 +215,7 @@ def test_a_models_suggestions_show_until_they_are_reviewed_and_never_in_blind_te
     spans = relater.named(document, reader.record(document, gold_of(document)).spans)
     mills, tarn, docks = (span.entity for span in spans[:3])
     guesses = [(mills, docks, "owns", 0.6), (mills, tarn, "left", 0.9), (tarn, mills, "left", 0.8)]
-    links = relater.links(spans, [Relation(*ends, confidence=share) for *ends, share in guesses])
+    links = relater.links(document.text, spans, [Relation(*ends, confidence=share) for *ends, share in guesses])
     document_suggestions.replace({document.id: links}, None)
     assert panel.shown() == [LEFT, OWNS] and exported(ada) is None
     assert [(one["suggested"], one["confidence"]) for one in panel.view()["relations"]] == [(True, 0.9), (True, 0.6)]
