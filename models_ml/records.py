@@ -95,6 +95,7 @@ class Layer:
     pairs: list[Pair] | None = None
     reviewed: list[Range] | None = None
     relations: list[Relation] | None = None
+    unknown_relations: dict[str, list[Range]] = field(default_factory=dict)  # only types of whole documents
 
 
 @dataclass(slots=True)

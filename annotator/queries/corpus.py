@@ -135,10 +135,16 @@ class Reader:
                     sentence.range
                 )
 
+    def relating(self, document: StoredDocument) -> list[str]:
+        """The names of those who have accepted relations of the whole document."""
+        standings = (own for key, own in document.of_whole.types.items() if key in self.renaming.types)
+        return sorted({word.opinion.name for own in standings for word in own.people})
+
     def layers(self, document: StoredDocument) -> list[Layer]:
-        """Each named annotator's accepted work, if there are several."""
+        """Each named annotator's accepted work, if there are several. It may be only relations of the whole."""
         stretches = [stretch for part in document.parts for stretch in part.standing.stretches]
         people = dict.fromkeys([word.name for stretch in stretches for word in stretch.people])
+        people |= dict.fromkeys(self.relating(document))
         layers = []
         for name in people if len(people) > 1 else ():
             chosen = [part.standing.accepted_by(name) for part in document.parts]

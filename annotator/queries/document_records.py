@@ -26,6 +26,7 @@ class DocumentRelater:
         # With the types of spans, since a file may use one name for both kinds.
         self._declared = {str(reader.relation_ids[one.name]): one for one in reader.scheme.relation_types}
         self.types = {key: declared for key, declared in self._declared.items() if declared.of_document}
+        self._of_spans = [declared.name for declared in self._declared.values() if not declared.of_document]
 
     def complete(
         self,
@@ -47,8 +48,8 @@ class DocumentRelater:
             has_entity_ends = False
         else:
             has_entity_ends = self._complete_own(document, record, links, reviewed, is_gold=not annotator)
-        for layer in record.annotations:
-            has_entity_ends |= self._complete_layer(document, layer)
+        if record.annotations:
+            has_entity_ends |= self._complete_layers(document, record)
         if name_all and record.spans:
             record.spans = self.named(document, record.spans, record.pairs)
         elif has_entity_ends and not self._namer:
@@ -80,26 +81,43 @@ class DocumentRelater:
         if record.relations is None:
             if not links and not reviewed:
                 return False
-            of_spans = (declared.name for declared in self._declared.values() if not declared.of_document)
-            record.unknown_relations |= {name: list(record.reviewed_ranges()) for name in of_spans}
+            record.unknown_relations |= {name: list(record.reviewed_ranges()) for name in self._of_spans}
         for key in (key for key in self.types if key not in reviewed):
             record.unknown_relations[self.types[key].name] = [(0, len(record.text))]
         return self._add(record, links, self._entities(document, record.spans or (), record.pairs, is_gold))
 
-    def _complete_layer(self, document: StoredDocument, layer: Layer) -> bool:
-        words = [word for key in self._declared if (word := document.of_whole.of(key).accepted_by(layer.annotator))]
-        if not words:
-            return False
-        links = [link for word in words for link in word.links]
-        return self._add(layer, links, self._entities(document, layer.spans, layer.pairs, False))
+    def _complete_layers(self, document: StoredDocument, record: Record) -> bool:
+        """People may relate entities that they did not label themselves, so an end may be among the record's spans."""
+        gold = self._entities(document, record.spans or (), record.pairs, True)
+        whole, has_entity_ends = [(0, len(record.text))], False
+        has_none = record.relations is None and all(layer.relations is None for layer in record.annotations)
+        for layer in record.annotations:
+            said = {key: document.of_whole.of(key).accepted_by(layer.annotator) for key in self._declared}
+            if words := [word for word in said.values() if word]:
+                links = [link for word in words for link in word.links]
+                own = self._entities(document, layer.spans, layer.pairs, False)
+                has_entity_ends |= self._add(layer, links, own, gold)
+            if layer.relations is not None:
+                layer.unknown_relations = {one.name: whole for key, one in self.types.items() if not said[key]}
+        if has_none and any(layer.relations is not None for layer in record.annotations):
+            record.unknown_relations |= dict.fromkeys(self._of_spans, whole)
+        return has_entity_ends
 
-    def _add(self, work: Record | Layer, links: Sequence[Link], entities: DocumentEntities) -> bool:
+    def _add(
+        self,
+        work: Record | Layer,
+        links: Sequence[Link],
+        entities: DocumentEntities,
+        others: DocumentEntities | None = None,
+    ) -> bool:
         """A concept needs no mention: corpora relate those that only a composite mention names."""
         concepts = {span.concept for span in work.spans or ()}
         ends = (end for link in links for end in (link.head, link.tail))
         # Grouping takes longer than the rest of an export, and only the register could move a concept that is there.
         are_as_stored = not self._namer and all(end.concept in concepts or not end.anchor for end in ends)
         meant, relations, has_entity_ends = {} if are_as_stored else entities.find(links), [], False
+        if others and not are_as_stored:
+            meant = others.find(link for link in links if link.head not in meant or link.tail not in meant) | meant
         whose = "annotators' own " if isinstance(work, Layer) else ""
         for link in links:
             head, tail = (meant.get(end, end.concept) for end in (link.head, link.tail))
@@ -111,7 +129,9 @@ class DocumentRelater:
                 declared = self._declared[link.type]
                 head, tail = (head, tail) if declared.directed else sorted((head, tail))
                 relations.append(Relation(head, tail, declared.name))
-                has_entity_ends |= not (are_as_stored or (entities.is_concept(head) and entities.is_concept(tail)))
+                has_entity_ends |= not are_as_stored and not all(
+                    among.is_concept(end) for among in (entities, others) if among for end in (head, tail)
+                )
         work.relations = [*(work.relations or ()), *dict.fromkeys(relations)]
         return has_entity_ends
 

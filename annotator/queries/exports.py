@@ -13,7 +13,7 @@ from annotator.models.document_relations import DocumentRevision
 from annotator.queries.access import visible_documents
 from annotator.queries.corpus import Chosen, Reader, gold_of, with_accepted_work
 from annotator.queries.definitions import definitions_of
-from annotator.queries.document_records import DocumentRelater
+from annotator.queries.document_records import NO_PASSAGE, DocumentRelater
 from annotator.queries.register_records import EntityNamer
 from annotator.queries.suggestions import suggested_spans
 from annotator.shapes.requests import PARTS, Selection
@@ -76,6 +76,9 @@ def _records(
             lost["passages with an open conflict"] += sum([part.standing.conflict for part in document.parts])
             record.annotations = reader.layers(document) if timely is None else []
         has_work = record.spans is not None or bool(record.annotations or record.accepted or record.rejected)
+        if wanted.status == "accepted" and not has_work and wanted.annotator:
+            words = (own.accepted_by(wanted.annotator) for own in document.of_whole.types.values())
+            lost[NO_PASSAGE] += sum(len(word.links) for word in words if word and timely is None)
         if wanted.status == ("unreviewed" if has_work else "accepted"):
             continue
         if record.spans and (own := definitions.get(document.id)):

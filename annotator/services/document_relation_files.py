@@ -27,6 +27,7 @@ class _Work(NamedTuple):
     status: str
     spans: list[Span]
     relations: list[Relation]
+    unknown: frozenset[str]  # the types that only this annotator did not review, by name
 
 
 class Statement(NamedTuple):
@@ -51,11 +52,12 @@ class FileRelations:
     def of(cls, record: Record) -> "FileRelations | None":
         """None if nobody has looked for relations. It keeps only the spans that relations can end in."""
         given = [(layer.annotator, layer.status, layer.spans, layer.relations) for layer in record.annotations]
-        works = []
+        works, unknown = [], {layer.annotator: frozenset(layer.unknown_relations) for layer in record.annotations}
         for annotator, status, spans, relations in [*given, ("", ACCEPTED, record.spans, record.relations)]:
             if relations is not None:
                 whole = [relation for relation in relations if not relation.ranges]
-                works.append(_Work(annotator, status, _named(spans or ()) if whole else [], whole))
+                named = _named(spans or ()) if whole else []
+                works.append(_Work(annotator, status, named, whole, unknown.get(annotator, frozenset())))
         if not works:
             return None
         others = (*record.accepted, *(record.suggestions or ()), *(record.spans or ()))
@@ -76,10 +78,12 @@ class FileRelations:
             notes[_REPEATED] += len(typed) - len(links)
             earlier += links
             if work.status != SKIPPED:
-                linked.append(Statement(work.annotator, work.status, links, frozenset(scheme.types.values())))
+                reviewed_for = frozenset(key for name, key in scheme.types.items() if name not in work.unknown)
+                linked.append(Statement(work.annotator, work.status, links, reviewed_for))
         # An export calls a type unknown where its annotators differ, though each of them has reviewed it.
         unknown = {key for name, key in scheme.types.items() if name in self.unknown}
-        disputed = {key for key in unknown if len({one.claims(key) for one in linked if one.annotator}) > 1}
+        named = [one for one in linked if one.annotator]
+        disputed = {key for key in unknown if len({one.claims(key) for one in named if key in one.reviewed_for}) > 1}
         return [
             one._replace(reviewed_for=one.reviewed_for - (unknown - disputed if one.annotator else unknown))
             for one in linked

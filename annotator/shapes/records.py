@@ -68,6 +68,7 @@ class LayerJson(TypedDict):
     pairs: NotRequired[list[PairJson]]
     relations: NotRequired[list[RelationJson]]
     reviewed: NotRequired[list[Offsets]]
+    unknown_relations: NotRequired[dict[str, list[Offsets]]]
 
 
 class VerdictMark(TypedDict):

@@ -93,6 +93,7 @@ def to_json(record: Record) -> dict[str, Any]:
         data["annotations"] = [
             {"annotator": layer.annotator, "status": layer.status, **_work_json(layer)}
             | ({} if layer.reviewed is None else {"reviewed": layer.reviewed})
+            | ({"unknown_relations": layer.unknown_relations} if layer.unknown_relations else {})
             for layer in record.annotations
         ]
     return data
@@ -248,9 +249,9 @@ def _layer(value: object, size: int) -> Layer:
     if status not in STATUSES:
         raise BynameError(f"an annotation has the status {status!r}; use {', '.join(STATUSES)}")
     spans, pairs, reviewed = _work(data, size)
-    return Layer(
-        _name("an annotator", data.get("annotator")), status, spans or [], pairs, reviewed, _relations(data, spans)
-    )
+    name, relations = _name("an annotator", data.get("annotator")), _relations(data, spans)
+    unknown = _unknown("unknown_relations", data.get("unknown_relations"), size)
+    return Layer(name, status, spans or [], pairs, reviewed, relations, unknown)
 
 
 def _columns(value: object, tokens: list[Range] | None) -> list[list[str]] | None:

@@ -1,10 +1,13 @@
 """The relations of whole documents, on their way into a project and out again."""
 
+import json
+
 import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from annotator.models.document_relations import DocumentRevision
+from annotator.queries.document_records import NO_PASSAGE
 from annotator.services.health import faults
 from tests.annotator.conftest import Caller
 from tests.annotator.document_relations import LEFT, OWNS, TEXT, Panel, declare, exported, listed, record
@@ -58,6 +61,25 @@ def test_a_conflict_between_annotators_survives_an_export(ada):
     bea = Caller("bea").start()
     bea.add(*ada.export())
     assert bea.export() == ada.export() and listed(bea, "conflict") == ["n1"]
+
+
+@pytest.mark.parametrize("written", [TEXT, LINKED])
+def test_those_who_only_related_entities_have_their_work_in_an_export(ada, written):
+    ids = {name: declare(ada, name)["id"] for name in ("left", "owns")}
+    ada.add(record(written))
+    Panel(ada.colleague("uma")).save(LEFT, OWNS)
+    Panel(ada.colleague("zed")).save(relation_ids={"left": ids["left"]})
+    bea = Caller("bea").start()
+    for name in ids:
+        declare(bea, name)
+    bea.add(*ada.export())
+    assert Panel(bea).states() == Panel(ada).states() == ["conflict", "finished"]
+    said = {one["annotator"]: (one["reviewed_for"], len(one["relations"])) for one in Panel(bea).history()}
+    assert said == {"uma": (["left", "owns"], 2), "zed": (["left"], 0)}
+    assert exported(bea) == exported(ada) and len(exported(ada)) == 1
+    assert len(json.loads(ada.download("label-studio"))) == 1
+    report = ada.run(ada.post(f"{ada.base}/exports/", {"format": "jsonl", "annotator": "uma"}))["report"]
+    assert report["left_out"] == {NO_PASSAGE: 2}
 
 
 def test_a_records_own_relations_overrule_its_annotators(ada):

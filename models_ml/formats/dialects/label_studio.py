@@ -118,6 +118,10 @@ def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
 
 
 def _tasks(record: Record, lost: Counter[str]) -> Iterator[dict[str, Any]]:
+    lost["annotators' own relations of a whole document"] += sum(
+        len(layer.relations or ()) for layer in record.annotations if layer.reviewed == []
+    )
+    record = replace(record, annotations=[layer for layer in record.annotations if layer.reviewed != []])
     whole = record.reviewed is None and all(layer.reviewed is None for layer in record.annotations)
     extras = {"suggestions", "annotators' own layers"} if whole else set()
     holds = {"pairs", "relations", "attributes", "metadata", *extras}
