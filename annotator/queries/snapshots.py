@@ -111,7 +111,7 @@ def _marks(record: Record, names: _PresentNames) -> _Marks:
     for pair in record.pairs or []:
         short, full = pair.abbreviation, pair.full
         marks[_Mark(short, text[slice(*short)], "pair", text[slice(*full)], full)] = ()
-    first_mentions = {span.entity: text[span.start : span.end] for span in reversed(record.spans or []) if span.entity}
+    first_mentions = {span.entity: span.range for span in reversed(record.spans or []) if span.entity}
     for relation in record.relations or []:
         marks[_relation_mark(*names.relation(relation), text, first_mentions)] = ()
     return _Marks(frozenset(reviewed), marks)
@@ -121,12 +121,17 @@ def _in_words(attributes: Attributes) -> str | None:
     return ", ".join(name if value is True else f"{name}: {value or 'no'}" for name, value in attributes) or None
 
 
-def _relation_mark(relation: Relation, is_directed: bool, text: str, entity_names: Mapping[str, str]) -> _Mark:
-    """One of a whole document stands at its start."""
-    ends = relation.head, relation.tail
-    names = (entity_names.get(end, end) if isinstance(end, str) else text[slice(*end)] for end in ends)
+def _relation_mark(relation: Relation, is_directed: bool, text: str, first_mentions: Mapping[str, Range]) -> _Mark:
+    """One of a whole document stands at its start. An entity is known by its first mention, since its id may change."""
+    place = next(iter(relation.ranges), (0, 0))
+    head, tail = (
+        first_mentions.get(end, end) if isinstance(end, str) else end for end in (relation.head, relation.tail)
+    )
+    if not is_directed and not relation.ranges:
+        head, tail = sorted((head, tail), key=repr)
+    names = (end if isinstance(end, str) else text[slice(*end)] for end in (head, tail))
     words = (" → " if is_directed else " ↔ ").join(names)
-    return _Mark(next(iter(relation.ranges), (0, 0)), words, "relation", relation.label, ends=repr(relation))
+    return _Mark(place, words, "relation", relation.label, ends=repr(replace(relation, head=head, tail=tail)))
 
 
 def _differences(key: str, old: _Marks, new: _Marks) -> Iterator[Difference]:

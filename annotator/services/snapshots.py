@@ -13,10 +13,12 @@ from annotator.errors import Conflict
 from annotator.models import Job, Project, Revision, Snapshot
 from annotator.queries.corpus import Reader, Sentence, gold_of, sentences_of, with_accepted_work
 from annotator.queries.document_records import DocumentRelater
+from annotator.queries.register_records import EntityNamer
 from annotator.queries.team import agreement
 from annotator.services.activity import log
 from annotator.services.files import spooled, store
 from annotator.services.jobs import Attempt, create_job
+from annotator.services.register import catch_up_fully
 from annotator.shapes.corpus import DataSheet, OverallAgreement
 from annotator.shapes.jobs import SnapshotJob
 from annotator.shapes.reports import SnapshotReport
@@ -61,7 +63,11 @@ def delete_snapshot(*, snapshot: Snapshot, user: User) -> None:
 class _Freezer:
     def __init__(self, project: Project) -> None:
         self.project, self.reader = project, Reader(project)
-        self.relater = DocumentRelater(self.reader)
+        has_ends = project.register_opened and any(one.of_document for one in self.reader.scheme.relation_types)
+        if has_ends:  # which entities a document's relations join is the register's to say, as in an export
+            catch_up_fully(project)
+        self.namer = EntityNamer(project) if has_ends else None
+        self.relater = DocumentRelater(self.reader, self.namer)
         self.counts: Counter[str] = Counter()
         self.labels = Counter(dict.fromkeys(self.reader.label_ids, 0))
         self.relation_types: Counter[str] = Counter()
@@ -76,6 +82,8 @@ class _Freezer:
         for page in self.reader.pages(with_accepted_work(self.project)):
             attempt.report("Freezing", 50)
             acts: set[int] = set()
+            if self.namer:
+                self.namer.turn_to([document.id for document in page])
             for document in page:
                 self.counts["conflicts_left_out"] += sum(part.standing.conflict for part in document.parts)
                 decided = [part for part in document.parts if part.standing_decisions]
@@ -85,6 +93,8 @@ class _Freezer:
                         acts.update(piece.opinion.act for piece in sentence.pieces)
                     record = self.reader.record(document, gold)
                     self.relater.complete(document, record)
+                    if self.namer and not all(relation.ranges for relation in record.relations or ()):
+                        self.namer.name(document.id, record, is_gold=True)
                     self.counts.update(documents=1)
                     self._count_structure(record)
                     self._count_verdicts(document, decided)

@@ -13,6 +13,7 @@ from annotator.store import document_suggestions
 from models_ml.records import Relation
 from tests.annotator.document_relations import LEFT, OWNS, TEXT, Panel, declare, exported, left_out, listed, record
 from tests.annotator.entities import Entities
+from tests.annotator.test_comparing import compare, freeze
 
 LINKED = TEXT.replace("Tarn|LOC", "Tarn|LOC|Q1")
 
@@ -233,6 +234,20 @@ def test_a_snapshot_holds_them(ada, panel):
     snapshot = ada.run(ada.post(f"{ada.base}/snapshots/", {"name": "v1"}))["report"]["snapshot"]
     frozen = json.loads(b"".join(ada.get(f"{ada.base}/snapshots/{snapshot}/export/jsonl/").streaming_content))
     assert frozen["relations"] == ada.export()[0]["relations"] != []
+
+
+def test_a_snapshot_has_the_registers_entities_and_their_ids_are_no_difference(ada, types):
+    ada.add(record("[Tarn|ORG] owns [Tarn|ORG]. [Vey Docks|ORG] does not."))
+    panel, entities, first = Panel(ada), Entities(ada), ([0, 4], "owns", [16, 25])
+    panel.save(first)
+    before = freeze(ada, "before")
+    entities.all()
+    assert compare(ada, before, freeze(ada, "opened"))["total"] == 0
+    tarn = entities.named("Tarn")
+    entities.do("split", tarn, mentions=[entities.mentions(tarn)[-1]["id"]])
+    panel.save(first, ([0, 4], "owns", [10, 14]))
+    differences = compare(ada, before, freeze(ada, "parted"))["differences"]
+    assert [(one["change"], one["text"]) for one in differences] == [("added", "Tarn → Tarn")]
 
 
 def test_the_doctor_mends_the_conflicts(ada, panel):
