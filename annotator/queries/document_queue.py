@@ -59,12 +59,15 @@ def opinions_for_agreement(project: Project) -> Iterator[tuple[int, str, Mapping
                 yield document, key, {word.opinion.name: word.claims for word in own.people}
 
 
-def whose_work_has(project: Project, key: str) -> str | None:
-    """The name on some current work with a relation of this type, which is empty for what was imported with none."""
-    with_type = document_revisions.with_type(document_revisions.visible_in(project.pk), key)
+def whose_work_has(project: Project, key: str, after: int = 0) -> str | None:
+    """The name on some current work with a relation of this type, which is empty for what was imported with none.
+
+    Only revisions `after` the one with that id count.
+    """
+    with_type = document_revisions.with_type(document_revisions.visible_in(project.pk).filter(pk__gt=after), key)
     for _, standing in _standings(set(with_type.values_list("document", flat=True))):
         own = standing.of(key)
         for word in (*own.latest.values(), *own.people, own.ruling, own.imported, own.partial):
-            if word and word.links:
+            if word and word.links and word.opinion.id > after:
                 return word.opinion.name
     return None

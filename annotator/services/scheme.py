@@ -69,6 +69,8 @@ def edit_declaration(declaration: Declaration, user: User, fields: DeclarationFi
             }
             if before:
                 change.details |= {"declaration": new.pk, "before": before, "last_revision": ledger.last_revision_id()}
+                newest = project.document_revisions.order_by("pk").values_list("pk", flat=True).last()
+                change.details["last_document_revision"] = newest or 0
                 change.details["codes"] = [code for code, _ in new.choices]
                 changes.show(change)
                 _log_edit(old, new, before, user, change)
@@ -86,15 +88,18 @@ def _log_edit(old: Declaration, new: Declaration, columns: Collection[str], user
 
 @contextmanager
 def _editing(
-    declaration: Declaration, change: ChangeSet, edit: Callable[[Declaration], None], since: int = 0
+    declaration: Declaration, change: ChangeSet, edit: Callable[[Declaration], None], undone: ChangeSet | None = None
 ) -> Iterator[tuple[Declaration, Declaration]]:
     """The block holds the project, and gets it as it was and as it has just been saved. It is in the change's turn.
 
-    A direction may come back if no work after the revision `since` has the type.
+    A direction may come back if no work that is newer than the `undone` change has the type.
     """
     old = _live(declaration)
     edit(new := deepcopy(old))
     key, obstacle = str(old.pk), _obstacle(old, new)
+    details = undone.details if undone else {}
+    since = details.get("last_revision", 0)
+    since_document = details.get("last_document_revision", 0) if old.of_document == new.of_document else 0
     removed = {code: name for code, name in old.choices if code not in dict(new.choices)}
 
     def refuse(content: Content, act: int, whose: str) -> None:
@@ -104,7 +109,7 @@ def _editing(
         for code in values & removed.keys():
             raise InUse(f"The choice {removed[code]} is in use, in {whose}. It can be renamed, but not removed.")
 
-    with _checking_work(change, key, refuse if obstacle or removed else None):
+    with _checking_work(change, key, refuse if obstacle or removed else None, since_document):
         edit(new := _live(declaration))  # again, since a label or a key may have been taken meanwhile
         scheme.save(new, former_name=old.name)
         if old.directed != new.directed:
@@ -143,8 +148,13 @@ def delete_declaration(declaration: Declaration, user: User, even_if_used: bool 
 
 
 @contextmanager
-def _checking_work(change: ChangeSet, key: str, refuse: Callable[[Content, int, str], None] | None) -> Iterator[None]:
-    """The block holds the project, after `refuse` has seen all current work that may have the declaration."""
+def _checking_work(
+    change: ChangeSet, key: str, refuse: Callable[[Content, int, str], None] | None, since_document: int = 0
+) -> Iterator[None]:
+    """The block holds the project, after `refuse` has seen all current work that may have the declaration.
+
+    Of whole documents, it sees only what is newer than the revision `since_document`.
+    """
 
     def look(states: list[PassageState]) -> dict[int, Edit[None]]:
         for opinion in (opinion for state in states for opinion in state.standing.in_use() if refuse):
@@ -155,7 +165,7 @@ def _checking_work(change: ChangeSet, key: str, refuse: Callable[[Content, int, 
     staging = Staging(change, look)
     candidates = changes.with_declared(change.project, key).values_list("pk", flat=True)
     with staging.staged(sorted(candidates) if refuse else []):
-        if refuse and (name := whose_work_has(change.project, key)) is not None:
+        if refuse and (name := whose_work_has(change.project, key, since_document)) is not None:
             # A relation of a whole document has no place among the passages' revisions, so it counts as the newest.
             refuse(Content(relations=(Relation("", "", key),)), sys.maxsize, _work_of(name))
         yield
@@ -212,7 +222,7 @@ def reverting(change: ChangeSet, undoing: ChangeSet) -> Iterator[None]:
         _check_restored(edited)
 
     try:
-        with _editing(declaration, undoing, edit, change.details["last_revision"]):
+        with _editing(declaration, undoing, edit, change):
             yield
     except InUse as error:
         raise Conflict(str(error)) from None

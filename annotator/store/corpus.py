@@ -80,9 +80,10 @@ def _page(project: int, ids: list[int]) -> Page:
         verdicts.query_for(ids),
         document_revisions.query_for(ids),
     )
-    of_whole = document_revisions.standings_from(revision_rows)
     passage_rows = sql.rows(_PASSAGES.format(listed))
     vocabulary = vocabulary_now(project)
+    undirected = {key for key, row in vocabulary.declarations.items() if not row.directed}
+    of_whole = document_revisions.standings_from(revision_rows, undirected)
     decisions: dict[int, list[Decision]] = defaultdict(list)
     for document, *columns in sorted(verdict_rows):
         decisions[document].append(verdicts.decision_from(columns, vocabulary))

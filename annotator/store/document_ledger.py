@@ -81,7 +81,11 @@ def catch_up(change: ChangeSet) -> Iterator[None]:
     """After a large change has shown: its own revisions now count, and those that it withdraws are deleted."""
     withdrawn = [change.details["withdraws"]] if "withdraws" in change.details else []
     revisions = DocumentRevision.objects.filter(change_set__in=[change.pk, *withdrawn])
-    for batch in in_batches(set(revisions.values_list("document", flat=True))):
+    documents = set(revisions.values_list("document", flat=True))
+    for key in change.details.get("disputable", ()):  # a type may have lost its direction, or got it back
+        with_type = document_revisions.with_type(DocumentRevision.objects.filter(project=change.project_id), key)
+        documents.update(with_type.values_list("document", flat=True))
+    for batch in in_batches(documents):
         with writing_a_batch(change.project_id):
             DocumentRevision.objects.filter(change_set__in=withdrawn, document__in=batch).delete()
             resettle_now(batch)

@@ -20,17 +20,25 @@ _COLUMNS = (
 _REVISIONS = """FROM annotator_documentrevision r JOIN annotator_annotator a ON a.id = r.annotator_id
 LEFT JOIN annotator_changeset c ON c.id = r.change_set_id
 WHERE r.document_id IN ({}) AND (c.id IS NULL OR c.complete OR c.id IN ({}))"""
+_UNDIRECTED = """FROM annotator_declaration
+WHERE NOT directed AND project_id IN (SELECT project_id FROM annotator_document WHERE id IN ({}))"""
 
 
 def query_for(documents: Collection[int], hidden_changes: Collection[int] = ()) -> sql.Query:
     return sql.Query(_COLUMNS, _REVISIONS.format(sql.listed(documents), sql.listed(hidden_changes)))
 
 
-def standings_from(rows: Iterable[sql.Row]) -> dict[int, DocumentStanding]:
-    """By document, from the rows of `query_for`. One with no revision has an empty standing."""
+def standings_from(rows: Iterable[sql.Row], undirected: Collection[str]) -> dict[int, DocumentStanding]:
+    """By document, from the rows of `query_for`. One with no revision has an empty standing.
+
+    A type may have become `undirected` since its links were stored, and people who gave them both ways round now agree.
+    """
     opinions = defaultdict(list)
     for document, annotator, name, status, links, reviewed_for, final, from_file, pk, number in rows:
-        said = unpack_links(json.loads(links)), frozenset(reviewed_for.split())
+        own = unpack_links(json.loads(links))
+        if undirected:
+            own = tuple(dict.fromkeys(link.undirected() if link.type in undirected else link for link in own))
+        said = own, frozenset(reviewed_for.split())
         opinions[document].append(
             DocumentOpinion(annotator, name, status, *said, bool(final), bool(from_file), pk, number)
         )
@@ -39,8 +47,9 @@ def standings_from(rows: Iterable[sql.Row]) -> dict[int, DocumentStanding]:
 
 def read(documents: Collection[int], hidden_changes: Collection[int] = ()) -> dict[int, DocumentStanding]:
     """A change that is being written names itself, to see its own revisions."""
-    (rows,) = sql.together(query_for(documents, hidden_changes))
-    return standings_from(rows)
+    undirected = sql.Query(("id",), _UNDIRECTED.format(sql.listed(documents)))
+    rows, types = sql.together(query_for(documents, hidden_changes), undirected)
+    return standings_from(rows, {str(pk) for (pk,) in types})
 
 
 def visible_in(project: int) -> QuerySet[DocumentRevision]:

@@ -77,6 +77,27 @@ def test_an_undirected_relation_is_kept_once(ada, panel):
     assert relation["head"] < relation["tail"]
 
 
+def test_people_agree_while_a_type_has_lost_its_direction(ada, panel, types):
+    def set_direction(directed):
+        return ada.patch(f"{ada.base}/relation-types/{types['owns']}/", {"directed": directed})
+
+    def undo():
+        last = max(line["change"] or 0 for line in ada.get(f"{ada.base}/activity/").json())
+        return ada.post(f"{ada.base}/changes/{last}/undo/")
+
+    uma, zed = Panel(ada.colleague("uma")), Panel(ada.colleague("zed"))
+    uma.save(OWNS)
+    zed.save(OWNS[::-1])
+    set_direction(False)
+    assert (listed(ada, "conflict"), len(exported(ada)), faults(["ledger"])) == ([], 1, {"ledger": None})
+    assert ada.get(f"{ada.base}/agreement/").json()["document_relations"]["f1"] == 100
+    assert set_direction(True).status_code == 400 and undo().status_code == 200
+    assert (listed(ada, "conflict"), uma.shown(), zed.shown()) == (["n1"], [OWNS], [OWNS[::-1]])
+    set_direction(False)
+    zed.save(OWNS, LEFT)
+    assert undo().status_code == 409
+
+
 def test_annotators_work_apart_and_a_reviewer_settles_their_conflict(ada, panel):
     ada.patch(f"{ada.base}/", {"annotators_per_passage": 2})
     uma, zed = (Panel(ada.colleague(name)) for name in ("uma", "zed"))
