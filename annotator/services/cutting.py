@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from models_ml.content import MAX_VERDICTS, Content, Decided
 from models_ml.errors import BynameError
-from models_ml.formats.entity_ids import count_entity_ids
+from models_ml.formats.entity_ids import count_entity_ids, with_lasting_ends
 from models_ml.pairs.extract import find_pairs
 from models_ml.pairs.mentions import mentions_of
 from models_ml.passages import by_passage, covered, passages_of
@@ -184,7 +184,8 @@ def _shares(layer: Layer, ranges: Sequence[Range]) -> list[Share | None]:
     whole = Content.of([span for span in layer.spans if span.label], layer.pairs or ())
     contents = [whole] if len(ranges) == 1 else whole.divide(ranges)
     if layer.relations is not None:
-        between_spans = [relation for relation in attached(layer.relations, whole.spans) if relation.ranges]
+        given = with_lasting_ends(layer.relations, layer.spans)
+        between_spans = [relation for relation in attached(given, whole.spans) if relation.ranges]
         relations = by_passage(ranges, between_spans, lambda relation: relation.ranges[0][0])
         contents = [one.with_relations(own, [part]) for one, own, part in zip(contents, relations, ranges, strict=True)]
     reviewed = [True] * len(ranges) if layer.reviewed is None else covered(ranges, layer.reviewed)

@@ -55,6 +55,14 @@ def test_an_export_with_entities_and_an_unknown_type_is_imported_as_it_was(ada):
     assert exported(ada, label="ORG") == [OWNS]
 
 
+def test_a_relation_between_a_span_and_an_entity_outlasts_the_files_ids(ada):
+    given = with_entities(([22, 31], "near", "Orla Mills"), ("Tarn", "near", [22, 31]))
+    given["spans"][3]["concept"] = "Q2"
+    ada.add(given)
+    ends = [(one["head"], one["tail"]) for one in ada.export()[0]["relations"]]
+    assert sorted(ends, key=str) == [("Q2", [22, 31]), ([22, 31], [0, 10])]
+
+
 def test_a_conflict_between_annotators_survives_an_export(ada):
     ada.add(by_annotators(uma=[WENT, UNMENTIONED], zed=[WENT]))
     assert (exported(ada), exported(ada, annotator="uma")) == ([WENT], [WENT, UNMENTIONED])
