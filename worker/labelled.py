@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 from annotator.models import Project, Snapshot
@@ -89,6 +89,7 @@ class Labelled:
         to_keys = declared.from_names(
             snapshot.relation_ids or declared.relation_ids, snapshot.attribute_ids or declared.attribute_ids
         )
+        to_keys = replace(to_keys, values={**to_keys.values, **(snapshot.choice_codes or {})})
         names = {declared.rows[key].name for key in (*to_keys.types.values(), *to_keys.attributes.values())}
         scheme = Scheme(
             tuple(kind for kind in present.relation_types if kind.name in names),

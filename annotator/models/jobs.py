@@ -111,6 +111,7 @@ class Snapshot(models.Model):
     label_ids = models.JSONField(default=dict)  # by the names that its file has
     relation_ids = models.JSONField(null=True)  # likewise; None if the project had no relation types
     attribute_ids = models.JSONField(null=True)  # likewise
+    choice_codes = models.JSONField(null=True)  # by attribute and choice, likewise
     held_out = models.JSONField()  # ranges, by document id
     revision_ids = models.JSONField()  # of what is not held out
     verdict_ids = models.JSONField(null=True)  # likewise; None if there were none

@@ -37,7 +37,7 @@ class ModelNames:
 
 
 def choice_codes(to_names: Renaming) -> dict[str, dict[str, str]]:
-    """What a version keeps, by attribute and choice. A former name would not do: another choice may take it."""
+    """What versions and snapshots keep, by attribute and choice, since another choice may take a former name."""
     choices = {
         name: to_names.values[key] for key, name in to_names.attributes.items() if True not in to_names.values[key]
     }

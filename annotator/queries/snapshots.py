@@ -5,7 +5,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.core.files.storage import default_storage
 
@@ -57,10 +57,17 @@ class _PresentNames:
         labels, self._declared = vocabulary.labels, vocabulary.declared
         self.labels = {name: labels[str(pk)].name for name, pk in snapshot.label_ids.items() if str(pk) in labels}
         self.type_ids, self.attribute_ids = snapshot.relation_ids or {}, snapshot.attribute_ids or {}
+        codes: dict[str, dict[str, str]] = snapshot.choice_codes or {}
+        self.choices = {(name, choice): code for name, own in codes.items() for choice, code in own.items()}
 
     def agrees_with(self, other: "_PresentNames") -> bool:
         """Whether each name that both have means the same in both."""
-        maps = (self.labels, other.labels), (self.type_ids, other.type_ids), (self.attribute_ids, other.attribute_ids)
+        maps: list[tuple[Mapping[Any, object], Mapping[Any, object]]] = [
+            (self.labels, other.labels),
+            (self.type_ids, other.type_ids),
+            (self.attribute_ids, other.attribute_ids),
+            (self.choices, other.choices),
+        ]
         return all(own[name] == theirs[name] for own, theirs in maps for name in own.keys() & theirs.keys())
 
     def label(self, name: str) -> str:
@@ -70,7 +77,8 @@ class _PresentNames:
         renamed = []
         for name, value in attributes:
             row = self._declared.rows.get(self._declared.attribute_key(name, self.attribute_ids) or "")
-            renamed.append((row.name, row.values.get(row.stored_value(value), value)) if row else (name, value))
+            stored = row and (self.choices.get((name, str(value))) or row.stored_value(value))
+            renamed.append((row.name, row.values.get(stored, value)) if row else (name, value))
         return tuple(sorted(renamed, key=lambda attribute: attribute[0]))
 
     def relation(self, relation: Relation) -> tuple[Relation, bool]:

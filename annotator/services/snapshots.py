@@ -13,6 +13,7 @@ from annotator.errors import Conflict
 from annotator.models import Job, Project, Revision, Snapshot
 from annotator.queries.corpus import Reader, Sentence, gold_of, sentences_of, with_accepted_work
 from annotator.queries.document_records import DocumentRelater
+from annotator.queries.model_names import choice_codes
 from annotator.queries.register_records import EntityNamer
 from annotator.queries.team import agreement
 from annotator.services.activity import log
@@ -186,6 +187,7 @@ def run_snapshot(attempt: Attempt) -> None:
             label_ids=freezer.reader.label_ids,
             relation_ids=freezer.reader.relation_ids or None,
             attribute_ids=freezer.reader.attribute_ids or None,
+            choice_codes=choice_codes(freezer.reader.renaming) or None,
             held_out=freezer.held_out,
             revision_ids=freezer.revision_ids,
             verdict_ids=freezer.verdict_ids or None,

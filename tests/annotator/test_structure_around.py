@@ -182,3 +182,20 @@ def test_the_preview_counts_them_and_says_what_is_new(ada, page):
     assert (text.count("New relation type"), text.count("Known relation type")) == (2, 1)
     assert "say nothing of relations: 1" in text
     assert "say nothing" not in page.post(address, {"file": file(), "relations_are_reviewed": "on"}).content.decode()
+
+
+def with_status(status, key):
+    spans = [{"start": 0, "end": 4, "label": "ORG", "attributes": {"status": status}}]
+    return {"id": key, "text": f"Tide is in {key}.", "spans": spans}
+
+
+def test_choices_that_swap_names_are_no_difference_between_snapshots(ada):
+    ada.add(with_status("open", "n1"), with_status("shut", "n2"))
+    before, (status,) = freeze(ada, "before"), ada.get(f"{ada.base}/attributes/").json()
+    swap = {"renamed_choices": {"open": "shut", "shut": "open"}}
+    assert ada.patch(f"{ada.base}/attributes/{status['id']}/", swap).status_code == 200
+    assert ada.export()[0]["spans"][0]["attributes"] == {"status": "shut"}
+    assert compare(ada, before, freeze(ada, "swapped"))["total"] == 0
+    ada.add(with_status("open", "n1"), known_documents="work")
+    (difference,) = compare(ada, before, freeze(ada, "changed"))["differences"]
+    assert (difference["old"], difference["new"]) == ("status: shut", "status: open")
