@@ -1,5 +1,7 @@
 """A choice that an import gathered from a file may quote a document, and goes when the last that has it is erased."""
 
+from typing import Any
+
 from annotator.models import ChangeSet, Passage, Project, Suggestion
 from annotator.models.projects import Declaration
 from annotator.queries.access import visible_passages
@@ -52,7 +54,39 @@ def _forget(project: Project, pk: int, code: str) -> None:
         set_choices(attribute, without_it(attribute.choices))
     attribute.former_choices = [[own, "" if own == code else name] for own, name in attribute.former_choices]
     scheme.save(attribute)
+    _forget_where_frozen(project, pk, code)
     for edit in project.change_sets.filter(kind=ChangeSet.Kind.LABEL, details__declaration=pk):
         if before := edit.details.get("before", {}).get("choices"):
             edit.details["before"]["choices"] = without_it(before)
             edit.save(update_fields=["details"])
+
+
+def _forget_where_frozen(project: Project, pk: int, code: str) -> None:
+    """Snapshots, model versions and their jobs list every choice that there was, under the names of their time."""
+    for snapshot in project.snapshots.all():
+        for attribute, choice in _names_of(pk, code, snapshot.attribute_ids, snapshot.choice_codes):
+            _drop(snapshot.choice_codes, attribute, choice)
+            snapshot.save(update_fields=["choice_codes"])
+    for version in project.model_versions.select_related("job").filter(attribute_ids__isnull=False):
+        for attribute, choice in _names_of(pk, code, version.attribute_ids, version.report.get("choice_codes")):
+            _drop(version.report, "choice_codes", attribute, choice)
+            _drop(version.scores, "attributes", attribute, "values", choice)
+            version.save(update_fields=["report", "scores"])
+            if job := version.job:
+                _drop(job.report, "choice_codes", attribute, choice)
+                _drop(job.report, "scores", "attributes", attribute, "values", choice)
+                job.save(update_fields=["report"])
+
+
+def _names_of(
+    pk: int, code: str, attribute_ids: dict[str, int] | None, codes: dict[str, dict[str, str]] | None
+) -> list[tuple[str, str]]:
+    """What the attribute and its choice are called there, if it has them."""
+    attributes = (name for name, own in (attribute_ids or {}).items() if own == pk)
+    return [(name, choice) for name in attributes for choice, own in (codes or {}).get(name, {}).items() if own == code]
+
+
+def _drop(nested: dict[str, Any] | None, *path: str) -> None:
+    for key in path[:-1]:
+        nested = (nested or {}).get(key)
+    (nested or {}).pop(path[-1], None)

@@ -2,9 +2,10 @@
 
 import json
 import shutil
+from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -37,6 +38,7 @@ from annotator.shapes.corpus import Erased
 from annotator.store import database, entries, register_removal, removal
 from annotator.store.locks import writing
 from models_ml.errors import BynameError
+from models_ml.formats.flags import choice_text
 from models_ml.formats.source import Source
 
 
@@ -127,6 +129,7 @@ def _erase_from(snapshot: Snapshot, document: Document, work: _Work) -> bool:
         is_same_text = record["text"] == document.text and not document.project.documents.filter(key=key).exists()
         if key == document.key or is_same_text:
             erased.append(key)
+            _uncount_values(snapshot, record)
             return False
         return True
 
@@ -141,6 +144,15 @@ def _erase_from(snapshot: Snapshot, document: Document, work: _Work) -> bool:
     snapshot.save()
     default_storage.delete(old)
     return True
+
+
+def _uncount_values(snapshot: Snapshot, record: dict[str, Any]) -> None:
+    """The data sheet names each value that it counts, and one may quote the document."""
+    counts = snapshot.sheet.get("attribute_values", {})
+    for name, value in (item for span in record.get("spans", ()) for item in span.get("attributes", {}).items()):
+        if name in counts:
+            counts[name] = dict(Counter(counts[name]) - Counter([choice_text(value)]))
+            snapshot.sheet["attributes"] -= 1
 
 
 def _forget_quotations(project: Project, document: Document) -> None:

@@ -1,8 +1,10 @@
 """Relations and attributes in search, agreement, snapshots and the preview of an import."""
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.models import Snapshot
 from tests.annotator.document_relations import Panel
 from tests.annotator.test_comparing import compare, freeze
 from tests.samples import jsonl
@@ -199,3 +201,17 @@ def test_choices_that_swap_names_are_no_difference_between_snapshots(ada):
     ada.add(with_status("open", "n1"), known_documents="work")
     (difference,) = compare(ada, before, freeze(ada, "changed"))["differences"]
     assert (difference["old"], difference["new"]) == ("status: shut", "status: open")
+
+
+@pytest.mark.parametrize("with_a_model", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_an_erased_documents_own_choice_stays_in_no_table(ada, with_a_model):
+    ada.patch(f"{ada.base}/", {"holdout": 0.5})
+    ada.add(with_status("Zorbax", "n0"), *(with_status(["open", "shut"][n % 3 % 2], f"n{n}") for n in range(1, 30)))
+    freeze(ada, "before")
+    for _ in range(2 * with_a_model):
+        assert ada.train(epochs=1)["state"] == "done"
+    assert ada.delete(f"{ada.base}/documents/n0/").status_code == 200
+    tables = apps.get_app_config("annotator").get_models()
+    assert [row for table in tables for row in table._base_manager.values() if "Zorbax" in str(row)] == []
+    sheet = Snapshot.objects.get().sheet
+    assert (sheet["attributes"], sheet["attribute_values"]) == (29, {"status": {"open": 19, "shut": 10}})
