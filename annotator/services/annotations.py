@@ -146,7 +146,7 @@ def _check_ends(state: PassageState, relations: Sequence[Relation], content: Con
 
 def _work_edited(state: PassageState, annotator: Annotator, content: Content, is_ruling: bool) -> list[Content]:
     """What the person had before them, with the likeliest source of their save first."""
-    if not state.vocabulary.declarations:
+    if not state.vocabulary.declarations and all(opinion.content.is_plain for opinion in state.opinions):
         return []
     shown = work_shown(state, annotator)
     return [*sides_of_conflict(state, shown, content), shown] if is_ruling else [shown]

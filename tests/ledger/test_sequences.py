@@ -150,3 +150,10 @@ def test_work_stays_reviewed_for_a_type_while_that_is_deleted(team):
     assert team.gold() == spans
     team.undo(1)
     assert team.gold() == []
+
+
+def test_having_found_no_relations_lasts_in_a_project_that_declares_none(team):
+    team.add("elm")
+    team.save("bob", FIRST, relations=[])
+    team.save("bob", FIRST, [(0, 1, "A")])
+    assert team.manager.export()[0]["relations"] == []
