@@ -108,8 +108,8 @@ def _watch(child: _Child, job: Job) -> Ending:
             logger.info("Job %s did not stop by itself, so its process is replaced", job.pk)
             child.stop()
             return Ending.TAKEN
-    ending: Ending
-    ending, is_spent = child.pipe.recv()
+    answer: tuple[Ending, bool] = child.pipe.recv()
+    ending, is_spent = answer
     if is_spent:
         logger.warning("The GPU failed during job %s, so its process is replaced", job.pk)
         child.stop()
