@@ -2,13 +2,13 @@
 
 import json
 import random
-from itertools import pairwise
+from itertools import combinations
 
 import pytest
 
 from models_ml.active.reasons import Reason
 from models_ml.active.strategies import Choice, with_dispute
-from models_ml.records import Span
+from models_ml.records import Span, contains, overlaps
 from models_ml.suggesters.combining import combine, dispute_of
 from models_ml.suggesters.trust import MODEL, Trust
 
@@ -84,8 +84,13 @@ def test_a_label_that_nobody_looked_for_is_held_against_nobody():
     assert shown(offers, trust) == [("Apple", "ORG")]
 
 
+def is_nested_by_its_source(span, offers):
+    around = (other for source in span.suggesters for other in offers[source] if other.range != span.range)
+    return any(contains(other.range, span.range) for other in around)
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_what_is_shown_was_offered_and_never_overlaps_whatever_the_order_of_the_sources(seed):
+def test_what_is_shown_was_offered_and_overlaps_only_where_a_source_nests_it_in_any_order(seed):
     chance, trust, text = random.Random(seed), Trust(), "abcdefghij" * 4
 
     def spans():
@@ -97,7 +102,10 @@ def test_what_is_shown_was_offered_and_never_overlaps_whatever_the_order_of_the_
         offers = {source: spans() for source in ("a", "b", MODEL)}
         combined = combine(text, 5, offers, trust)
         assert combined == combine(text, 5, dict(reversed(offers.items())), trust)
-        assert all(one.end <= other.start for one, other in pairwise(combined))
+        for one, other in combinations(combined, 2):
+            if overlaps(one.range, other.range):
+                assert contains(one.range, other.range) or contains(other.range, one.range)
+                assert is_nested_by_its_source(one, offers) or is_nested_by_its_source(other, offers)
         assert all(
             span in offers[source] and 0 < span.confidence < 1 for span in combined for source in span.suggesters
         )

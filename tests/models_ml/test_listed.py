@@ -15,6 +15,7 @@ from models_ml.neural.training import train, train_on
 from models_ml.records import Span
 from models_ml.suggesters.matchers import Matcher
 from models_ml.suggesters.terms import Term
+from models_ml.tagging import stored
 from tests.models_ml.test_tagger import QUICK
 from tests.samples import corpus, marked
 
@@ -44,7 +45,7 @@ def test_a_listed_name_is_found_though_it_was_never_labelled(tagger):
 def test_the_list_travels_with_the_model(tagger, tmp_path):
     folders.save(tagger, tmp_path)
     assert found(folders.load(tmp_path)) == [["DRUG"], []]
-    (tmp_path / folders.MATCHERS).write_bytes(b"half")
+    (tmp_path / stored.MATCHERS).write_bytes(b"half")
     with pytest.raises(BynameError, match="damaged"):
         folders.load(tmp_path)
 
