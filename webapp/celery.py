@@ -12,7 +12,7 @@ SENDING = {"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0}
 
 class App(Celery):
     def connection_for_write(self, url: str | None = None, **options: Any) -> Any:
-        """Only sending gives up. A worker that gave up on an acknowledgement would never take another message."""
+        """Only sending gives up. A worker has nothing better to do than wait."""
         return super().connection_for_write(url, **{"transport_options": SENDING} | options)
 
 

@@ -12,6 +12,8 @@ from annotator.services.health import faults
 from tests.annotator.conftest import Caller
 from tests.annotator.document_relations import LEFT, OWNS, TEXT, Panel, declare, exported, listed, record
 
+pytestmark = pytest.mark.slow
+
 LINKED = TEXT.replace("Orla Mills|ORG", "Orla Mills|ORG|Q1").replace("Tarn|LOC", "Tarn|LOC|Q2")
 WENT, UNMENTIONED = ("Q1", "left", "Q2"), ("Q1", "left", "Q9")
 

@@ -15,6 +15,8 @@ from tests.annotator.document_relations import LEFT, OWNS, TEXT, Panel, declare,
 from tests.annotator.entities import Entities
 from tests.annotator.test_comparing import compare, freeze
 
+pytestmark = pytest.mark.slow
+
 LINKED = TEXT.replace("Tarn|LOC", "Tarn|LOC|Q1")
 
 

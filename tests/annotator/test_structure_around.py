@@ -9,6 +9,8 @@ from tests.annotator.document_relations import Panel
 from tests.annotator.test_comparing import compare, freeze
 from tests.samples import jsonl
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Tide owns Vey in Oslo. Arc sued them."
 TIDE, VEY, OSLO, ARC = [0, 4], [10, 13], [17, 21], [23, 26]
 

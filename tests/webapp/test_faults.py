@@ -200,6 +200,18 @@ def test_redis_is_restarted_empty(server):
 
 
 @on_servers
+def test_redis_is_away_as_a_job_ends(server):
+    job = train(server, server.project(jsonl(*corpus(12))), encoder="none")
+    eventually(lambda: server.api("GET", f"jobs/{job['id']}/")["state"] != "queued", pause=0.01)
+    logged = len(server.log)
+    server.redis.stop()
+    assert server.finished(job)["state"] == "done"
+    eventually(lambda: "Cannot connect to redis" in server.log[logged:], 60)
+    server.redis.start()
+    assert server.finished(server.upload(server.project(), lines(5)))["state"] == "done"
+
+
+@on_servers
 def test_postgresql_is_restarted(tmp_path):
     with PostgreSQL() as database, running(Server(tmp_path, DATABASE_URL=database.url)) as server:
         server.add_user()
