@@ -20,3 +20,8 @@ class Problem:
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}, line {self.line}"
         return f"{place}: {self.cause}"
+
+
+def first_line(error: BaseException) -> str:
+    """Of a library's message, which may go on for paragraphs."""
+    return str(error).strip().partition("\n")[0]

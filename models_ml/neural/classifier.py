@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from models_ml.errors import BynameError
+from models_ml.errors import BynameError, first_line
 from models_ml.neural.devices import DeviceError, best_device, device_errors, frozen_precision, in_parts
 from models_ml.neural.encoder_loading import check_tokenizer, window_of
 from models_ml.neural.int8 import SAMPLE, quantize
@@ -37,7 +37,7 @@ class TokenClassifier:
         except DeviceError:
             raise
         except Exception as error:  # the hub client, the file system and transformers each have their own
-            reason = str(error).strip().partition("\n")[0].rstrip(".")
+            reason = first_line(error).rstrip(".")
             raise BynameError(f"the tagger {name} could not be loaded: {reason}") from error
         self.labels = list(dict.fromkeys(tag.label for tag in self.tags if tag.label))
 

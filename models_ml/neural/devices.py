@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from models_ml.errors import BynameError
+from models_ml.errors import BynameError, first_line
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,7 +48,7 @@ def _try_gpu() -> str | None:
             square = torch.ones(8, 8, device="cuda")
             (square @ square).sum().item()  # errors come late, when a result is read
     except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
-        return _first_line(error)
+        return first_line(error)
     return None
 
 
@@ -94,7 +94,7 @@ def device_errors(doing: str) -> Iterator[None]:
             advice = "Close other programs, or choose a smaller encoder"
             raise DeviceError(f"there was not enough memory for {doing}. {advice}") from error
         if isinstance(error, torch.AcceleratorError):
-            raise DeviceError(f"the GPU failed while {doing}: {_first_line(error)}") from error
+            raise DeviceError(f"the GPU failed while {doing}: {first_line(error)}") from error
         raise
 
 
@@ -110,10 +110,6 @@ def in_parts(run: Callable[[Sequence[Item]], Sequence[Result]], batch: Sequence[
     torch.cuda.empty_cache()
     half = len(batch) // 2
     return [*in_parts(run, batch[:half], doing), *in_parts(run, batch[half:], doing)]
-
-
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0]
 
 
 def spare_a_core() -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from models_ml.errors import BynameError
+from models_ml.errors import BynameError, first_line
 from models_ml.neural.devices import DeviceError, device_errors
 
 LONGEST_WINDOW = 512  # pieces
@@ -30,7 +30,7 @@ def loading(name: str) -> Iterator[None]:
     except DeviceError:
         raise
     except Exception as error:  # the hub client, the file system and transformers each have their own
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        reason = first_line(error) or type(error).__name__
         raise EncoderUnavailable(f"the encoder {name} could not be loaded: {reason}") from error
 
 
@@ -61,7 +61,7 @@ def open_tokenizer(name: str, revision: str | None) -> Any:
     try:
         return transformers.AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
     except (ValueError, TypeError, AttributeError) as error:  # each kind of tokenizer misses its files in its own way
-        reason = str(error).strip().partition("\n")[0]
+        reason = first_line(error)
         raise BynameError(f"its tokenizer files are missing, or cannot be read ({reason})") from error
 
 

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from models_ml.checksums import seal_folder
-from models_ml.errors import BynameError
+from models_ml.errors import BynameError, first_line
 from models_ml.neural.encoder import Encoder
 from models_ml.neural.export_checks import SAMPLES, check_encoder, check_network, sample_batch
 from models_ml.neural.exporting_int8 import quantize_for_export
@@ -70,7 +70,7 @@ def _export_encoder(tagger: Tagger, folder: Path, quantized: bool) -> bool:
         raise
     except Exception as error:  # transformers, the exporter and ONNX Runtime each have their own
         if not quantized:
-            reason = str(error).strip().partition("\n")[0][:300]
+            reason = first_line(error)[:300]
             raise BynameError(f"the encoder {tagger.settings.encoder} cannot be exported to ONNX: {reason}") from error
         shutil.rmtree(folder)
         folder.mkdir()

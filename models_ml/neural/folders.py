@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 
 from models_ml.checksums import Damaged, check_folder, seal_folder
-from models_ml.errors import BynameError
+from models_ml.errors import BynameError, first_line
 from models_ml.folders import unpack
 from models_ml.graphs.store import Graph
 from models_ml.neural.cache import VectorCache
@@ -70,7 +70,7 @@ def _save_encoder(encoder: Encoder, folder: Path) -> str | None:
         seal_folder(folder)
     except Exception as error:  # the file system, safetensors and transformers each have their own
         shutil.rmtree(folder, ignore_errors=True)
-        return str(error).strip().partition("\n")[0] or type(error).__name__
+        return first_line(error) or type(error).__name__
     return None
 
 
