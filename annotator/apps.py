@@ -1,7 +1,9 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
+from django.utils import translation
 
 from annotator.store import sessions
+from models_ml import wording
 
 
 class AnnotatorConfig(AppConfig):
@@ -10,3 +12,4 @@ class AnnotatorConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(sessions.set_up)
+        wording.translate_with(translation)
