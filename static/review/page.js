@@ -1,4 +1,5 @@
 // What the review page and the document view share: the editor, and everything around it.
+/** @import { Guide } from "../guidelines/guide.js" */
 /** @import { Sitting } from "./states.js" */
 import { Api, reasonOf } from "./api.js";
 import { Borders } from "./borders.js";
@@ -26,6 +27,7 @@ const OBSTACLES = {
 /**
  * @typedef {object} Hooks
  * @property {Record<string, Command>} commands by key
+ * @property {string} [scope] where its drafts are kept, for a page whose work must stay apart from the person's own
  * @property {(document: number) => void} onChanged a document's suggestions may have changed
  * @property {(save: Save) => void} onStale the page's view of that save's passage can no longer be trusted
  * @property {() => void} onReturn the person is back from another tab, where anything may have happened
@@ -39,6 +41,8 @@ export class Page {
   editor = null;
   /** The first name of a pair that is being made. @type {{document: number, range: Offsets, text: string} | null} */
   linking = null;
+  /** @type {Promise<Guide> | undefined} */
+  #guide;
 
   /** Loads what relations and attributes need only in a project that declares some. @param {Hooks} hooks */
   static async open(hooks) {
@@ -54,13 +58,16 @@ export class Page {
     /** @type {LabelNames} */
     this.names = scheme?.names ?? new LabelNames(this.config);
     this.api = new Api(document.body.dataset, this.names);
-    this.states = new PassageStates(document.body.dataset.scope ?? "", this.api, { names: this.names, scheme, pause: afterPaint });
+    this.states = new PassageStates(hooks.scope ?? document.body.dataset.scope ?? "", this.api, { names: this.names, scheme, pause: afterPaint });
     this.borders = new Borders(this);
     this.choices = new Choices(this);
     this.concepts = new Concepts(this);
     this.panels = new Panels(this);
     this.labels = new Labels(this.config.labels, {
-      onPick: (name) => this.ready?.applyLabel(name),
+      onPick: (name) => {
+        this.ready?.applyLabel(name);
+        this.panels.followWork();
+      },
       onButton: (name) => this.ready?.offerLabel(name),
     });
     this.structure = scheme && new structural.Structure(this, scheme);
@@ -71,6 +78,12 @@ export class Page {
   /** The editor, unless its passage is being joined or split. */
   get ready() {
     return this.borders.busy ? null : this.editor;
+  }
+
+  /** Loads the guidelines' own script when it is first needed. @param {(guide: Guide) => unknown} use */
+  withGuide(use) {
+    this.#guide ??= import("../guidelines/guide.js").then(({ Guide }) => new Guide(this));
+    this.#guide.then(use, () => this.say("The server cannot be reached."));
   }
 
   #listenToCommands() {
@@ -155,6 +168,7 @@ export class Page {
     fieldById("redo").disabled = !editor.work.canRedo;
     this.choices.mark(editor);
     showStanding(editor);
+    this.panels.followWork();
   }
 
   /** After anything that changes the room that it has. */

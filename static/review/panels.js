@@ -40,7 +40,7 @@ export class Panels {
   #turnTo(name) {
     this.open = name;
     byId("side").hidden = !name;
-    for (const panel of byId("side").querySelectorAll("section")) panel.hidden = panel.id !== name;
+    for (const panel of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("#side > section"))) panel.hidden = panel.id !== name;
     this.page.editor?.draw(); // the text has another width
     this.page.revealPassage();
     showNotices(this.page);
@@ -53,6 +53,12 @@ export class Panels {
     byId("flag").setAttribute("aria-pressed", `${view?.flagged === true}`);
     if (this.open === "comments") this.comments.show(view);
     if (this.open === "history") this.#showHistory(view);
+    this.followWork();
+  }
+
+  /** The guidelines go by the focused span and the current label. */
+  followWork() {
+    if (this.open === "guidelines") this.page.withGuide((guide) => guide.show());
   }
 
   /** @param {View | undefined} view */
