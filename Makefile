@@ -10,7 +10,7 @@ ifeq ($(OS),Windows_NT)
 $(error Byname does not run on native Windows; install it under WSL)
 endif
 
-.PHONY: run test test-slow test-all test-servers browser lint requirements
+.PHONY: run test test-slow test-all test-servers browser lint requirements translations
 
 run: .venv/installed
 	$(BIN)/byname serve --demo $(ARGS)
@@ -40,6 +40,11 @@ lint: .venv/installed-dev tests/js/node_modules
 	$(BIN)/lint-imports
 	cd tests/js && npm run --silent types
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+	$(BIN)/python -m tests.translation check
+
+# Brings the catalogues in annotator/locale up to date with the sources, compiles them, and lists what they lack.
+translations: .venv/installed-dev
+	$(BIN)/python -m tests.translation update
 
 # requirements.txt is generated from pyproject.toml.
 requirements: .venv/installed-dev

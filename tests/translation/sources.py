@@ -1,0 +1,52 @@
+"""Which files hold words for people, and what each of them holds."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from pathlib import Path
+
+from tests.translation import python, scripts, templates
+from tests.translation.found import Found
+
+ROOT = Path(__file__).parents[2]
+PATTERNS = ("annotator/**/*.py", "annotator/templates/**/*.*", "models_ml/**/*.py", "worker/**/*.py", "webapp/**/*.py")
+SCRIPTS = "static/**/*.js"
+
+# Files whose unmarked text is meant to stay English.
+ENGLISH = {
+    "the command line": [
+        "annotator/services/backups.py",
+        "annotator/services/health.py",
+        "annotator/store/checks.py",
+        "models_ml/commands/*",
+        "webapp/*",
+    ],
+    "a packaged model, which has no catalogue": ["models_ml/packaged/*", "models_ml/serving/*"],
+    "exported files": ["annotator/templates/annotator/sheet.md", "models_ml/wheels/card.py"],
+    "the OpenAPI schema": ["annotator/api/schema.py"],
+    "history": ["annotator/migrations/*"],
+}
+
+
+def source_files(root: Path) -> list[str]:
+    return sorted(str(path.relative_to(root)) for pattern in (*PATTERNS, SCRIPTS) for path in root.glob(pattern))
+
+
+def domain_of(path: str) -> str:
+    """Django keeps the scripts' messages in a catalogue of their own."""
+    return "djangojs" if path.endswith(".js") else "django"
+
+
+def read(path: str, source: str) -> Found:
+    reader = {".py": python, ".js": scripts}.get(Path(path).suffix, templates)
+    found = reader.read(source, path)
+    if any(fnmatch(path, pattern) for patterns in ENGLISH.values() for pattern in patterns):
+        found.faults = [(line, fault) for line, fault in found.faults if not _is_about_english(fault)]
+    return found
+
+
+def _is_about_english(fault: str) -> bool:
+    return fault.startswith("not marked") or "always English" in fault
+
+
+def read_all(root: Path, paths: Iterable[str]) -> dict[str, Found]:
+    return {path: read(path, (root / path).read_text(encoding="utf-8")) for path in paths}
