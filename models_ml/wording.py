@@ -3,10 +3,8 @@
 The functions have gettext's names, by which their messages are found and put into the catalogues.
 """
 
-from collections.abc import Mapping
 from gettext import NullTranslations
-from string import Formatter
-from typing import Any, Protocol
+from typing import Protocol
 
 
 class Translator(Protocol):
@@ -48,15 +46,3 @@ def ngettext_noop(singular: str, plural: str) -> tuple[str, str]:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """As in "1 passage" and "2,000 passages". Always English, so it is for the command line and for files."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-class _Counting(Formatter):
-    def format_field(self, value: Any, format_spec: str) -> Any:
-        if format_spec.startswith("of "):
-            return counted(value, format_spec.removeprefix("of "))
-        return super().format_field(value, format_spec)
-
-
-def filled(template: str, values: Mapping[str, object]) -> str:
-    """As `str.format_map`, and `{count:of passage}` is a number with its noun."""
-    return _Counting().vformat(template, (), values)

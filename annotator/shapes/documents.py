@@ -4,22 +4,23 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
 from annotator.shapes.records import RecordJson
+from models_ml.wording import gettext_noop
 
 STATUSES = {
-    "unstarted": "Not begun",
-    "begun": "Begun",
-    "done": "All accepted",
-    "flagged": "Flagged",
-    "conflict": "In conflict",
+    "unstarted": gettext_noop("Not begun"),
+    "begun": gettext_noop("Begun"),
+    "done": gettext_noop("All accepted"),
+    "flagged": gettext_noop("Flagged"),
+    "conflict": gettext_noop("In conflict"),
 }
-RELATIONS = {"unreviewed": "Relations to review", "conflict": "Relations in conflict"}
+RELATIONS = {"unreviewed": gettext_noop("Relations to review"), "conflict": gettext_noop("Relations in conflict")}
 ORDERS = {
-    "oldest": "Oldest first",
-    "newest": "Newest first",
-    "title": "By title",
-    "longest": "Longest first",
-    "least-done": "Least done first",
-    "most-done": "Most done first",
+    "oldest": gettext_noop("Oldest first"),
+    "newest": gettext_noop("Newest first"),
+    "title": gettext_noop("By title"),
+    "longest": gettext_noop("Longest first"),
+    "least-done": gettext_noop("Least done first"),
+    "most-done": gettext_noop("Most done first"),
 }
 NOBODY = "(nobody)"  # as an assignee. No username has brackets
 
