@@ -104,8 +104,6 @@ export function editingCommands(current) {
     m: (editor) => editor.page.panels.write(),
     v: (editor) => editor.page.panels.toggle("history"),
     g: (editor) => editor.page.panels.toggle("guidelines"),
-    "[": (editor) => editor.page.withGuide((guide) => guide.mark(editor, "example")),
-    "]": (editor) => editor.page.withGuide((guide) => guide.mark(editor, "counter")),
     z: (editor) => editor.undo(),
     y: (editor) => editor.redo(),
     Escape: (editor) => {

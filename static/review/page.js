@@ -86,10 +86,23 @@ export class Page {
     this.#guide.then(use, () => this.say("The server cannot be reached."));
   }
 
+  /** With no passage open, there may still be a conflict that was just settled. @param {"example" | "counter"} kind */
+  #makeExample(kind) {
+    const editor = this.ready;
+    if (!this.borders.busy) this.withGuide((guide) => guide.mark(editor, kind));
+  }
+
   #listenToCommands() {
     const keys = /** @type {HTMLDialogElement} */ (byId("keys"));
     /** @type {Record<string, Command>} */
-    const all = { ...editingCommands(() => this.ready), ...this.choices.commands, "?": () => keys.showModal(), ...this.hooks.commands };
+    const all = {
+      ...editingCommands(() => this.ready),
+      ...this.choices.commands,
+      "?": () => keys.showModal(),
+      "[": () => this.#makeExample("example"),
+      "]": () => this.#makeExample("counter"),
+      ...this.hooks.commands,
+    };
     /** @type {(name: string, event: KeyboardEvent | MouseEvent) => void} */
     const run = (name, event) => {
       if (name !== "o") this.borders.stopPicking();
@@ -202,6 +215,7 @@ export class Page {
     if (verdict === "save") {
       const [seconds, labels] = [(performance.now() - editor.opened) / 1000, this.labels.all.map((label) => label.name)];
       sitting.send(submissionOf(sitting, status, { deliberate, seconds, labels, label_ids: this.names.ids }));
+      if (sitting.view.opinions && status === "accepted") this.withGuide((guide) => guide.offer(editor));
     }
     return { sitting, saved: verdict === "save" };
   }
