@@ -1,4 +1,4 @@
-from annotator.models import document_relations, entities, language_model, suggesters, webhooks
+from annotator.models import document_relations, entities, examples, language_model, suggesters, webhooks
 from annotator.models.accounts import ApiToken, FailedLogin, Invitation, UsedForm
 from annotator.models.corpus import ChangeSet, Document, FoundPair, JoinedPassage, Lease, Passage, Suggestion
 from annotator.models.glossary import Entry
@@ -41,6 +41,7 @@ __all__ = [
     "Worker",
     "document_relations",
     "entities",
+    "examples",
     "language_model",
     "suggesters",
     "webhooks",

@@ -30,6 +30,7 @@ class Job(models.Model):
         ENTITIES = "entities", "Export of the register"
         PACKAGE = "package", "Model package"
         TRIAL = "trial", "Tagging of a text"
+        EXAMPLES = "examples", "Test on the examples"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -144,6 +145,7 @@ class ModelVersion(models.Model):
     document_revision_ids = models.JSONField(null=True)  # likewise
     snapshot = models.ForeignKey(Snapshot, models.SET_NULL, null=True, related_name="+")
     graph = models.ForeignKey(Graph, models.RESTRICT, null=True, related_name="model_versions")
+    example_answers = models.JSONField(null=True)  # by the id of each example that it has been tried on. It grows
     hours = models.FloatField(default=0)  # spent on the passages that it learned from
     pinned = models.BooleanField(default=False)  # one that a person asked for starts pinned
     pruned = models.BooleanField(default=False)  # its files are gone

@@ -25,6 +25,7 @@ class Project(models.Model):
     # Of whoever asked. `queries.access` sets them:
     role = ""
     viewer: "Annotator | None" = None  # None until they have worked here
+    practice_due: int | None = None  # the id of a practice that they have been set, and have not ended
 
     name = models.CharField(max_length=MAX_NAME)
     language = models.CharField(
@@ -45,6 +46,9 @@ class Project(models.Model):
         help_text="Whether to suggest spans on defined terms such as “the Company”, “Borrower” and 公司.",
     )
     guidelines = models.TextField(blank=True, help_text="Shown beside the text during review.")
+    # They were written before Markdown was read, and are shown as plain text until someone changes them.
+    guidelines_are_plain = models.BooleanField(db_default=False, default=False, editable=False)
+    practice_first = models.BooleanField(db_default=False, default=False, editable=False)  # for annotators who join
     auto_train = models.BooleanField("retrain as people work", default=True)
     strategy = models.CharField(
         "how passages are chosen",
@@ -143,6 +147,7 @@ class Label(models.Model):
         max_length=7, validators=[RegexValidator(r"^#[0-9a-fA-F]{6}\Z", "Write a colour as #rrggbb.")]
     )
     key = models.CharField(max_length=1, blank=True, validators=_KEY)
+    guidelines = models.TextField(blank=True, db_default="", default="", editable=False)
     former_names = models.JSONField(default=list, blank=True)  # for saves that were made before it was renamed
     retired = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -189,6 +194,7 @@ class Declaration(models.Model):
     kind = models.CharField(max_length=9, choices=Kind)
     name = models.CharField(max_length=MAX_NAME)
     key = models.CharField(max_length=1, blank=True, validators=_KEY)
+    guidelines = models.TextField(blank=True, db_default="", default="", editable=False)
     former_names = models.JSONField(default=list, blank=True)
     retired = models.BooleanField(default=False)
     # The import that is bringing it. Until that shows, it is retired, and it goes if that fails.

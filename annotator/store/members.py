@@ -9,6 +9,7 @@ _LAST_ID = 2**63 - 1  # SQLite takes no larger number
 _OF_PASSAGE = """(SELECT p.project_id FROM annotator_passage p JOIN annotator_document d ON d.id = p.document_id
 JOIN annotator_changeset c ON c.id = d.change_set_id
 WHERE c.complete AND p.id = coalesce((SELECT into_id FROM annotator_joinedpassage WHERE id = %s), %s))"""
+_PRACTICE_DUE = "(SELECT x.id FROM annotator_practice x WHERE x.membership_id = m.id AND x.state = 'due')"
 
 
 def token_owner(digest: str) -> User | None:
@@ -18,7 +19,7 @@ def token_owner(digest: str) -> User | None:
 
 
 def project_for(user: User, pk: int) -> Project | None:
-    """With the user's `role` and `viewer`. None if they are no member of it."""
+    """With the user's `role`, `viewer` and `practice_due`. None if they are no member of it."""
     return _project(user, "%s", [min(pk, _LAST_ID)])
 
 
@@ -28,13 +29,13 @@ def project_of_passage(user: User, passage: int) -> Project | None:
 
 
 def _project(user: User, which: str, values: list[int]) -> Project | None:
-    query = f"""SELECT m.role, {sql.columns_of(Annotator, "a")}, {sql.columns_of(Project, "t")} FROM annotator_project t
-    JOIN annotator_membership m ON m.project_id = t.id
+    query = f"""SELECT m.role, {_PRACTICE_DUE}, {sql.columns_of(Annotator, "a")}, {sql.columns_of(Project, "t")}
+    FROM annotator_project t JOIN annotator_membership m ON m.project_id = t.id
     LEFT JOIN annotator_annotator a ON a.project_id = t.id AND a.user_id = m.user_id
     WHERE t.id = {which} AND m.user_id = %s AND t.deleted IS NULL"""
-    for role, *row in sql.rows(query, [*values, user.pk]):
+    for role, practice_due, *row in sql.rows(query, [*values, user.pk]):
         project = sql.instance(Project, row[len(Annotator._meta.concrete_fields) :])
-        project.role = role
+        project.role, project.practice_due = role, practice_due
         if row[0] is not None:
             project.viewer = sql.instance(Annotator, row)
             project.viewer.project = project

@@ -9,7 +9,10 @@ from annotator.store import entries, passages, sql
 from annotator.store.locks import writing_a_batch
 
 _BATCH_CHARACTERS = 4_000_000  # of documents' text, which SQLite overwrites as it deletes
-_OF_DOCUMENTS = ("document_assignees", "paidanswer", "documentrevision", "documentconflict", "documentsuggestion")
+_OF_DOCUMENTS = (
+    *("document_assignees", "paidanswer", "documentrevision", "documentconflict", "documentsuggestion"),
+    *("example", "question"),
+)
 
 
 def hide(document: Document) -> ChangeSet:
