@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.tabs import open_tab
 from tests.samples import jsonl, marked
 
 
@@ -37,11 +38,11 @@ def test_the_card_of_an_undone_import_says_so(page, server):
     pk = server.project(jsonl(marked("[Ana|PER] left.")))
     page.goto(f"/projects/{pk}/import/")
     expect(page.locator(".job")).to_contain_text("Added 1 document in 1 passage")
-    page.get_by_role("link", name="Activity").click()
+    open_tab(page, "Manage", "Activity")
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("p[role=status]")).to_have_text("Undone in 1 passage.")
-    page.get_by_role("link", name="Import").click()
+    open_tab(page, "Data", "Import")
     expect(page.locator(".job")).to_contain_text("This import was undone.")
     for claim in "Added 1", "New labels", "Start reviewing":
         expect(page.locator(".job")).not_to_contain_text(claim)

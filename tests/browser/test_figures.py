@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import log_in
+from tests.browser.tabs import open_tab
 from tests.samples import corpus, jsonl, marked
 from tests.servers import Server
 
@@ -104,7 +105,7 @@ def test_a_model_that_was_tried_on_one_span_has_no_score(page, server):
     expect(page.get_by_role("row", name="All labels")).to_contain_text("1 found, 0 wrong guesses")
     expect(page.locator(".chart")).to_have_count(0)
     expect(page.locator("#model")).not_to_contain_text("100")
-    page.get_by_role("link", name="Models").click()
+    open_tab(page, "Suggestions", "Models")
     expect(page.get_by_role("cell", name="only 1 span", exact=True)).to_have_count(2)
     expect(page.locator("main")).not_to_contain_text("100")
 
@@ -133,7 +134,7 @@ def test_a_search_says_what_it_found_and_a_dismissed_doubt_does_not_come_back(pa
         with page.expect_response(lambda reply: reply.request.method == "PUT"):
             page.keyboard.press("Enter")
         expect(page.locator("#pending")).to_have_text("All saved")
-        page.get_by_role("link", name="Models").click()
+        open_tab(page, "Suggestions", "Models")
         return text
 
     pk = server.project(jsonl(*corpus(10)))

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.tabs import open_tab
 from tests.samples import jsonl, marked
 
 
@@ -68,7 +69,7 @@ def test_new_spans_for_known_documents_are_added_and_undone(page, server):
     expect(page.locator("#preview")).not_to_contain_text("lacks")
     expect(imported(page)).to_contain_text("added to 1 known passage, with 1 span")
     assert labelled(server, pk) == [("Lima", "LOC")]
-    page.get_by_role("link", name="Activity").click()
+    open_tab(page, "Manage", "Activity")
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("row", name="added to 1 known passage").get_by_role("button", name="Undo").click()
     expect(page.get_by_text("Undone in 1 passage.")).to_be_visible()

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.review import POINT, Review, accept_as
+from tests.browser.tabs import open_tab
 from tests.browser.test_editing import PAIR
 from tests.browser.test_saving import THREE, opened
 from tests.samples import marked
@@ -135,7 +136,7 @@ def test_a_comment_is_found_answered_and_resolved_and_a_flag_cleared(page, serve
 
     page.goto(f"/projects/{review.project}/comments/?q=PORT")
     expect(page.locator("#threads .comment p")).to_have_text("Is <b>this</b> a port?")
-    page.get_by_role("link", name="Comments").click()
+    open_tab(page, "Review", "Comments")
     review.button("Clear the flag").click()
     expect(page.locator("#flags h2")).to_have_text("0 flagged passages")
     page.get_by_role("link", name="Oslo rose.").click()

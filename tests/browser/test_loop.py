@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import log_in
+from tests.browser.tabs import open_tab
 from tests.samples import corpus, jsonl
 
 NEW = [
@@ -64,7 +65,7 @@ def test_the_whole_loop(page, server):
     assert all(re.fullmatch(r"Model \d+%", source) for source in suggested)
     expect(page.locator("#pending")).to_have_text("All saved")
 
-    page.get_by_role("link", name="Export", exact=True).click()
+    open_tab(page, "Data", "Export")
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download loop.jsonl").click()

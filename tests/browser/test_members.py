@@ -6,6 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.tabs import open_tab
 from tests.samples import jsonl
 from tests.servers import PASSWORD
 
@@ -126,5 +127,5 @@ def test_assigning_documents_shows_in_the_activity(page, server):
     for label in ("Select One.", "Select Two.", name):
         page.get_by_label(label).check()
     press(page, "Assign the selected")
-    page.get_by_role("link", name="Activity").click()
+    open_tab(page, "Manage", "Activity")
     expect(page.locator("tbody tr").first).to_contain_text(f"Assigned 2 documents to {name}")

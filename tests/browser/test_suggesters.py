@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.tabs import open_tab
 from tests.samples import corpus, jsonl
 
 LIST = {"name": "places.csv", "mimeType": "text/csv", "buffer": b"term,label\nLima,LOC\nOslo,LOC\nStaff,ORG\n"}
@@ -10,7 +11,7 @@ LIST = {"name": "places.csv", "mimeType": "text/csv", "buffer": b"term,label\nLi
 def test_a_list_is_added_suggested_and_scored(page, server):
     pk = server.project(jsonl({"text": "We sailed to Lima."}, *corpus(12)), holdout=0.5)
     page.goto(f"/projects/{pk}/")
-    page.get_by_role("link", name="Suggesters", exact=True).click()
+    open_tab(page, "Suggestions", "Suggesters")
     page.get_by_label("List of terms").set_input_files(LIST)
     page.get_by_label("Name", exact=True).fill("<b>Places</b>")
     page.get_by_role("button", name="Add", exact=True).click()
