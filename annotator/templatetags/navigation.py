@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import template
 from django.urls import reverse
-from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from annotator.models import Project
 from annotator.models.projects import ANNOTATOR, MANAGER, REVIEWER
@@ -32,46 +31,51 @@ class Section(NamedTuple):
 
 _SCHEME = ("scheme", "new-relation", "new-attribute", "declared-relation", "declared-attribute")
 SECTIONS = (
-    Section(_("Home"), (Page("project", _("Home")),)),
+    Section(gettext_lazy("Home"), (Page("project", gettext_lazy("Home")),)),
     Section(
-        _("Review"),
+        gettext_lazy("Review"),
         (
-            Page("review", _("Passages")),
-            Page("review-entities", _("By entity"), REVIEWER, is_of_use=lambda project: bool(project.active_model_id)),
-            Page("comments", _("Comments")),
+            Page("review", gettext_lazy("Passages")),
+            Page(
+                "review-entities",
+                gettext_lazy("By entity"),
+                REVIEWER,
+                is_of_use=lambda project: bool(project.active_model_id),
+            ),
+            Page("comments", gettext_lazy("Comments")),
         ),
     ),
     Section(
-        _("Data"),
+        gettext_lazy("Data"),
         (
-            Page("documents", _("Documents"), below=("document",)),
-            Page("search", _("Search")),
-            Page("import", _("Import"), MANAGER),
-            Page("export", _("Export"), MANAGER),
+            Page("documents", gettext_lazy("Documents"), below=("document",)),
+            Page("search", gettext_lazy("Search")),
+            Page("import", gettext_lazy("Import"), MANAGER),
+            Page("export", gettext_lazy("Export"), MANAGER),
         ),
     ),
     Section(
-        _("Entities"),
+        gettext_lazy("Entities"),
         (
             Page("entities", pgettext_lazy("of entities", "Register"), REVIEWER, below=("entity",)),
-            Page("duplicates", _("Duplicates"), REVIEWER),
-            Page("glossary", _("Glossary"), REVIEWER, below=("entry",)),
-            Page("decisions", _("Decisions"), REVIEWER),
+            Page("duplicates", gettext_lazy("Duplicates"), REVIEWER),
+            Page("glossary", gettext_lazy("Glossary"), REVIEWER, below=("entry",)),
+            Page("decisions", gettext_lazy("Decisions"), REVIEWER),
         ),
     ),
     Section(
-        _("Suggestions"),
+        gettext_lazy("Suggestions"),
         (
-            Page("suggesters", _("Suggesters"), REVIEWER, below=("new-suggester", "suggester-mistakes")),
-            Page("models", _("Models"), REVIEWER),
+            Page("suggesters", gettext_lazy("Suggesters"), REVIEWER, below=("new-suggester", "suggester-mistakes")),
+            Page("models", gettext_lazy("Models"), REVIEWER),
         ),
     ),
     Section(
-        _("Manage"),
+        gettext_lazy("Manage"),
         (
-            Page("settings", _("Settings"), MANAGER, below=("webhooks", "webhook", *_SCHEME)),
-            Page("team", _("Team"), REVIEWER),
-            Page("activity", _("Activity"), MANAGER),
+            Page("settings", gettext_lazy("Settings"), MANAGER, below=("webhooks", "webhook", *_SCHEME)),
+            Page("team", gettext_lazy("Team"), REVIEWER),
+            Page("activity", gettext_lazy("Activity"), MANAGER),
         ),
     ),
 )
