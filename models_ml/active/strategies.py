@@ -1,26 +1,28 @@
 """Which passages to ask about first. Each strategy scores a pool from 0 to 1, and says why in a few words."""
 
-import heapq
 import math
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter, mul
 from typing import NamedTuple
 
 from models_ml.active.reasons import QUOTED, Reason
 from models_ml.active.rounds import OPEN_DISPUTE
+from models_ml.active.selection import Candidate, greedy_gains
 from models_ml.predictions import Prediction
 
 DEFAULT_STRATEGY = "balanced"
 DROPOUT_PASSES = {"bald": 8}
 PASSAGE_COST = 4  # in tokens: what turning to another passage costs a reader
-REPEAT_DISCOUNT = 0.4  # what is left to learn about a word between the same neighbours, once it has been chosen
-PATTERN_DISCOUNT = 0.8  # the same, for passages of one shape, such as rows of a table
 DISPUTE_WEIGHT = 1.0
 STRUCTURE_WEIGHT = 4.0  # half of what `balanced` gives a span's doubt, since all else rests on the spans
 UNSURE = 0.8  # the confidence below which a relation or an attribute is named as the reason
 _NOTABLE = 0.02
+_SURE = Reason("sure")
+_MIDDLE = itemgetter(1)  # word of a phrase
 
 
 @dataclass
@@ -100,8 +102,9 @@ def _by(pool: Pool, score: Callable[[Prediction], float]) -> list[Choice]:
 
 
 def _doubt(words: Sequence[str], found: Prediction) -> Reason:
-    doubt, word = max(zip(found.doubts, words, strict=True))
-    return Reason("unsure", {"word": word[:QUOTED]}) if doubt > 0.1 else Reason("sure")
+    if (doubt := max(found.doubts)) <= 0.1:
+        return _SURE
+    return Reason("unsure", {"word": words[found.doubts.index(doubt)][:QUOTED]})
 
 
 def balanced(pool: Pool) -> list[Choice]:
@@ -110,54 +113,59 @@ def balanced(pool: Pool) -> list[Choice]:
     It is greedy submodular selection (Wei et al. 2015): a chosen passage lowers the worth of others with the same
     doubtful phrases or the same shape, so near-duplicates sink. Common words and rare labels weigh more.
     """
-    doubts = [_doubtful(words, found) for words, found in zip(pool.words, pool.predictions, strict=True)]
-    spread = Counter(phrase[1] for own in doubts for phrase in own)
-    worth = {phrase: spread[phrase[1]] ** 0.15 for own in doubts for phrase in own}
-    shapes = [
-        "".join("0" if word[0].isdigit() else "A" if word[0].isupper() else "a" for word in own) for own in pool.words
-    ]
-    novelty: dict[str, float] = defaultdict(lambda: 1.0)
-    rarities = [_rarity(found, pool.label_counts) for found in pool.predictions]
-
-    def gain(index: int) -> float:
-        surprise = sum(share * worth[phrase] for phrase, share in doubts[index].items())
-        surprise += pool.predictions[index].uncertainty / 100  # orders those with no notable doubt
-        return surprise * rarities[index][0] * novelty[shapes[index]] / (len(pool.words[index]) + PASSAGE_COST)
-
-    choices = {}
-    waiting = [(-gain(index), index) for index in range(len(doubts))]
-    heapq.heapify(waiting)
-    while waiting:  # a gain can only fall, so one that still leads after a fresh look is the best
-        index = heapq.heappop(waiting)[1]
-        if (now := gain(index)) < (-waiting[0][0] if waiting else 0):
-            heapq.heappush(waiting, (-now, index))
-            continue
-        reason = rarities[index][1] or _doubt(pool.words[index], pool.predictions[index])
-        choices[index] = Choice(-math.expm1(-8 * now), reason)
-        novelty[shapes[index]] *= PATTERN_DISCOUNT
-        for phrase, share in doubts[index].items():
-            worth[phrase] *= REPEAT_DISCOUNT ** min(1, 4 * share)
-    return [choices[index] for index in range(len(doubts))]
+    doubts = list(map(_doubtful, pool.words, pool.predictions))
+    passages_with = Counter(chain.from_iterable(doubts))
+    word_worths = {word: count**0.15 for word, count in Counter(map(_MIDDLE, chain.from_iterable(doubts))).items()}
+    shared = [phrase for phrase, count in passages_with.items() if count > 1]
+    numbers = {phrase: number for number, phrase in enumerate(shared)}
+    rarity, shape_of = _Rarity(pool.label_counts), {word: _shape(word) for word in set().union(*pool.words)}.__getitem__
+    candidates, reasons = [], []
+    for words, found, phrases in zip(pool.words, pool.predictions, doubts, strict=True):
+        own, common = found.uncertainty / 100, []  # that much orders those with no notable doubt
+        for phrase, share in phrases.items():
+            if phrase in numbers:
+                common.append((numbers[phrase], share))
+            else:
+                own += share * word_worths[phrase[1]]
+        weight = rarity.weight(found) / (len(words) + PASSAGE_COST)
+        candidates.append(Candidate(own, common, weight, "".join(map(shape_of, words))))
+        reasons.append(rarity.reason(found) or _doubt(words, found))
+    gains = greedy_gains(candidates, [word_worths[phrase[1]] for phrase in shared])
+    return [Choice(-math.expm1(-8 * gain), reason) for gain, reason in zip(gains, reasons, strict=True)]
 
 
-def _doubtful(words: Sequence[str], found: Prediction) -> dict[tuple[str, ...], float]:
+def _shape(word: str) -> str:
+    return "0" if word[0].isdigit() else "A" if word[0].isupper() else "a"
+
+
+def _doubtful(words: Sequence[str], found: Prediction) -> dict[tuple[str, str, str], float]:
     """Each doubtful word between its neighbours, with its share of minus the best path's log-probability."""
-    padded, scale = ["", *map(str.lower, words), ""], -found.log_probability / max(1e-9, sum(found.doubts))
-    return {tuple(padded[at : at + 3]): doubt * scale for at, doubt in enumerate(found.doubts) if doubt > _NOTABLE}
+    padded, scale = ["", *words, ""], -found.log_probability / max(1e-9, sum(found.doubts))
+    return {
+        (padded[at].lower(), padded[at + 1].lower(), padded[at + 2].lower()): doubt * scale
+        for at, doubt in enumerate(found.doubts)
+        if doubt > _NOTABLE
+    }
 
 
-def _rarity(found: Prediction, counts: Mapping[str, int]) -> tuple[float, Reason | None]:
-    """Above 1 if the passage seems to hold labels with few examples; and the reason, if that is the main one."""
-    mean = sum(counts.values()) / len(counts)
-    weights = [((mean + 1) / (count + 1)) ** 0.15 for count in counts.values()]
-    weighted = [weight * mass for weight, mass in zip(weights, found.label_mass, strict=True)]
-    rare = (
-        label
-        for label, weight, mass in zip(counts, weights, found.label_mass, strict=True)
-        if weight > 1.15 and mass > 0.5
-    )
-    reason = next((Reason("rare-label", {"label": label}) for label in rare), None)
-    return (sum(weighted) + 0.5) / (sum(found.label_mass) + 0.5), reason
+class _Rarity:
+    """Of the labels that a passage seems to hold."""
+
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        mean = sum(counts.values()) / max(1, len(counts))
+        self._weights = [((mean + 1) / (count + 1)) ** 0.15 for count in counts.values()]
+        self._rare = [(index, label) for index, label in enumerate(counts) if self._weights[index] > 1.15]
+
+    def weight(self, found: Prediction) -> float:
+        """Above 1 if they have few examples."""
+        weighted: float = sum(map(mul, self._weights, found.label_mass))
+        return (weighted + 0.5) / (sum(found.label_mass) + 0.5)
+
+    def reason(self, found: Prediction) -> Reason | None:
+        for index, label in self._rare:
+            if found.label_mass[index] > 0.5:
+                return Reason("rare-label", {"label": label})
+        return None
 
 
 STRATEGIES: dict[str, Callable[[Pool], list[Choice]]] = {
