@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from models_ml.errors import BynameError
+from models_ml.wording import gettext as _
 
 CHECKSUMS = "checksums.json"  # in a folder, for its other files
 
 
 class Damaged(BynameError):
-    def __init__(self, what: str, file: str, fault: str) -> None:
-        super().__init__(f"{what} is damaged: {file} {fault}")
+    def __init__(self, what: str, fault: str) -> None:
+        super().__init__(_("{what} is damaged: {fault}").format(what=what, fault=fault))
 
 
 def checksums_of(files: Mapping[str, bytes]) -> dict[str, str]:
@@ -36,7 +37,7 @@ def check_folder(what: str, folder: Path) -> None:
     try:
         expected = dict(json.loads((folder / CHECKSUMS).read_bytes()).items())
     except (ValueError, AttributeError) as error:
-        raise Damaged(what, CHECKSUMS, "cannot be read") from error
+        raise Damaged(what, _("{file} cannot be read").format(file=CHECKSUMS)) from error
     present = {file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()}
     _compare(what, {name: _checksum(folder / name) for name in present & expected.keys()}, expected)
 
@@ -49,4 +50,5 @@ def _checksum(file: Path) -> str:
 def _compare(what: str, actual: Mapping[str, str], expected: Mapping[str, str]) -> None:
     for name, checksum in expected.items():
         if actual.get(name) != checksum:
-            raise Damaged(what, name, "does not match its checksum" if name in actual else "is missing")
+            fault = _("{file} does not match its checksum") if name in actual else _("{file} is missing")
+            raise Damaged(what, fault.format(file=name))

@@ -16,6 +16,7 @@ from models_ml.passages import by_passage, covered
 from models_ml.records import Attributes, Pair, Range, Relation, Span, check_range, contains, overlaps
 from models_ml.relations import End, attached, renamed, with_end_labels
 from models_ml.scheme import Attribute, RelationType, Scheme
+from models_ml.wording import gettext, gettext_noop
 
 MAX_SPANS, MAX_PAIRS = 20_000, 2_000  # that one person gives one passage
 MAX_RELATIONS, MAX_ATTRIBUTES = 20_000, 50_000  # likewise
@@ -353,30 +354,42 @@ class Content:
         return frozenset[str]().union(*(reviewed.labels for reviewed in self.coverage))
 
     def check_inside(self, passage: Range) -> None:
-        places = [("span", span.range) for span in self.spans]
-        places += [("abbreviation", pair.abbreviation) for pair in self.pairs]
+        places = [(gettext_noop("span"), span.range) for span in self.spans]
+        places += [(gettext_noop("abbreviation"), pair.abbreviation) for pair in self.pairs]
         for what, (start, end) in places:
             check_range(what, start, end, max(start, end))
             if not contains(passage, (start, end)):
-                raise BynameError(f"The {what} {start}-{end} is not inside the passage, {passage[0]}-{passage[1]}.")
+                raise BynameError(
+                    gettext("The {what} {start}-{end} is not inside the passage, {first}-{last}.").format(
+                        what=gettext(what), start=start, end=end, first=passage[0], last=passage[1]
+                    )
+                )
         for pair in self.pairs:
-            check_range("full name", *pair.full, max(pair.full))
+            check_range(gettext_noop("full name"), *pair.full, max(pair.full))
             if pair.full == pair.abbreviation:
-                raise BynameError("A pair cannot join a name to itself.")
+                raise BynameError(gettext("A pair cannot join a name to itself."))
 
     def check_limits(self) -> None:
         """Of what is said about one passage. A pair's names are copied into the glossary, so their length counts."""
         if len(self.spans) > MAX_SPANS or len(self.pairs) > MAX_PAIRS:
-            raise BynameError(f"A passage may have at most {MAX_SPANS:,} spans and {MAX_PAIRS:,} pairs.")
+            raise BynameError(
+                gettext("A passage may have at most {max_spans:,} spans and {max_pairs:,} pairs.").format(
+                    max_spans=MAX_SPANS, max_pairs=MAX_PAIRS
+                )
+            )
         if len(self.relations) > MAX_RELATIONS or sum([len(span.attributes) for span in self.spans]) > MAX_ATTRIBUTES:
             raise BynameError(
-                f"A passage may have at most {MAX_RELATIONS:,} relations and {MAX_ATTRIBUTES:,} attributes."
+                gettext(
+                    "A passage may have at most {max_relations:,} relations and {max_attributes:,} attributes."
+                ).format(max_relations=MAX_RELATIONS, max_attributes=MAX_ATTRIBUTES)
             )
         lengths = [end - start for pair in self.pairs for start, end in (pair.full, pair.abbreviation)]
         if lengths and (max(lengths) > MAX_PAIR_NAME or sum(lengths) > MAX_PAIR_NAMES):
             raise BynameError(
-                f"A name in a pair may have at most {MAX_PAIR_NAME:,} characters,"
-                f" and those of one passage {MAX_PAIR_NAMES:,} in all."
+                gettext(
+                    "A name in a pair may have at most {limit:,} characters, "
+                    "and those of one passage {in_all:,} in all."
+                ).format(limit=MAX_PAIR_NAME, in_all=MAX_PAIR_NAMES)
             )
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from models_ml.wording import gettext as _
+
 
 class BynameError(Exception):
     """Its message is one line, written for the user: what was wrong and, where known, the remedy."""
@@ -18,8 +20,9 @@ class Problem:
     record: str = ""  # as it stood in the file, where the reader can tell
 
     def __str__(self) -> str:
-        place = self.file if self.line is None else f"{self.file}, line {self.line}"
-        return f"{place}: {self.cause}"
+        if self.line is None:
+            return _("{file}: {cause}").format(file=self.file, cause=self.cause)
+        return _("{file}, line {line}: {cause}").format(file=self.file, line=self.line, cause=self.cause)
 
 
 def first_line(error: BaseException) -> str:

@@ -8,6 +8,7 @@ import regex
 
 from models_ml.text import HAN
 
+# untranslated: pages show the codes
 LANGUAGES = {"en": "English", "zh": "Chinese", "es": "Spanish", "fr": "French", "de": "German", "nl": "Dutch"}
 _WORD = regex.compile(r"\p{Ll}[\p{L}]*")
 _SAMPLE = 2000  # characters

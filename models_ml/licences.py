@@ -19,7 +19,7 @@ class Terms:
     def as_row(self) -> str:
         """For a Markdown table of what it is, what it is used as, and its licence."""
         name = f"[{self.title}]({self.url})" if self.url else self.title
-        return f"| {name} | {self.use} | {self.licence or 'not stated'} |"
+        return f"| {name} | {self.use} | {self.licence or 'not stated'} |"  # untranslated: for a wheel's card
 
 
 @cache

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from models_ml.errors import BynameError
-from models_ml.wording import counted
+from models_ml.wording import gettext as _
+from models_ml.wording import ngettext
 
 Range = tuple[int, int]
 # Each name with its choice, or with True for a flag, in the order of the names. A tuple, so that a span can be hashed.
@@ -147,20 +148,28 @@ def merge_overlapping(ranges: Iterable[Range]) -> list[Range]:
 
 
 def check_range(what: str, start: int, end: int, length: int) -> Range:
+    """`what` is marked with `gettext_noop`, and translated only if there is something to say of it."""
     if start > end:
-        raise BynameError(f"{what} {start}-{end} is reversed")
+        raise BynameError(_("{what} {start}-{end} is reversed").format(what=_(what), start=start, end=end))
     if start == end:
-        raise BynameError(f"{what} {start}-{end} is empty")
+        raise BynameError(_("{what} {start}-{end} is empty").format(what=_(what), start=start, end=end))
     if start < 0:
-        raise BynameError(f"{what} {start}-{end} starts before the text")
+        raise BynameError(_("{what} {start}-{end} starts before the text").format(what=_(what), start=start, end=end))
     if end > length:
-        raise BynameError(f"{what} {start}-{end} runs past the end of the text ({counted(length, 'character')})")
+        raise BynameError(
+            ngettext(
+                "{what} {start}-{end} runs past the end of the text ({length:,} character)",
+                "{what} {start}-{end} runs past the end of the text ({length:,} characters)",
+                length,
+            ).format(what=_(what), start=start, end=end, length=length)
+        )
     return start, end
 
 
 def check_name(what: str, name: str) -> str:
+    """`what` is as for `check_range`."""
     if not name.strip():
-        raise BynameError(f"{what} is blank")
+        raise BynameError(_("{what} is blank").format(what=_(what)))
     if len(name) > MAX_NAME:
-        raise BynameError(f"{what} is longer than {MAX_NAME} characters")
+        raise BynameError(_("{what} is longer than {limit} characters").format(what=_(what), limit=MAX_NAME))
     return name

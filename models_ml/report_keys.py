@@ -49,32 +49,6 @@ _TEMPLATES = (
     UNEXPECTED_ERROR,
 )
 
-# What `Source.leave_out` takes as a kind.
-UNUSED_KINDS = (
-    gettext_noop("annotation infon"),
-    gettext_noop("annotation key"),
-    gettext_noop("collection infon"),
-    gettext_noop("collection key"),
-    gettext_noop("column"),
-    gettext_noop("compound tag"),
-    gettext_noop("element"),
-    gettext_noop("infon"),
-    gettext_noop("key"),
-    gettext_noop("layer"),
-    gettext_noop("MISC key"),
-    gettext_noop("pair key"),
-    gettext_noop("passage infon"),
-    gettext_noop("prediction key"),
-    gettext_noop("relation feature"),
-    gettext_noop("relation infon"),
-    gettext_noop("relation key"),
-    gettext_noop("sentence key"),
-    gettext_noop("span group"),
-    gettext_noop("span key"),
-    gettext_noop("suggestion key"),
-    gettext_noop("token key"),
-)
-
 # The aspect under which a table's reader names the column that it took for each part.
 COLUMN_ASPECTS = {
     "aliases": gettext_noop("aliases column"),
@@ -115,7 +89,7 @@ _WORDED_ASPECTS: dict[str, Sequence[str]] = {
     "tags": (UNTYPED_TAGS_AS_IN, TAGS_AS_IN),
     "tokens": (TOKENS_WITHOUT_PREFIX,),
 }
-_PHRASE_FIELDS = frozenset({"kind", "unit", "habit"})  # they hold a phrase of Byname's, and not a user's text
+_PHRASE_FIELDS = frozenset({"attribute", "habit", "kind", "unit"})  # they hold a phrase of Byname's, not a user's text
 
 
 def in_words(phrase: str, templates: Sequence[str] = _TEMPLATES) -> str:

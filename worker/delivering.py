@@ -12,6 +12,7 @@ from django.db import connection
 from annotator.services import deliveries
 from annotator.services.deliveries import Taken
 from annotator.services.posting import Outcome, post
+from models_ml.report_keys import UNEXPECTED_ERROR
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Courier:
             outcome = post(taken.parcel, settings.WEBHOOK_TIMEOUT)
         except Exception as error:
             logger.exception("Delivery %s failed", taken.delivery)
-            outcome = Outcome(0, error=f"{type(error).__name__}. The worker's log has the details.")
+            outcome = Outcome(0, error=UNEXPECTED_ERROR.format(error=type(error).__name__))
         self._ended.put((taken, outcome))
 
     def _note(self, taken: Taken, outcome: Outcome) -> None:

@@ -11,17 +11,18 @@ from annotator.services.jobs import Attempt
 from annotator.shapes.jobs import PackageJob
 from annotator.shapes.reports import ArchiveReport
 from models_ml.neural.packaging import build_wheel
+from models_ml.wording import gettext_noop
 from worker.versions import tagger_of
 
 
 def run_package(attempt: Attempt) -> None:
     project, job = attempt.job.project, attempt.options(PackageJob)
     version = project.model_versions.get(pk=job.version)
-    attempt.report("Loading the model", 0)
+    attempt.report(gettext_noop("Loading the model"), 0)
     tagger = tagger_of(version)
     # For the model card:
-    snapshot = f"the snapshot {version.snapshot} of " if version.snapshot else ""
-    tagger.report["data"] = f"{snapshot}the project {project.name}"
+    snapshot = f"the snapshot {version.snapshot} of " if version.snapshot else ""  # untranslated: for the wheel's card
+    tagger.report["data"] = f"{snapshot}the project {project.name}"  # untranslated: for the wheel's card
     if version.scores:
         tagger.report["dev"] = version.scores
 

@@ -16,9 +16,11 @@ from models_ml.formats.bundles import unpacked
 from models_ml.neural.devices import spare_a_core
 from models_ml.neural.graphs import build_graph, load_graph
 from models_ml.settings import STARTER_GRAPH
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 from worker.progress import progress_of
 
-STARTER_NAME = "Places and countries"
+STARTER_NAME = gettext_noop("Places and countries")
 
 
 def run_graph(attempt: Attempt) -> None:
@@ -28,7 +30,7 @@ def run_graph(attempt: Attempt) -> None:
         with uploaded(job.files) as sources, ExitStack() as stack:
             members = [member for source in sources for member in stack.enter_context(unpacked(source))]
             if not members:
-                raise BynameError("The upload holds no file.")
+                raise BynameError(_("The upload holds no file."))
             built = build_graph(members, settings.DATA_DIR / "graphs", language, progress_of(attempt))
         graph = attach_graph(
             attempt=attempt,
@@ -47,7 +49,9 @@ def graph_from(attempt: Attempt, path: str = "") -> Graph:
     try:
         built = load_graph(path or STARTER_GRAPH, settings.DATA_DIR / "graphs", language, progress_of(attempt))
     except (FileNotFoundError, PermissionError) as error:
-        raise BynameError(f"The worker cannot read {path}: {error.strerror}.") from None
+        raise BynameError(
+            _("The worker cannot read {path}: {strerror}.").format(path=path, strerror=error.strerror)
+        ) from None
     return attach_graph(
         attempt=attempt, name=path or STARTER_NAME, folder=built.folder, report=cast(GraphReport, built.report)
     )

@@ -2,19 +2,20 @@
 
 from annotator.services.jobs import Attempt
 from models_ml.progress import Progress
+from models_ml.wording import gettext_noop
 
 # Each step's stretch of a training's or a graph's bar.
 _STEPS = {
-    "Loading the encoder": (0, 5),
-    "Encoding": (5, 25),
-    "Pre-training GERU": (25, 30),
-    "Training": (30, 62),
-    "Training relations, attributes and inner spans": (62, 70),
-    "Scoring": (70, 75),
-    "Suggesting": (75, 100),
-    "Reading the graph": (0, 20),
-    "Embedding the graph": (20, 85),
-    "Indexing names": (85, 100),
+    gettext_noop("Loading the encoder"): (0, 5),
+    gettext_noop("Encoding"): (5, 25),
+    gettext_noop("Pre-training GERU"): (25, 30),
+    gettext_noop("Training"): (30, 62),
+    gettext_noop("Training relations, attributes and inner spans"): (62, 70),
+    gettext_noop("Scoring"): (70, 75),
+    gettext_noop("Suggesting"): (75, 100),
+    gettext_noop("Reading the graph"): (0, 20),
+    gettext_noop("Embedding the graph"): (20, 85),
+    gettext_noop("Indexing names"): (85, 100),
 }
 
 

@@ -18,6 +18,7 @@ from models_ml.neural.tagger import Tagger
 from models_ml.progress import Progress
 from models_ml.suggesters.combining import dispute_of
 from models_ml.suggesters.trust import MODEL
+from models_ml.wording import gettext_noop
 from worker.predicting import Predicted, Predictor
 from worker.progress import progress_of
 from worker.versions import tagger_of
@@ -36,13 +37,13 @@ def score(project: Project, version: ModelVersion, tagger: Tagger, size: int, pr
     ids, predictor = sample_of(project, size), Predictor(project, version, tagger, project.strategy)
     ranked, others = [], []
     for done, predicted in enumerate(predictor.passages(ids)):
-        progress("Suggesting", done, len(ids))
+        progress(gettext_noop("Suggesting"), done, len(ids))
         if predicted.part.held_out or all(stretch.gold for stretch in predicted.part.standing.stretches):
             others.append(predicted.scored())
         else:
             ranked.append(predicted)
     for _ in predictor.documents(documents_to_relate(project, predictor.document_types)):
-        progress("Suggesting", len(ids), len(ids))
+        progress(gettext_noop("Suggesting"), len(ids), len(ids))
     words, guesses = [one.words for one in ranked], [one.found for one in ranked]
     choices = rank(project.strategy, tagger, words, guesses, _disputes(project, version, ranked))
     if not project.goes_by_chance:

@@ -27,10 +27,12 @@ from models_ml.neural.pretrained import PretrainedTagger, load_tagger
 from models_ml.records import Span
 from models_ml.settings import NO_ENCODER, default_encoder
 from models_ml.suggesters.label_maps import changes_in, fitted
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop, pgettext
 from worker.versions import vector_cache
 
 _MOST_SHRINKING = 30  # times. Weights hardly shrink at all, and a graph about tenfold
-_NOT_A_MODEL = "The file is not a Byname model. Upload the zip that the Models page gives."
+_NOT_A_MODEL = gettext_noop("The file is not a Byname model. Upload the zip that the Models page gives.")
 
 
 class _Loaded(NamedTuple):
@@ -51,16 +53,18 @@ class TaggerFinder(SlowFinder):
             own["is_administrators"] = bool(author and author.is_superuser)
             with default_storage.open(files[0]["path"]) as stream:
                 self.edition.file = store(self.project.pk, "suggesters", stream)
-        self.attempt.report("Loading the model", 0)
+        self.attempt.report(gettext_noop("Loading the model"), 0)
         labels, given = self._tagger().labels, own.get("label_map", {})
         if unknown := [label for label in given if label not in labels]:
-            raise BynameError(f"The model has no label {unknown[0]}. It has {', '.join(labels)}.")
+            raise BynameError(
+                _("The model has no label {label}. It has {names}.").format(label=unknown[0], names=", ".join(labels))
+            )
         names = own["names"] = fitted(labels, vocabulary_now(self.project.pk).keys, given)
         if not any(names.values()):
-            raise BynameError("All of the model's labels are left out.")
-        self.report["used"] = {"model": [own.get("model") or files[0]["name"]]}
+            raise BynameError(_("All of the model's labels are left out."))
+        self.report["used"] = {gettext_noop("model"): [own.get("model") or files[0]["name"]]}
         if changes := changes_in(names):
-            self.report["used"]["labels"] = changes
+            self.report["used"][gettext_noop("labels")] = changes
         return list(dict.fromkeys(filter(None, names.values())))
 
     def find(self, texts: Sequence[Text]) -> Sequence[list[Span] | None]:
@@ -85,8 +89,10 @@ class TaggerFinder(SlowFinder):
             try:
                 tagger = load_tagger(source, cache=vector_cache())
             except BynameError as error:
-                cause = str(error).replace(str(source), "the upload") if edition.file else str(error)
-                raise BynameError(f"{cause[0].upper()}{cause[1:]}.") from error
+                cause = str(error).replace(str(source), _("the upload")) if edition.file else str(error)
+                raise BynameError(
+                    pgettext("a whole sentence", "{cause}.").format(cause=cause[0].upper() + cause[1:])
+                ) from error
             _loaded.append(_Loaded((edition.pk, edition.created), tagger, unpacked))
         return _loaded[0].tagger
 
@@ -96,7 +102,7 @@ class TaggerFinder(SlowFinder):
             unpack(stream, target)
         # One that was unpacked and packed again lies in a folder.
         if not (description := next(iter([*target.glob(DESCRIPTION), *target.glob(f"*/{DESCRIPTION}")]), None)):
-            raise BynameError(_NOT_A_MODEL)
+            raise BynameError(_(_NOT_A_MODEL))
         if not self.edition.settings["is_administrators"]:
             _check_encoder(description, self.project)
             shutil.rmtree(description.parent / ENCODER, ignore_errors=True)  # the server's own copy is used
@@ -108,12 +114,12 @@ def _check_size(stream: IO[bytes], packed: int) -> None:
         with zipfile.ZipFile(stream) as archive:
             members = archive.infolist()
     except (zipfile.BadZipFile, EOFError):
-        raise BynameError(_NOT_A_MODEL) from None
+        raise BynameError(_(_NOT_A_MODEL)) from None
     if any(member.flag_bits & 1 for member in members):
-        raise BynameError("The zip has a password.")
+        raise BynameError(_("The zip has a password."))
     most = min(MAX_UNPACKED, _MOST_SHRINKING * packed)
     if len(members) > MAX_ZIP_ENTRIES or sum(member.file_size for member in members) > most:
-        raise BynameError("The zip unpacks to far more than a model of its size would.")
+        raise BynameError(_("The zip unpacks to far more than a model of its size would."))
 
 
 def _check_encoder(description: Path, project: Project) -> None:
@@ -122,9 +128,11 @@ def _check_encoder(description: Path, project: Project) -> None:
     try:
         encoder = json.loads(description.read_bytes())["settings"]["encoder"]
     except (ValueError, LookupError, TypeError, OSError, RecursionError):
-        raise BynameError(_NOT_A_MODEL) from None
+        raise BynameError(_(_NOT_A_MODEL)) from None
     if encoder not in (None, NO_ENCODER, settings.ENCODER or None, project.training_options.get("encoder"), *usual):
         raise BynameError(
-            f"The model builds on the encoder {encoder!r:.100}. Only an administrator may add it, "
-            "since the server will load that."
+            _(
+                "The model builds on the encoder {encoder!r:.100}. Only an administrator may add it, since the "
+                "server will load that."
+            ).format(encoder=encoder)
         )

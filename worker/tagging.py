@@ -10,6 +10,7 @@ from annotator.queries.sample import awaiting_relations
 from annotator.services.jobs import Attempt
 from annotator.services.tagging import TAGGING_SHARE, finish_tagging, keep_links, keep_tags, to_tag
 from annotator.shapes.register import TaggingJob
+from models_ml.wording import gettext_noop
 from worker.predicting import Predictor
 from worker.versions import tagger_of
 
@@ -20,7 +21,7 @@ WRITTEN = 500  # in one transaction
 def run_tagging(attempt: Attempt) -> None:
     project = attempt.job.project
     version = ModelVersion.objects.get(pk=attempt.options(TaggingJob).version)
-    attempt.report("Loading the model", 0)
+    attempt.report(gettext_noop("Loading the model"), 0)
     predictor, waiting = Predictor(project, version, tagger_of(version)), to_tag(project)
     total, done, passages, spans = waiting.count(), 0, 0, 0
     for ids in _by_whole_documents(waiting):
@@ -30,11 +31,11 @@ def run_tagging(attempt: Attempt) -> None:
             keep_links(attempt, version, predictor.take_links())
             passages, spans = passages + len(kept), spans + sum(len(one.content.spans) for one in kept)
             done += len(batch)
-            attempt.report("Tagging", TAGGING_SHARE * done / max(done, total))
+            attempt.report(gettext_noop("Tagging"), TAGGING_SHARE * done / max(done, total))
     unrelated = awaiting_relations(project, predictor.document_types).values_list("pk", flat=True)
     for _ in predictor.documents(list(unrelated)):
         keep_links(attempt, version, predictor.take_links())
-        attempt.report("Relating entities", TAGGING_SHARE)
+        attempt.report(gettext_noop("Relating entities"), TAGGING_SHARE)
     keep_links(attempt, version, predictor.take_links())
     finish_tagging(attempt, version, passages, spans)
 

@@ -23,6 +23,8 @@ from models_ml.neural.devices import spare_a_core
 from models_ml.neural.folders import DESCRIPTION, FILES, WEIGHTS, from_files, save
 from models_ml.neural.tagger import Tagger
 from models_ml.records import Range, Record
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 
 def vector_cache() -> VectorCache:
@@ -37,7 +39,7 @@ def tagger_of(version: ModelVersion) -> Tagger:
             with default_storage.open(f"{version.folder}/{name}") as stream:
                 files[name] = stream.read()
     if not files.keys() >= {DESCRIPTION, WEIGHTS}:
-        raise BynameError(f"The files of {version} are gone. Train a new model.")
+        raise BynameError(_("The files of {version} are gone. Train a new model.").format(version=version))
     return from_files(str(version), files, vector_cache(), local_graph(version.graph) if version.graph else None)
 
 
@@ -72,7 +74,7 @@ def _linked(record: Record, linker: Linker) -> Record:
 
 def run_archive(attempt: Attempt) -> None:
     project, job = attempt.job.project, attempt.options(ArchiveJob)
-    attempt.report("Packing", 10)
+    attempt.report(gettext_noop("Packing"), 10)
     with tempfile.TemporaryDirectory(prefix="byname-") as folder:
         save(tagger_of(project.model_versions.get(pk=job.version)), folder, job.with_encoder)
         path = store_folder(project.pk, "jobs", Path(folder))

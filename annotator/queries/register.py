@@ -11,6 +11,7 @@ from annotator.models.entities import Alias, Entity, Mention
 from annotator.shapes.register import DuplicateJson, EntityDetail, EntityJson, EntityMention, EntityName, RegisterReport
 from annotator.store.register_duplicates import Likely
 from annotator.store.vocabulary import vocabulary_of
+from models_ml.entities.duplicates import reason_in_words
 from models_ml.text import folded
 
 ALIASES, NAMES = 20, 500  # of an entity: in a list, and on its own
@@ -128,7 +129,10 @@ def entity_detail(project: Project, entity: Entity) -> EntityDetail:
 def duplicates_json(project: Project, pairs: Sequence[Likely]) -> list[DuplicateJson]:
     entities = list(project.entities.filter(pk__in={pk for likely in pairs for pk in likely[:2]}))
     shown = {entity["id"]: entity for entity in entities_json(project, entities)}
-    return [DuplicateJson(one=shown[one], other=shown[other], reason=reason) for one, other, reason in pairs]
+    return [
+        DuplicateJson(one=shown[one], other=shown[other], reason=reason_in_words(reason))
+        for one, other, reason in pairs
+    ]
 
 
 def documents_of(entity: Entity, most: int) -> list[tuple[Document, int]]:

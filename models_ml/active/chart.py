@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from models_ml.wording import gettext as _
+
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 420, 220, 34, 22, 10, 40
 
 
@@ -48,7 +50,8 @@ def curve_svg(marks: Sequence[Mark], unit: str) -> str:
     parts.append(f'<g class="curve"><polygon points="{points(band)}" opacity=".15"/>')
     parts.append(f'<polyline points="{line}" fill="none" stroke="currentColor" stroke-width="2"/>')
     parts += (f'<circle cx="{x(mark.x)}" cy="{y(mark.f1)}" r="3"/>' for mark in marks)
+    title = _("F1 by {unit}").format(unit=unit)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" fill="currentColor" font-size="11" '
-        f'font-family="sans-serif" role="img" aria-label="F1 by {unit}">{"".join(parts)}</g></svg>'
+        f'font-family="sans-serif" role="img" aria-label="{title}">{"".join(parts)}</g></svg>'
     )

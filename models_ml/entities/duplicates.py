@@ -19,12 +19,20 @@ from models_ml.entities.spelling import initials_of, letters_of
 from models_ml.entities.terms import stem
 from models_ml.entities.vocabulary import CLASSIFIERS, Kind, kind_of
 from models_ml.pairs.words import FUNCTION
+from models_ml.report_keys import in_words
 from models_ml.text import HAN
+from models_ml.wording import gettext_noop
 
 _FEW = 3  # partners of one entity by one rule
 _MOST_ALIASES = 10
 _MOST_WORDS = 12
 _ALIKE = 70  # of 100, for two full names that have one abbreviation
+
+_OTHER_LABEL = gettext_noop("They have the same name, labelled {label} and {other}.")
+_SHORT_FOR = gettext_noop("“{short}” may be short for “{full}”.")
+_SHORT_FOR_SEVERAL = gettext_noop("“{short}” may be short for “{full}”. It fits {count:,} names.")
+_INITIALS = gettext_noop("“{short}” spells the initials of “{full}”.")
+_ALSO_CALLED = gettext_noop("“{full}” is also called “{short}”.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +50,7 @@ class Known:
 class Duplicate:
     one: int  # the entity with more mentions
     other: int
-    reason: str  # a sentence to show
+    reason: str  # an English sentence, which can be stored. `reason_in_words` gives it to show
     likelihood: float  # for ordering only
 
 
@@ -54,6 +62,10 @@ class _Read(NamedTuple):
 
 
 _Match = tuple[_Read, _Read, str, float]
+
+
+def reason_in_words(reason: str) -> str:
+    return in_words(reason, (_OTHER_LABEL, _SHORT_FOR_SEVERAL, _SHORT_FOR, _INITIALS, _ALSO_CALLED))
 
 
 def likely_duplicates(entities: Iterable[Known]) -> list[Duplicate]:
@@ -106,12 +118,12 @@ def _same_letters(read: Sequence[_Read]) -> Iterator[_Match]:
     for one, other in _filed_together(read, lambda one: [one.letters]):
         forms, kinds = (one.reading.form, other.reading.form), {one.reading.kind, other.reading.kind}
         if one.known.label != other.known.label:
-            reason = f"They have the same name, labelled {one.known.label} and {other.known.label}."
+            reason = _OTHER_LABEL.format(label=one.known.label, other=other.known.label)
             yield one, other, reason, 0.25 if len(kinds - {Kind.OTHER}) > 1 else 0.55
         elif forms[0] != forms[1]:
-            yield one, other, "The names differ only in their legal form.", 0.45 if all(forms) else 0.7
+            yield one, other, gettext_noop("The names differ only in their legal form."), 0.45 if all(forms) else 0.7
         elif len(one.letters) > 1:  # 张 is a great many people
-            yield one, other, "They have the same name.", 0.3 if len(one.reading.words) == 1 else 0.7
+            yield one, other, gettext_noop("They have the same name."), 0.3 if len(one.reading.words) == 1 else 0.7
 
 
 def _same_words(read: Sequence[_Read]) -> Iterator[_Match]:
@@ -124,7 +136,12 @@ def _same_words(read: Sequence[_Read]) -> Iterator[_Match]:
 
     for one, other in _filed_together(read, sorted_words):
         if one.letters != other.letters and one.known.label == other.known.label:
-            yield one, other, "The names have the same words, apart from their order, endings or a general word.", 0.6
+            yield (
+                one,
+                other,
+                gettext_noop("The names have the same words, apart from their order, endings or a general word."),
+                0.6,
+            )
 
 
 def _misspelt(read: Sequence[_Read]) -> Iterator[_Match]:
@@ -136,7 +153,12 @@ def _misspelt(read: Sequence[_Read]) -> Iterator[_Match]:
         for index, one in enumerate(ordered):
             for other in ordered[index + 1 : index + 1 + _FEW]:
                 if OSA.distance(one.letters, other.letters, score_cutoff=1) == 1 and _may_be_a_slip(one, other):
-                    yield one, other, "The names differ by one letter.", 0.65 if len(one.letters) > 9 else 0.4
+                    yield (
+                        one,
+                        other,
+                        gettext_noop("The names differ by one letter."),
+                        0.65 if len(one.letters) > 9 else 0.4,
+                    )
 
 
 def _may_be_a_slip(one: _Read, other: _Read) -> bool:
@@ -149,8 +171,8 @@ def _may_be_a_slip(one: _Read, other: _Read) -> bool:
 def _short_names(read: Sequence[_Read]) -> Iterator[_Match]:
     for short, full, rivals in _standing_for(read, _short_forms):
         if not short.reading.form and not short.reading.is_term:
-            others = f" It fits {rivals:,} names." if rivals > 1 else ""
-            yield short, full, f"“{short.name}” may be short for “{full.name}”.{others}", 0.2 + 0.55 / rivals
+            wording = _SHORT_FOR_SEVERAL if rivals > 1 else _SHORT_FOR
+            yield short, full, wording.format(short=short.name, full=full.name, count=rivals), 0.2 + 0.55 / rivals
 
 
 def _short_forms(full: _Read) -> set[str]:
@@ -175,7 +197,7 @@ def _initials(read: Sequence[_Read]) -> Iterator[_Match]:
         # In a large register, two letters spell something by chance.
         if short.reading.is_acronym and rivals <= (_FEW if len(short.letters) > 2 else 1):
             likelihood = min(0.8, 0.2 * len(short.letters)) / rivals
-            yield short, full, f"“{short.name}” spells the initials of “{full.name}”.", likelihood
+            yield short, full, _INITIALS.format(short=short.name, full=full.name), likelihood
 
 
 def _same_abbreviation(read: Sequence[_Read]) -> Iterator[_Match]:
@@ -188,6 +210,6 @@ def _same_abbreviation(read: Sequence[_Read]) -> Iterator[_Match]:
             continue
         if one.reading.is_acronym != other.reading.is_acronym:
             short, full = (one, other) if one.reading.is_acronym else (other, one)
-            yield short, full, f"“{full.name}” is also called “{short.name}”.", 0.5
+            yield short, full, _ALSO_CALLED.format(full=full.name, short=short.name), 0.5
         elif token_sort_ratio(" ".join(one.reading.words), " ".join(other.reading.words)) >= _ALIKE:
-            yield one, other, "They have similar names and the same abbreviation.", 0.6
+            yield one, other, gettext_noop("They have similar names and the same abbreviation."), 0.6

@@ -11,6 +11,7 @@ from typing import IO, cast
 
 from models_ml.formats.limits import MAX_UNPACKED, MAX_ZIP_ENTRIES, most_unpacked
 from models_ml.formats.source import Source
+from models_ml.wording import gettext as _
 
 # Files that are zips inside, and one document or table outside.
 _OFFICE = "[Content_Types].xml"
@@ -46,21 +47,22 @@ def unpacked(source: Source) -> Iterator[list[Source]]:
             with source.plain() as stream:
                 members = _extract(source, zipfile.ZipFile(stream), Path(folder))
         except (zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError, RuntimeError) as error:
-            raise source.unreadable(None, f"the zip cannot be opened: {error!s:.100}") from None
+            raise source.unreadable(None, _("the zip cannot be opened: {error!s:.100}").format(error=error)) from None
         yield members
 
 
 def _extract(source: Source, archive: zipfile.ZipFile, folder: Path) -> list[Source]:
     entries = archive.infolist()
     if len(entries) > MAX_ZIP_ENTRIES:
-        raise source.unreadable(None, f"a zip may hold at most {MAX_ZIP_ENTRIES:,} files")
+        raise source.unreadable(None, _("a zip may hold at most {limit:,} files").format(limit=MAX_ZIP_ENTRIES))
     most = min(MAX_UNPACKED, most_unpacked(source.size))
     if sum(entry.file_size for entry in entries) > most:  # zipfile reads no more than the sizes that it is told
         raise source.unreadable(
-            None, f"it would unpack to more than {most >> 20:,} MB, the limit for a zip of its size"
+            None,
+            _("it would unpack to more than {limit:,} MB, the limit for a zip of its size").format(limit=most >> 20),
         )
     if any(entry.header_offset < 0 or not entry.filename for entry in entries):
-        raise zipfile.BadZipFile("part of it is missing")
+        raise zipfile.BadZipFile(_("part of it is missing"))
     if _OFFICE in archive.namelist():
         return [source]
     members = []

@@ -14,6 +14,7 @@ from models_ml.errors import BynameError
 from models_ml.formats.fields import from_json, relation_json, span_json
 from models_ml.formats.losses import (
     BETWEEN_CONCEPTS,
+    ENTITY_IDS,
     NO_RELATIONS,
     UNKNOWN_ATTRIBUTES,
     UNKNOWN_RELATIONS,
@@ -25,6 +26,7 @@ from models_ml.formats.parts import reviewed_parts
 from models_ml.formats.source import Source
 from models_ml.passages import covered
 from models_ml.records import Range, Record, Span
+from models_ml.wording import gettext_noop
 
 CARRIED = "_byname"
 _KEYS = {"spans", "relations", "unknown_relations", "unknown_attributes"}
@@ -33,7 +35,7 @@ _KEYS = {"spans", "relations", "unknown_relations", "unknown_attributes"}
 def to_carry(record: Record, holds: Collection[str]) -> set[str]:
     """Concepts and entities travel only for the sake of the relations that end in them."""
     kinds = relations_by_kind(record).keys() & {BETWEEN_CONCEPTS, WITH_AN_ENTITY}
-    ends = {"concepts", "entity ids"} if WITH_AN_ENTITY in kinds else {"concepts"} if kinds else set()
+    ends = {"concepts", ENTITY_IDS} if WITH_AN_ENTITY in kinds else {"concepts"} if kinds else set()
     return {*kinds, *ends, "attributes", NO_RELATIONS, UNKNOWN_RELATIONS, UNKNOWN_ATTRIBUTES}.difference(holds)
 
 
@@ -52,7 +54,7 @@ def packed(record: Record, carried: Collection[str]) -> Record:
             span.label,
             concept=span.concept if "concepts" in carried else None,
             attributes=span.attributes if "attributes" in carried else (),
-            entity=span.entity if "entity ids" in carried else None,
+            entity=span.entity if ENTITY_IDS in carried else None,
         )
         for span in record.spans or ()
         if span.concept or span.attributes or span.entity
@@ -76,18 +78,22 @@ def packed(record: Record, carried: Collection[str]) -> Record:
 def unpacked(source: Source, record: Record) -> Record:
     """The reverse. A value that Byname cannot have written for this text stays in the metadata."""
     if (carried := _carried_record(record)) is None:
-        source.note(f"values of {CARRIED} that do not fit their text, kept as metadata")
+        source.note(gettext_noop("values of _byname that do not fit their text, kept as metadata"))
         return record
     record = replace(record, meta={key: value for key, value in record.meta.items() if key != CARRIED})
     _complete_spans(source, record, carried.spans or [])
     if record.spans is None:
         source.note(
-            "relations of a whole document whose spans are left to review, left out", len(carried.relations or ())
+            gettext_noop("relations of a whole document whose spans are left to review, left out"),
+            len(carried.relations or ()),
         )
     elif carried.relations is not None:
         entities_gone = {span.entity for span in carried.spans or ()} - {span.entity for span in record.spans}
         whole = [relation for relation in carried.relations if entities_gone.isdisjoint((relation.head, relation.tail))]
-        source.note("relations of entities whose spans have changed, left out", len(carried.relations) - len(whole))
+        source.note(
+            gettext_noop("relations of entities whose spans have changed, left out"),
+            len(carried.relations) - len(whole),
+        )
         record.relations = list(dict.fromkeys([*(record.relations or ()), *whole]))
     _mark_unknown(record, carried)
     return record
@@ -118,7 +124,7 @@ def _complete_spans(source: Source, record: Record, carried: list[Span]) -> None
 
     record.spans = record.spans and list(map(completed, record.spans))
     record.annotations = [replace(layer, spans=list(map(completed, layer.spans))) for layer in record.annotations]
-    source.note("attributes, concepts or entities of spans that have changed, left out", len(unused))
+    source.note(gettext_noop("attributes, concepts or entities of spans that have changed, left out"), len(unused))
 
 
 def _mark_unknown(record: Record, carried: Record) -> None:

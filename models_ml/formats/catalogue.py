@@ -8,6 +8,7 @@ from models_ml.formats.source import Source
 from models_ml.formats.standoff import family as standoff
 from models_ml.formats.tables import family as tables
 from models_ml.formats.tagged import family as tagged
+from models_ml.wording import gettext as _
 
 READERS = prose.READERS | tables.READERS | dialects.READERS | tagged.READERS | standoff.READERS
 WRITERS = dialects.WRITERS | tagged.WRITERS | tables.WRITERS | standoff.WRITERS
@@ -40,5 +41,7 @@ def detect_format(source: Source) -> str:
         if name := recognise(source):
             return (tagged.recognise_sheet(source) or name) if name == "xlsx" else name
     if source.head and source.suffix in _STRUCTURED:
-        raise source.unreadable(None, "its content is in no format that Byname knows; to read it as it is, choose text")
+        raise source.unreadable(
+            None, _("its content is in no format that Byname knows; to read it as it is, choose text")
+        )
     return _BY_SUFFIX.get(source.suffix, "text")

@@ -23,9 +23,15 @@ from models_ml.records import (
     check_name,
     check_range,
 )
-from models_ml.wording import counted
+from models_ml.wording import gettext, gettext_noop, ngettext, pgettext
 
-_UNKNOWN = {"unknown_labels": "a label", "unknown_relations": "a relation type", "unknown_attributes": "an attribute"}
+# Marked here, since every span is checked under them.
+_A_SPAN, _SPAN, _A_LABEL = gettext_noop("a span"), gettext_noop("span"), gettext_noop("a label")
+_UNKNOWN = {
+    "unknown_labels": _A_LABEL,
+    "unknown_relations": gettext_noop("a relation type"),
+    "unknown_attributes": gettext_noop("an attribute"),
+}
 _OPTIONAL = ("reviewed", *_UNKNOWN, "tokens", "sentences", "columns")
 _KEYS = {"id", "text", "spans", "pairs", "meta", "annotations", "suggestions", *_OPTIONAL}
 _RARER = {"annotations", "suggestions", *_OPTIONAL}
@@ -46,12 +52,13 @@ _RELATION_KEYS = {"head", "tail", "label", "head_label", "tail_label", "confiden
 
 
 def from_json(value: object) -> Record:
-    data = _object("a record", value, _KEYS)
+    data = _object(gettext_noop("a record"), value, _KEYS)
     text = data.get("text")
     if "text" not in data:
-        raise BynameError(f'the record has no "text"; its keys are {", ".join(map(repr, data)) or "none"}')
+        keys = ", ".join(map(repr, data)) or pgettext("of keys", "none")
+        raise BynameError(gettext('the record has no "text"; its keys are {keys}').format(keys=keys))
     if not isinstance(text, str):
-        raise BynameError(f'"text" must be a string, not {json.dumps(text):.40}')
+        raise BynameError(gettext('"text" must be a string, not {value:.40}').format(value=json.dumps(text)))
     size = len(text)
     record = Record(text, _id(data.get("id")))
     record.spans, record.pairs, record.reviewed = _work(data, size)
@@ -67,14 +74,14 @@ def from_json(value: object) -> Record:
     record.unknown_labels, record.unknown_relations, record.unknown_attributes = (
         _unknown(key, data.get(key), size) for key in _UNKNOWN
     )
-    record.tokens = _in_order("token", data.get("tokens"), size)
-    record.sentences = _in_order("sentence", data.get("sentences"), size)
+    record.tokens = _in_order(gettext_noop("token"), data.get("tokens"), size)
+    record.sentences = _in_order(gettext_noop("sentence"), data.get("sentences"), size)
     record.columns = _columns(data.get("columns"), record.tokens)
     record.annotations = [_layer(layer, size) for layer in _list("annotations", data.get("annotations") or [])]
     if data.get("suggestions") is not None:
         record.suggestions = [_span(span, size) for span in _list("suggestions", data["suggestions"])]
     if len({layer.annotator for layer in record.annotations}) < len(record.annotations):
-        raise BynameError("two annotations have the same annotator")
+        raise BynameError(gettext("two annotations have the same annotator"))
     return record
 
 
@@ -143,7 +150,7 @@ def _work_json(work: Record | Layer) -> dict[str, Any]:
 
 def _work(data: dict[str, Any], size: int) -> tuple[list[Span] | None, list[Pair] | None, list[Range] | None]:
     spans = pairs = None
-    reviewed = _ranges("reviewed range", data.get("reviewed"), size)
+    reviewed = _ranges(gettext_noop("reviewed range"), data.get("reviewed"), size)
     if data.get("spans") is not None:
         spans = list(dict.fromkeys(_span(span, size) for span in _list("spans", data["spans"])))
     if data.get("pairs") is not None:
@@ -152,20 +159,28 @@ def _work(data: dict[str, Any], size: int) -> tuple[list[Span] | None, list[Pair
         starts = [(span.start, span.start + 1) for span in spans]
         for span, is_inside in zip(spans, covered(starts, reviewed), strict=True):
             if span.label and not is_inside:
-                raise BynameError(f"span {span.start}-{span.end} lies outside the reviewed ranges")
+                raise BynameError(
+                    gettext("span {start}-{end} lies outside the reviewed ranges").format(
+                        start=span.start, end=span.end
+                    )
+                )
     return spans, pairs, reviewed
 
 
 def _span(value: object, size: int) -> Span:
-    data = _object("a span", value, SPAN_KEYS)
-    start, end = _range("span", [data.get("start"), data.get("end")], size)
+    data = _object(_A_SPAN, value, SPAN_KEYS)
+    start, end = _range(_SPAN, [data.get("start"), data.get("end")], size)
     if "label" not in data:
-        raise BynameError(f'span {start}-{end} has no "label"')
+        raise BynameError(gettext('span {start}-{end} has no "label"').format(start=start, end=end))
     role = str(data.get("role") or "").upper() or None
     if role not in (None, *ROLES):
-        raise BynameError(f"span {start}-{end} has the role {data['role']!r}; use F, A or S")
-    label = None if data["label"] is None else _name("a label", data["label"]).strip()
-    concept = _name("a concept", data["concept"]) if data.get("concept") else None
+        raise BynameError(
+            gettext("span {start}-{end} has the role {role!r}; use F, A or S").format(
+                start=start, end=end, role=data["role"]
+            )
+        )
+    label = None if data["label"] is None else _name(_A_LABEL, data["label"]).strip()
+    concept = _name(gettext_noop("a concept"), data["concept"]) if data.get("concept") else None
     confidence = _confidence(data.get("confidence"))
     full_name = str(data.get("full_name") or "") or None
     attributes = attributes_of(data["attributes"]) if isinstance(data.get("attributes"), dict) else ()
@@ -184,7 +199,7 @@ def _confidence(value: object) -> float | None:
 
 def _unknown(key: str, value: object, size: int) -> dict[str, list[Range]]:
     return {
-        check_name(_UNKNOWN[key], name): _ranges("unknown range", ranges, size) or []
+        check_name(_UNKNOWN[key], name): _ranges(gettext_noop("unknown range"), ranges, size) or []
         for name, ranges in _object(key, value or {}).items()
     }
 
@@ -236,20 +251,27 @@ def _end(value: object, ranges: set[Range]) -> Range | str | None:
 
 
 def _pair(value: object, size: int) -> Pair:
-    data = _object("a pair", value, {"full", "abbreviation"})
-    pair = Pair(_range("full name", data.get("full"), size), _range("abbreviation", data.get("abbreviation"), size))
+    data = _object(gettext_noop("a pair"), value, {"full", "abbreviation"})
+    pair = Pair(
+        _range(gettext_noop("full name"), data.get("full"), size),
+        _range(gettext_noop("abbreviation"), data.get("abbreviation"), size),
+    )
     if pair.full == pair.abbreviation:
-        raise BynameError(f"a pair joins {pair.full[0]}-{pair.full[1]} to itself")
+        raise BynameError(gettext("a pair joins {start}-{end} to itself").format(start=pair.full[0], end=pair.full[1]))
     return pair
 
 
 def _layer(value: object, size: int) -> Layer:
-    data = _object("an annotation", value, {"annotator", "status", "spans", "pairs", "reviewed"})
+    data = _object(gettext_noop("an annotation"), value, {"annotator", "status", "spans", "pairs", "reviewed"})
     status = str(data.get("status") or ACCEPTED).lower()
     if status not in STATUSES:
-        raise BynameError(f"an annotation has the status {status!r}; use {', '.join(STATUSES)}")
+        raise BynameError(
+            gettext("an annotation has the status {status!r}; use {statuses}").format(
+                status=status, statuses=", ".join(STATUSES)
+            )
+        )
     spans, pairs, reviewed = _work(data, size)
-    name, relations = _name("an annotator", data.get("annotator")), _relations(data, spans)
+    name, relations = _name(gettext_noop("an annotator"), data.get("annotator")), _relations(data, spans)
     unknown = _unknown("unknown_relations", data.get("unknown_relations"), size)
     return Layer(name, status, spans or [], pairs, reviewed, relations, unknown)
 
@@ -257,29 +279,35 @@ def _layer(value: object, size: int) -> Layer:
 def _columns(value: object, tokens: list[Range] | None) -> list[list[str]] | None:
     if value is None:
         return None
-    rows = [[str(cell) for cell in _list("each row of columns", row)] for row in _list("columns", value)]
+    rows = [[str(cell) for cell in _list(gettext_noop("each row of columns"), row)] for row in _list("columns", value)]
     if len(rows) != len(tokens or []):
-        raise BynameError(f"it has {counted(len(rows), 'row')} of columns for {counted(len(tokens or []), 'token')}")
+        given = ngettext("{count:,} row", "{count:,} rows", len(rows)).format(count=len(rows))
+        count = len(tokens or [])
+        raise BynameError(
+            ngettext(
+                "it has {given} of columns for {count:,} token", "it has {given} of columns for {count:,} tokens", count
+            ).format(given=given, count=count)
+        )
     return rows
 
 
 def _id(value: object) -> str | int | None:
     if value is None or value == "":
         return None
-    name = _name("the id", value)
+    name = _name(gettext_noop("the id"), value)
     return value if type(value) is int else name
 
 
 def _name(what: str, value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise BynameError(f"{what} must be a string or a number")
+        raise BynameError(gettext("{what} must be a string or a number").format(what=gettext(what)))
     return check_name(what, str(value))
 
 
 def _object(what: str, value: object, known: set[str] | None = None) -> dict[str, Any]:
     """The object, with the keys in `known` put into lower case."""
     if not isinstance(value, dict):
-        raise BynameError(f"{what} must be a JSON object, in curly brackets")
+        raise BynameError(gettext("{what} must be a JSON object, in curly brackets").format(what=gettext(what)))
     if known is None or value.keys() <= known:
         return value
     return {
@@ -290,16 +318,20 @@ def _object(what: str, value: object, known: set[str] | None = None) -> dict[str
 
 def _list(what: str, value: object) -> list[Any]:
     if not isinstance(value, list):
-        raise BynameError(f"{what} must be a list")
+        raise BynameError(gettext("{what} must be a list").format(what=gettext(what)))
     return value
 
 
 def _range(what: str, value: object, size: int) -> Range:
     if not isinstance(value, list | tuple) or len(value) != 2:
-        raise BynameError(f"each {what} needs a start and an end offset")
+        raise BynameError(gettext("each {what} needs a start and an end offset").format(what=gettext(what)))
     start, end = map(_offset, value)
     if start is None or end is None:
-        raise BynameError(f"{what} offsets must be whole numbers, not {value[0]!r:.40} and {value[1]!r:.40}")
+        raise BynameError(
+            gettext("{what} offsets must be whole numbers, not {start!r:.40} and {end!r:.40}").format(
+                what=gettext(what), start=value[0], end=value[1]
+            )
+        )
     return check_range(what, start, end, size)
 
 
@@ -315,17 +347,21 @@ def _offset(value: object) -> int | None:
 
 def offset_of(value: object) -> int:
     if (offset := _offset(value)) is None:
-        raise BynameError(f"an offset must be a whole number, not {value!r:.40}")
+        raise BynameError(gettext("an offset must be a whole number, not {value!r:.40}").format(value=value))
     return offset
 
 
 def _ranges(what: str, value: object, size: int) -> list[Range] | None:
-    return None if value is None else [_range(what, item, size) for item in _list(f"{what}s", value)]
+    return None if value is None else [_range(what, item, size) for item in _list(f"{gettext(what)}s", value)]
 
 
 def _in_order(what: str, value: object, size: int) -> list[Range] | None:
     ranges = _ranges(what, value, size)
     for before, after in pairwise(ranges or []):
         if after[0] < before[1]:
-            raise BynameError(f"{what} {after[0]}-{after[1]} overlaps or precedes the one before it")
+            raise BynameError(
+                gettext("{what} {start}-{end} overlaps or precedes the one before it").format(
+                    what=gettext(what), start=after[0], end=after[1]
+                )
+            )
     return ranges

@@ -20,6 +20,8 @@ from models_ml.formats.source import Options, Source, UnreadableFile
 from models_ml.formats.standoff import brat, inception
 from models_ml.records import Layer, Record, Relation, Span
 from models_ml.text import UNSTORABLE
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 Items = Iterator[Record | Problem]
 
@@ -36,7 +38,7 @@ class Reading:
     def parse(self) -> Items:
         """The reader's items, with a problem in place of each record that is past a limit."""
         if self.format:
-            self.source.use("format", READERS[self.format].title)
+            self.source.use(gettext_noop("format"), READERS[self.format].title)
         for item in self.reader():
             if isinstance(item, Record):
                 if carried.CARRIED in item.meta:
@@ -58,7 +60,7 @@ class Reading:
                 suspect = suspect or "\x00" in block or "\\u" in block  # JSON can spell such characters as escapes
             for item in self.parse():
                 if suspect and isinstance(item, Record) and (clean := _storable(item)) != item:
-                    yield self.source.problem(item.line, "NUL or lone surrogate characters became U+FFFD", kept=True)
+                    yield self.source.problem(item.line, _("NUL or lone surrogate characters became U+FFFD"), kept=True)
                     item = clean
                 yield item
         except UnreadableFile as error:
@@ -75,7 +77,9 @@ def _take_as_reviewed_for_relations(record: Record) -> None:
 @contextmanager
 def readings(sources: Sequence[Source], format: str | None = None) -> Iterator[list[Reading]]:
     if format and (format := format_name(format)) not in READERS:
-        raise BynameError(f"unknown format {format!r}; use one of {', '.join(READERS)}")
+        raise BynameError(
+            _("unknown format {format!r}; use one of {names}").format(format=format, names=", ".join(READERS))
+        )
     with ExitStack() as stack:
         found: list[Reading] = []
         for source in sources:

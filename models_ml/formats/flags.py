@@ -5,6 +5,7 @@ from collections import Counter
 
 from models_ml.formats.fields import attributes_of
 from models_ml.records import Record
+from models_ml.wording import gettext_noop
 
 _FLAGS = {"true": True, "false": False}
 
@@ -19,7 +20,9 @@ def choice_text(value: str | bool) -> str:
 
 def count_choices_like_flags(record: Record, lost: Counter[str]) -> None:
     values = (value for span in record.spans or () for _, value in span.attributes)
-    lost["choices called true or false, which would be read as flags"] += sum(value in _FLAGS for value in values)
+    lost[gettext_noop("choices called true or false, which would be read as flags")] += sum(
+        value in _FLAGS for value in values
+    )
 
 
 def named_values(cell: str) -> dict[str, str | bool]:

@@ -8,6 +8,7 @@ import regex
 
 from models_ml.formats.source import Source
 from models_ml.records import MAX_NAME, Layer, Pair, Record, Relation, Span
+from models_ml.wording import gettext_noop
 
 PAIR_RELATION = "abbreviation_of"  # from the abbreviation to its full name
 _PAIR_RELATIONS = regex.compile(
@@ -36,7 +37,7 @@ def read_links(source: Source, work: Record | Layer, links: Iterable[tuple[End, 
     pairs, relations = list(work.pairs or []), list(work.relations or [])
     for head, tail, kind in links:
         if not head or not tail or not 0 < len(kind.strip()) <= MAX_NAME:
-            source.note("relations with no type, or with an end that is not a span, left out")
+            source.note(gettext_noop("relations with no type, or with an end that is not a span, left out"))
         elif isinstance(head, Span) and isinstance(tail, Span) and head.range != tail.range and is_a_pairs_type(kind):
             is_backwards = head.end - head.start > tail.end - tail.start and kind != PAIR_RELATION
             pairs.append(Pair(head.range, tail.range) if is_backwards else Pair(tail.range, head.range))
@@ -60,11 +61,16 @@ def links_of(work: Record | Layer, lost: Counter[str]) -> list[Link]:
         if len(one.ranges) == 2
     ]
     links = []
-    for what, given in ("pairs that are not entities", pairs), ("relations whose ends are not spans", relations):
+    for what, given in (
+        (gettext_noop("pairs that are not entities"), pairs),
+        (gettext_noop("relations whose ends are not spans"), relations),
+    ):
         found = [
             Link(places[head], places[tail], label) for head, tail, label in given if {head, tail} <= places.keys()
         ]
         lost[what] += len(given) - len(found)
         links += found
-    lost["relations whose type would be read as a pair's"] += sum(is_a_pairs_type(label) for *_, label in relations)
+    lost[gettext_noop("relations whose type would be read as a pair's")] += sum(
+        is_a_pairs_type(label) for *_, label in relations
+    )
     return links

@@ -12,10 +12,21 @@ from models_ml.errors import BynameError
 from models_ml.formats.source import Source
 from models_ml.passages import covered, passages_of
 from models_ml.records import Layer, Range, Record, Span
+from models_ml.report_keys import COUNTED_WITH, in_words
 from models_ml.text import on_token_borders
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
-UNITS = {"code-points": "code points", "utf-16": "UTF-16 units", "utf-8": "UTF-8 bytes"}
-HABITS = {"lf": "CRLF counted as one", "bom": "the byte order mark counted", "inclusive": "the end included"}
+UNITS = {
+    "code-points": gettext_noop("code points"),
+    "utf-16": gettext_noop("UTF-16 units"),
+    "utf-8": gettext_noop("UTF-8 bytes"),
+}
+HABITS = {
+    "lf": gettext_noop("CRLF counted as one"),
+    "bom": gettext_noop("the byte order mark counted"),
+    "inclusive": gettext_noop("the end included"),
+}
 _WIDER = {"code-points": "(*FAIL)", "utf-16": "[\U00010000-\U0010ffff]", "utf-8": "[^\x00-\x7f]"}
 _CODECS = {"code-points": ("utf-32-le", 4), "utf-16": ("utf-16-le", 2), "utf-8": ("utf-8", 1)}
 _IRREGULAR = {(unit, lf): regex.compile(wider + "|\r\n" * lf) for unit, wider in _WIDER.items() for lf in (False, True)}
@@ -37,7 +48,9 @@ class Counting(NamedTuple):
         units = words & UNITS.keys()
         if len(units) > 1 or words - UNITS.keys() - HABITS.keys() - {""}:
             raise BynameError(
-                f"unknown offsets {name!r:.60}; use one of {', '.join(UNITS)}, and any of {', '.join(HABITS)}"
+                _("unknown offsets {name!r:.60}; use one of {units}, and any of {habits}").format(
+                    name=name, units=", ".join(UNITS), habits=", ".join(HABITS)
+                )
             )
         return cls(next(iter(units), "code-points"), *(habit in words for habit in HABITS))
 
@@ -47,7 +60,17 @@ class Counting(NamedTuple):
 
     @property
     def title(self) -> str:
-        return ", with ".join([UNITS[self.unit], *(title for habit, title in HABITS.items() if getattr(self, habit))])
+        """In English, as a report keeps it."""
+        title = UNITS[self.unit]
+        for habit, words in HABITS.items():
+            if getattr(self, habit):
+                title = COUNTED_WITH.format(unit=title, habit=words)
+        return title
+
+    @property
+    def description(self) -> str:
+        """The same, for a message."""
+        return in_words(self.title, [COUNTED_WITH])
 
 
 CODE_POINTS, UTF_16 = Counting(), Counting("utf-16")
@@ -124,7 +147,7 @@ class Placer:
         given = source.options.offsets
         self._ways = [Counting.named(given)] if given else _ranked(source, ways, samples, released)
         self.counting = self._ways[0]
-        source.use("offsets", self.counting.title)
+        source.use(gettext_noop("offsets"), self.counting.title)
 
     def place(self, text: str, marks: Sequence[Mark]) -> list[Range | None]:
         """A mark that quotes its text may count otherwise than the rest, as where people and a model wrote one file."""
@@ -162,9 +185,9 @@ def _ranked(
         if doubts[way] == doubts[ranked[0]]:
             rivals.setdefault(tuple(readings[way]), way)
     if len(rivals) > 1:
-        answers = {way.name: way.title for way in rivals.values()}
+        answers = {way.name: way.description for way in rivals.values()}
         kept = released.name if released and released.name in answers else None
-        source.ask("its spans do not show how their offsets are counted", "offsets", answers, kept)
+        source.ask(_("its spans do not show how their offsets are counted"), "offsets", answers, kept)
     return ranked
 
 
@@ -176,7 +199,7 @@ def withhold(source: Source, record: Record, unplaced: Sequence[Mark], layer: La
     work = layer or record
     if not unplaced or work.spans is None:
         return
-    source.note("spans that could not be placed; their passages are left to review", len(unplaced))
+    source.note(gettext_noop("spans that could not be placed; their passages are left to review"), len(unplaced))
     passages = passages_of(record)
     doubtful = covered(passages, _whereabouts(record.text, unplaced))
     was_reviewed = covered(passages, [(0, len(record.text))] if work.reviewed is None else work.reviewed)
@@ -188,7 +211,9 @@ def withhold(source: Source, record: Record, unplaced: Sequence[Mark], layer: La
     if not kept and layer:
         record.annotations = [other for other in record.annotations if other is not layer]
     elif not kept:
-        source.note("relations and pairs of passages that are left to review", len(record.relations or []))
+        source.note(
+            gettext_noop("relations and pairs of passages that are left to review"), len(record.relations or [])
+        )
         record.spans = record.pairs = record.relations = record.reviewed = None
 
 
@@ -215,4 +240,4 @@ def _keep_only(source: Source, work: Record | Layer, spans: list[Span], reviewed
         inside = covered([pair.abbreviation for pair in work.pairs], reviewed)
         work.pairs = [pair for pair, is_inside in zip(work.pairs, inside, strict=True) if is_inside]
     after = len(work.relations or []) + len(work.pairs or [])
-    source.note("relations and pairs of passages that are left to review", before - after)
+    source.note(gettext_noop("relations and pairs of passages that are left to review"), before - after)

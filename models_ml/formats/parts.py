@@ -7,6 +7,7 @@ from dataclasses import replace
 from models_ml.formats.losses import BETWEEN_SPANS, relations_by_kind
 from models_ml.passages import by_passage, covered, passages_of
 from models_ml.records import Pair, Range, Record, Relation, Span, contains, overlaps
+from models_ml.wording import gettext_noop
 
 
 def reviewed_parts(record: Record, lost: Counter[str], holds: Collection[str] = (BETWEEN_SPANS,)) -> Iterator[Record]:
@@ -16,7 +17,7 @@ def reviewed_parts(record: Record, lost: Counter[str], holds: Collection[str] = 
     """
     record = with_held_relations(record, holds)
     typed = [span for span in record.spans or [] if span.label]
-    lost["untyped spans"] += len(record.spans or []) - len(typed)
+    lost[gettext_noop("untyped spans")] += len(record.spans or []) - len(typed)
     if record.spans is not None and record.reviewed is None:
         yield replace(record, spans=typed)
         return
@@ -25,7 +26,7 @@ def reviewed_parts(record: Record, lost: Counter[str], holds: Collection[str] = 
     if reviewed and all(reviewed):
         yield replace(record, spans=typed, reviewed=None)
         return
-    lost["unreviewed passages"] += reviewed.count(False)
+    lost[gettext_noop("unreviewed passages")] += reviewed.count(False)
     spans = by_passage(passages, typed, lambda span: span.start)
     pairs = by_passage(passages, record.pairs or [], lambda pair: pair.abbreviation[0])
     between_spans = [relation for relation in record.relations or [] if len(relation.ranges) == 2]
@@ -36,12 +37,12 @@ def reviewed_parts(record: Record, lost: Counter[str], holds: Collection[str] = 
     ):
         if known:
             inside = [pair for pair in own_pairs if contains(part, pair.full)]
-            lost["pairs across passages"] += len(own_pairs) - len(inside)
+            lost[gettext_noop("pairs across passages")] += len(own_pairs) - len(inside)
             within = [relation for relation in own_relations if contains(part, relation.ranges[1])]
             left -= len(within)
             cut = _cut(record, part, own_spans, inside, within)
             yield replace(cut, relations=None) if own_relations and not within else cut  # it did have some
-    lost["relations across passages"] += left
+    lost[gettext_noop("relations across passages")] += left
 
 
 def with_held_relations(record: Record, holds: Collection[str]) -> Record:

@@ -18,6 +18,7 @@ from models_ml.formats.fields import to_json
 from models_ml.formats.files import Items, Reading, read
 from models_ml.formats.source import Source, UnreadableFile
 from models_ml.records import Record
+from models_ml.wording import gettext
 
 _OWN_KEYS = frozenset({"file", "line", "cause", "record"})
 
@@ -44,12 +45,12 @@ def _read(source: Source) -> Items:
         try:
             entry = json.loads(line, parse_constant=lambda _: None)
             if not isinstance(entry, dict):
-                raise BynameError("a record must be a JSON object, in curly brackets")
+                raise BynameError(gettext("a record must be a JSON object, in curly brackets"))
             items = list(_items(entry, source))
         except BynameError as error:
             items = [source.problem(number, str(error), record=_record_in(entry))]
         except (ValueError, RecursionError):
-            items = [source.problem(number, "not one JSON record on a line", record=line.rstrip())]
+            items = [source.problem(number, gettext("not one JSON record on a line"), record=line.rstrip())]
         yield from (replace(item, line=number) for item in items)
 
 
@@ -74,4 +75,8 @@ def _items(entry: dict[str, Any], source: Source) -> Iterator[Record | Problem]:
     elif text and detect_format(alone) == "pubtator":
         yield from read(replace(alone, name=source.name), "pubtator")
     else:  # a row or a line means nothing without the rest of its file
-        raise BynameError(f"this can only be mended in {entry.get('file')!s:.200}: {entry.get('cause')!s:.300}")
+        raise BynameError(
+            gettext("this can only be mended in {file!s:.200}: {cause!s:.300}").format(
+                file=entry.get("file"), cause=entry.get("cause")
+            )
+        )

@@ -20,6 +20,8 @@ import chardet
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.limits import MAX_WHOLE, most_unpacked
 from models_ml.formats.lines import BLOCK, count_ends, count_lines, in_blocks, split, split_with_gaps
+from models_ml.report_keys import OTHER_UNUSED_VALUES, UNUSED_VALUES
+from models_ml.wording import gettext, gettext_noop, pgettext
 
 _MOST_NOTES, _MOST_USED = 200, 10  # in an account, however many keys and files there are
 _SAMPLE_BYTES = 1 << 20
@@ -36,7 +38,9 @@ def check_encoding(name: str) -> str:
     try:
         "".encode(name)  # unlike a codec lookup, this also refuses base64 and its like
     except (LookupError, ValueError):
-        raise BynameError(f"unknown encoding {name!r}; try utf-8, windows-1252, utf-16 or gb18030") from None
+        raise BynameError(
+            gettext("unknown encoding {name!r}; try utf-8, windows-1252, utf-16 or gb18030").format(name=name)
+        ) from None
     return codecs.lookup(name).name
 
 
@@ -81,32 +85,42 @@ class Source:
         return Problem(self.name, line, cause, kept, record)
 
     def note(self, what: str, count: int = 1) -> None:
+        """`what` is a key of the report, so it is in English, and `report_keys` puts it into words."""
         if count:
             self.options.notes[what] += count
 
     def use(self, aspect: str, value: str) -> None:
-        """Say how it was read, as in `use("text column", "Body")`."""
+        """Say how it was read, as in `use("text column", "Body")`. Like a note, it is stored in English."""
         values = self.options.used.setdefault(aspect, {})
         if len(values) < _MOST_USED:
             values[f"{value:.100}"] = None
 
     def leave_out(self, kind: str, name: str, count: int = 1) -> None:
-        """Count what the file has and the records do not, as in `leave_out("column", "Lemma", rows)`."""
-        what = f"values of the {kind} {name!r:.60}, not used"
+        """Count what the file has and the records do not, as in `leave_out(file_parts.COLUMN, "Lemma", rows)`."""
+        what = UNUSED_VALUES.format(kind=kind, name=name)
         has_room = what in self.options.notes or len(self.options.notes) < _MOST_NOTES
-        self.note(what if has_room else f"values of other {kind}s, not used", count)
+        self.note(what if has_room else OTHER_UNUSED_VALUES.format(kind=kind), count)
 
     def ask(self, text: str, option: str, answers: dict[str, str], released: str | None = None) -> str:
         """For when the user has not given `option`. It takes the first release's reading, or else refuses the file."""
         self.options.questions.setdefault(option, Question(self.name, text, option, answers, released))
         if released is None:
-            choices = " or ".join(f"{value} ({meaning})" for value, meaning in answers.items())
-            raise self.unreadable(None, f"{text}; give the option {option} as {choices}")
+            described = (
+                gettext("{value} ({meaning})").format(value=value, meaning=meaning)
+                for value, meaning in answers.items()
+            )
+            choices = pgettext("between choices", " or ").join(described)
+            raise self.unreadable(
+                None,
+                gettext("{text}; give the option {option} as {choices}").format(
+                    text=text, option=option, choices=choices
+                ),
+            )
         return released
 
     def no_spans(self) -> list[Any] | None:
         """The spans of a record that has none, in a format that cannot say whether anyone looked."""
-        self.note("records with no spans, left unreviewed", not self.options.empty_is_reviewed)
+        self.note(gettext_noop("records with no spans, left unreviewed"), not self.options.empty_is_reviewed)
         return [] if self.options.empty_is_reviewed else None
 
     @property
@@ -166,7 +180,9 @@ class Source:
 
     def _past_its_size(self, line: int) -> UnreadableFile:
         most = most_unpacked(self.size) >> 20
-        return self.unreadable(line, f"it unpacks to more than {most:,} MB, the limit for a file of its size")
+        return self.unreadable(
+            line, gettext("it unpacks to more than {limit:,} MB, the limit for a file of its size").format(limit=most)
+        )
 
     @contextmanager
     def _unpacking(self) -> Iterator[IO[bytes]]:
@@ -179,7 +195,9 @@ class Source:
             except (EOFError, zlib.error, OSError) as error:
                 if not opener or getattr(error, "errno", None):
                     raise
-                raise self.unreadable(None, f"the {opener.__module__} file is damaged or cut short") from None
+                raise self.unreadable(
+                    None, gettext("the {__module__} file is damaged or cut short").format(__module__=opener.__module__)
+                ) from None
 
     @cached_property
     def _codec(self) -> str:
@@ -188,7 +206,9 @@ class Source:
         with self._unpacking() as stream:
             found = chardet.detect(stream.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES)
         if found["encoding"] is None:
-            raise self.unreadable(None, f"this is not text ({found['mime_type']}); save it as plain text first")
+            raise self.unreadable(
+                None, gettext("this is not text ({kind}); save it as plain text first").format(kind=found["mime_type"])
+            )
         return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -212,7 +232,7 @@ class Source:
 
     def _pieces(self) -> Iterator[str]:
         codec, room = self._codec, most_unpacked(self.size)
-        self.use("encoding", codec)
+        self.use(gettext_noop("encoding"), codec)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=False)
         number, line_length = 1, 0
         with self._unpacking() as stream:
@@ -224,10 +244,14 @@ class Source:
                 except UnicodeError as error:
                     if isinstance(error, UnicodeDecodeError):
                         number += count_ends(error.object[: error.start].decode(error.encoding, "ignore"))
-                    cause = f"not valid {codec}; name the right encoding with the encoding option"
+                    cause = gettext("not valid {codec}; name the right encoding with the encoding option").format(
+                        codec=codec
+                    )
                     raise self.unreadable(number, cause) from None
                 ends = count_ends(piece)
                 number, line_length = number + ends, 0 if ends else line_length + len(piece)
                 if line_length > MAX_WHOLE:
-                    raise self.unreadable(number, f"a line may have at most {MAX_WHOLE:,} characters")
+                    raise self.unreadable(
+                        number, gettext("a line may have at most {limit:,} characters").format(limit=MAX_WHOLE)
+                    )
                 yield piece

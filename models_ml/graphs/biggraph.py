@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from models_ml.errors import BynameError
 from models_ml.formats.source import Source
-from models_ml.wording import counted
+from models_ml.wording import gettext as _
+from models_ml.wording import ngettext
 
 _WIKIDATA = "http://www.wikidata.org/entity/"
 
@@ -41,15 +42,22 @@ def read_vectors(sources: Iterable[Source], rows: Mapping[str, int]) -> tuple[ND
             try:
                 vector = np.array(cells[4:] if sided else cells, dtype=np.float32)
             except ValueError as error:
-                raise source.unreadable(number, f"expected a key and numbers: {error}") from None
+                raise source.unreadable(number, _("expected a key and numbers: {error}").format(error=error)) from None
             width = width or len(vector)
             if len(vector) != width or not np.isfinite(vector).all():
-                raise source.unreadable(number, f"expected {counted(width, 'finite number')}, as in the rows before")
+                raise source.unreadable(
+                    number,
+                    ngettext(
+                        "expected {width:,} finite number, as in the rows before",
+                        "expected {width:,} finite numbers, as in the rows before",
+                        width,
+                    ).format(width=width),
+                )
             if is_relation:
                 relations.append(vector)
             else:
                 entities = np.zeros((len(rows), width), np.float32) if entities is None else entities
                 entities[row] = vector
     if entities is None:
-        raise BynameError("none of the vectors' keys is the id of an entity in the graph")
+        raise BynameError(_("none of the vectors' keys is the id of an entity in the graph"))
     return entities, np.array(relations or [np.zeros(width, np.float32)], dtype=np.float32)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from models_ml.errors import BynameError
 from models_ml.graphs.thesaurus import Thesaurus
 from models_ml.suggesters.terms import Term
+from models_ml.wording import gettext as _
 
 
 def terms_under(graph: Thesaurus, branches: Mapping[str, Sequence[str]], prefix: str = "") -> Iterator[Term]:
@@ -44,5 +45,5 @@ def entities_under(graph: Thesaurus, ids: Iterable[str], prefix: str = "") -> ND
 def _entity(graph: Thesaurus, id: str) -> int:
     entity = graph.find(id)
     if entity is None:
-        raise BynameError(f"the graph has no concept with the id {id!r}")
+        raise BynameError(_("the graph has no concept with the id {id!r}").format(id=id))
     return entity

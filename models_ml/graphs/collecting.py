@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from models_ml.errors import BynameError
 from models_ml.graphs.facts import TYPE_RELATIONS, Fact, Triple
 from models_ml.progress import Progress
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 
 @dataclass
@@ -35,7 +37,7 @@ def collect(facts: Iterable[Fact], progress: Progress) -> Collected:
     flat = array("i")
     for done, fact in enumerate(facts):
         if not done % 100_000:
-            progress("Reading the graph", done, done + 1_000_000)
+            progress(gettext_noop("Reading the graph"), done, done + 1_000_000)
         if isinstance(fact, Triple):
             flat.extend((rows[fact.head], relations[fact.relation], rows[fact.tail]))
         else:
@@ -43,7 +45,7 @@ def collect(facts: Iterable[Fact], progress: Progress) -> Collected:
             if fact.aliases:
                 aliases[rows[fact.id]] += fact.aliases
     if not any(map(any, names.values())) and not aliases:
-        raise BynameError("the graph has no entity with a name; beside triples it needs a file called entities.tsv")
+        raise BynameError(_("the graph has no entity with a name; beside triples it needs a file called entities.tsv"))
     triples = np.unique(np.array(flat, dtype=np.int32).reshape(-1, 3), axis=0)
     degrees = np.bincount(triples[:, ::2].ravel(), minlength=len(rows))
     order = np.argsort(-degrees, kind="stable")

@@ -10,6 +10,7 @@ from models_ml.formats.source import Source, UnreadableFile
 from models_ml.graphs import biggraph, obo, rdf, tables, wikidata
 from models_ml.graphs.facts import Fact
 from models_ml.graphs.skipped import Skipped
+from models_ml.wording import gettext as _
 
 _NOTES = regex.compile(r"readme|licen[cs]e|sources|notice|\.md$")
 _XML = regex.compile(r"\s*+<(\?xml|rdf:RDF\s|Ontology\s)")
@@ -48,7 +49,9 @@ def read_facts(sources: Sequence[Source], language: str = "en", skipped: Skipped
 
 def _read(source: Source, language: str, is_alone: bool, nodes_are_names: bool) -> Iterable[Fact | Problem]:
     if _XML.match(source.head[0]):
-        raise BynameError(f"{source.name}: RDF/XML and OWL/XML are not read; save the graph as Turtle")
+        raise BynameError(
+            _("{name}: RDF/XML and OWL/XML are not read; save the graph as Turtle").format(name=source.name)
+        )
     if obo.resembles(source):
         return obo.read(source)
     if rdf.resembles(source):

@@ -13,6 +13,7 @@ from models_ml.graphs.lessons import Lessons
 from models_ml.graphs.links import Link, Memory, Name, names_nothing
 from models_ml.graphs.thesaurus import Concept, Thesaurus
 from models_ml.graphs.weights import WEIGHTS
+from models_ml.wording import gettext as _
 
 FORMAT = 1
 SURE = 0.7  # the chance at which a concept is given to a span that nobody will be asked about
@@ -81,10 +82,14 @@ class Linker:
         try:
             stored = json.loads(data)
             if stored["format"] > FORMAT:
-                raise BynameError(f"the links were written by a newer Byname (format {stored['format']}); upgrade")
+                raise BynameError(
+                    _("the links were written by a newer Byname (format {format}); upgrade").format(
+                        format=stored["format"]
+                    )
+                )
             links, prefix = [Link(Name(*name), *rest) for name, *rest in stored["links"]], stored["prefix"]
         except (ValueError, KeyError, TypeError) as error:
-            raise BynameError(f"the links are damaged: {error!r:.200}") from error
+            raise BynameError(_("the links are damaged: {error!r:.200}").format(error=error)) from error
         return cls(graph, links, prefix)
 
 

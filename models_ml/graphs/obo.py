@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from models_ml.errors import Problem
 from models_ml.formats.source import Source
 from models_ml.graphs.facts import INSTANCE_OF, SUBCLASS_OF, Entity, Fact, Triple
+from models_ml.wording import gettext as _
 
 _START = re.compile(r"(?i)\s*(format-version:|\[(term|instance|typedef)\])")
 _HEADER = re.compile(r"\[\s*(\w+)\s*\]\s*(!.*)?")
@@ -35,7 +36,7 @@ class _Frame:
         words = value.replace("\\ ", "\\W").split()
         if tag in _SYNONYMS:
             if not (quoted := _QUOTED.match(rest)):
-                raise ValueError("a synonym in quotation marks")
+                raise ValueError(_("a synonym in quotation marks"))
             self.synonyms.append(_unescaped(quoted[1]))
         elif tag == "name":
             self.names.append(_unescaped(value))
@@ -43,14 +44,14 @@ class _Frame:
             self.is_obsolete = value.lower() == "true"
         elif tag == "id" or tag in _TYPES:
             if len(words) != 1:
-                raise ValueError("one id")
+                raise ValueError(_("one id"))
             if tag == "id":
                 self.id = words[0]
             else:
                 self.links.append((_TYPES[tag], words[0]))
         elif tag == "relationship":
             if len(words) < 2:
-                raise ValueError("a relation and an id")
+                raise ValueError(_("a relation and an id"))
             self.links.append((words[0], words[1]))
         elif tag == "property_value" and self.kind == "instance" and len(words) == 2 and '"' not in value:
             self.links.append((words[0], words[1]))
@@ -59,7 +60,9 @@ class _Frame:
         if self.kind not in ("term", "instance") or self.is_obsolete:
             return
         if not self.id:
-            yield source.problem(self.line, f"this is not valid OBO: the {self.kind} that starts here has no id")
+            yield source.problem(
+                self.line, _("this is not valid OBO: the {kind} that starts here has no id").format(kind=self.kind)
+            )
             return
         yield Entity(self.id, self.names[0] if self.names else "", (*self.names[1:], *self.synonyms))
         yield from (Triple(self.id, relation, tail) for relation, tail in self.links)
@@ -77,21 +80,28 @@ def read(source: Source) -> Iterator[Fact | Problem]:
             yield from frame.facts(source)
             header = _HEADER.fullmatch(line)
             frame = _Frame((header[1] if header else line.strip("[] ")).lower(), number)
-            expected = "" if header else "a header such as [Term]"
+            expected = "" if header else _("a header such as [Term]")
         elif clause := _CLAUSE.match(line):
             if (tag := clause[1].lower()) == "id" and (frame.id or frame.kind == "header"):
                 # What follows must not go to the term before.
                 yield from frame.facts(source)
                 frame = _Frame("term" if frame.kind == "header" else frame.kind, number)
-                yield source.problem(number, "an id with no header such as [Term] above it was read all the same", True)
+                yield source.problem(
+                    number, _("an id with no header such as [Term] above it was read all the same"), True
+                )
             try:
                 frame.add(tag, clause[2])
             except ValueError as error:
                 expected = str(error)
         else:
-            expected = "a tag, a colon and a value"
+            expected = _("a tag, a colon and a value")
         if expected:
-            yield source.problem(number, f"this is not valid OBO: expected {expected}, found {line!r:.80}")
+            yield source.problem(
+                number,
+                _("this is not valid OBO: expected {expected}, found {line!r:.80}").format(
+                    expected=expected, line=line
+                ),
+            )
     yield from frame.facts(source)
 
 

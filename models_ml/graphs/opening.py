@@ -15,6 +15,7 @@ from models_ml.graphs.starter import CREDIT, starter_facts
 from models_ml.graphs.thesaurus import DESCRIPTION, FORMAT, Thesaurus, write_thesaurus
 from models_ml.progress import Progress, silent
 from models_ml.settings import STARTER_GRAPH
+from models_ml.wording import gettext_noop
 
 READING = 3  # raised when the same files would give another graph, so that the cache does not answer with the old one
 
@@ -38,7 +39,7 @@ def _cached(sources: Sequence[Source], cache: Path, language: str | None, progre
     folder = with_vectors.with_suffix(".names")
     if not folder.exists():
         graph, report = read_graph(sources, language, progress)
-        progress("Indexing names", 0, 1)
+        progress(gettext_noop("Indexing names"), 0, 1)
         with written_whole(folder) as draft:
             write_thesaurus(draft, graph, {**report, "names_only": True})
     return Thesaurus(folder)
@@ -47,6 +48,7 @@ def _cached(sources: Sequence[Source], cache: Path, language: str | None, progre
 def digest_of(sources: Sequence[Source], language: str | None) -> str:
     """Stands for all that goes into a built graph, and names its folder."""
     parts = [str(FORMAT), language or "en", *(f"{Path(source.name).name} {source.digest()}" for source in sources)]
+    # untranslated: part of a digest
     return hashlib.sha256("\n".join([*parts, f"reading {READING}"]).encode()).hexdigest()[:32]
 
 

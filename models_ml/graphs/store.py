@@ -10,6 +10,7 @@ from models_ml.errors import BynameError
 from models_ml.graphs.arrays import Arrays
 from models_ml.graphs.collecting import Collected
 from models_ml.graphs.thesaurus import Thesaurus, write_thesaurus
+from models_ml.wording import gettext as _
 
 
 class Graph(Thesaurus):
@@ -17,7 +18,11 @@ class Graph(Thesaurus):
 
     def _take(self, arrays: Arrays) -> None:
         if self.report.get("names_only"):
-            raise BynameError(f"{self.folder} holds a graph's names but no vectors; give the files that it was made of")
+            raise BynameError(
+                _("{folder} holds a graph's names but no vectors; give the files that it was made of").format(
+                    folder=self.folder
+                )
+            )
         super()._take(arrays)
         self.vectors, self.relations = arrays["vectors"], arrays["relations"]
 

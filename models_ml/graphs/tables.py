@@ -12,14 +12,17 @@ from models_ml.formats.source import Source, UnreadableFile
 from models_ml.formats.tables.glossary import stands_for
 from models_ml.formats.tables.rows import Table, open_table, plain_heading
 from models_ml.graphs.facts import INSTANCE_OF, SUBCLASS_OF, TYPE_RELATIONS, Entity, Fact, Triple
-from models_ml.wording import counted
+from models_ml.wording import gettext as _
+from models_ml.wording import ngettext
 
 # For each thing that a column may hold, what a header may call it, the likeliest first.
+# untranslated: headings in files
 _OF_TRIPLES = {
     "head": "head subject source from src node1 startid sourceid headid subjectid fromid entity1 headentity child",
     "tail": "tail object target to dst node2 endid targetid tailid objectid toid entity2 tailentity destination parent",
     "relation": "relation predicate relationship relationtype rel property edge edgetype interaction label type",
 }
+# untranslated: headings in files
 _OF_ENTITIES = {
     "id": "id identifier entityid nodeid conceptid uri iri qid cui",
     "name": "name term fullname longform entity preferredname preferredlabel preflabel title label 名称 术语",
@@ -61,13 +64,18 @@ def read(source: Source, is_alone: bool, nodes_are_names: bool) -> Iterator[Fact
                     unused[at] += bool(cells[at]) and cells[at] != facts[0][1]
                 yield from facts
                 continue
-            row = source.problem(number, f"expected {_expected(columns)}, found {row[1]!r:.80}")
+            row = source.problem(number, _expected(columns).format(found=row[1]))
         first, bad = first or row, bad + 1
         yield row
     if first and 2 * bad >= good:
         raise UnreadableFile(first)
     for at, count in (+unused).items():
-        cause = f"the column {table.names[at] or at + 1!s:.60} was not used in {counted(count, 'row')}"
+        name = table.names[at] or str(at + 1)
+        cause = ngettext(
+            "the column {name:.60} was not used in {count:,} row",
+            "the column {name:.60} was not used in {count:,} rows",
+            count,
+        ).format(name=name, count=count)
         yield source.problem(None, cause, kept=True)
 
 
@@ -106,10 +114,10 @@ def _columns_by_file_name(table: Table, is_alone: bool) -> Columns:
 
 def _expected(columns: Columns) -> str:
     if "head" in columns:
-        return "a head, a relation and a tail"
+        return _("expected a head, a relation and a tail, found {found!r:.80}")
     if "id" in columns:
-        return "an id, a name and any aliases joined by |"
-    return "a name and its type, or a header such as source,relation,target"
+        return _("expected an id, a name and any aliases joined by |, found {found!r:.80}")
+    return _("expected a name and its type, or a header such as source,relation,target, found {found!r:.80}")
 
 
 def _reader(columns: Columns, has_header: bool, nodes_are_names: bool) -> Callable[[Values], list[Fact]]:

@@ -20,11 +20,12 @@ from models_ml.graphs.collecting import Collected
 from models_ml.graphs.index import Postings, name_key, word_keys
 from models_ml.graphs.name_index import NameIndex, index_names
 from models_ml.graphs.words import words_of
+from models_ml.wording import gettext, gettext_noop
 
 # 1: each entity's id, name and one type. 2: its aliases, parents and children too, and indexes by id and by spelling.
 FORMAT = 2
 DESCRIPTION = "graph.json"
-OUTDATED = (
+OUTDATED = gettext_noop(
     "This graph was built by an earlier Byname, which kept no aliases or classes."
     " Attach it again from the files that it was made of."
 )
@@ -56,17 +57,23 @@ class Thesaurus:
         try:
             self.report: dict[str, Any] = json.loads((folder / DESCRIPTION).read_bytes())
             if self.report["format"] > FORMAT:
-                raise BynameError(f"{folder} was written by a newer Byname (format {self.report['format']}); upgrade")
+                raise BynameError(
+                    gettext("{folder} was written by a newer Byname (format {format}); upgrade").format(
+                        folder=folder, format=self.report["format"]
+                    )
+                )
             self.is_outdated: bool = self.report["format"] < 2
             self._take({file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")})
         except (OSError, ValueError, KeyError, EOFError) as error:
             self.check_files()  # which can say what file it is
-            raise BynameError(f"the graph in {folder} is damaged: {error!r:.200}") from error
+            raise BynameError(
+                gettext("the graph in {folder} is damaged: {error!r:.200}").format(folder=folder, error=error)
+            ) from error
 
     def check_files(self) -> None:
         """Against their checksums, once. Opening does not, since it reads only what is looked up."""
         if not self._is_checked:
-            check_folder(f"the graph in {self.folder}", self.folder)
+            check_folder(gettext("the graph in {folder}").format(folder=self.folder), self.folder)
             self._is_checked = True
 
     def _take(self, arrays: Arrays) -> None:
@@ -88,12 +95,16 @@ class Thesaurus:
 
     def check_has_classes(self) -> None:
         if self.is_outdated:
-            raise BynameError(OUTDATED)
+            raise BynameError(gettext(OUTDATED))
 
     def check_prefix(self, prefix: str) -> None:
         if not self.have_prefix(np.arange(len(self)), prefix).any():
             examples = ", ".join(self.vocabularies[:5]) or self.concept(0).id
-            raise BynameError(f"no id in the graph begins with {prefix!r}; they begin as {examples}")
+            raise BynameError(
+                gettext("no id in the graph begins with {prefix!r}; they begin as {examples}").format(
+                    prefix=prefix, examples=examples
+                )
+            )
 
     def concept(self, entity: int) -> Concept:
         return Concept(*json.loads(self._concepts[entity]))

@@ -16,6 +16,7 @@ from pyoxigraph import Quad
 from models_ml.errors import Problem
 from models_ml.formats.limits import MAX_DOCUMENT
 from models_ml.formats.source import Source
+from models_ml.wording import gettext
 
 MAX_PREFIXES = 2000
 # Excerpts and query results often use these without declaring them.
@@ -100,7 +101,9 @@ class Parser:
         except SyntaxError as error:
             found = list(self._triple_by_triple(tokens))
             if not any(isinstance(one, Problem) for one in found):
-                yield self._problem(tokens[0].line, f"{_cause(error)}; it was read all the same", kept=True)
+                yield self._problem(
+                    tokens[0].line, gettext("{cause}; it was read all the same").format(cause=_cause(error)), kept=True
+                )
             yield from found
 
     def _triple_by_triple(self, tokens: list[_Token]) -> Iterator[Quad | Problem]:
@@ -111,7 +114,10 @@ class Parser:
             starts_anew = (piece.indent == 0 or is_whole) if not before.end else (piece.indent == 0 and is_whole)
             if not before.end and held:
                 if starts_anew or len(held) > 2:
-                    yield self._problem(before.line, f"expected a triple and its dot, found {' '.join(held)!r:.80}")
+                    yield self._problem(
+                        before.line,
+                        gettext("expected a triple and its dot, found {found!r:.80}").format(found=" ".join(held)),
+                    )
                 held = held[:1] if len(held) > 2 else held
             held = terms if starts_anew else held + terms
             if held and held[0].lower().lstrip("@") in _DIRECTIVES:
@@ -133,11 +139,13 @@ class Parser:
         self._prefixes |= parser.prefixes
         self._base = parser.base_iri or self._base
         if len(self._prefixes) > MAX_PREFIXES:
-            raise self._source.unreadable(None, f"a Turtle file may declare at most {MAX_PREFIXES:,} prefixes")
+            raise self._source.unreadable(
+                None, gettext("a Turtle file may declare at most {limit:,} prefixes").format(limit=MAX_PREFIXES)
+            )
         return quads
 
     def _problem(self, line: int, cause: str, kept: bool = False) -> Problem:
-        return self._source.problem(line, f"this is not valid Turtle: {cause}", kept)
+        return self._source.problem(line, gettext("this is not valid Turtle: {cause}").format(cause=cause), kept)
 
 
 def _cause(error: SyntaxError) -> str:

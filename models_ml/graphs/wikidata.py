@@ -8,6 +8,7 @@ from typing import Any
 from models_ml.errors import Problem
 from models_ml.formats.source import Source
 from models_ml.graphs.facts import WIKIDATA_TYPES, Entity, Fact, Triple
+from models_ml.wording import gettext as _
 
 _START = re.compile(r'\s*+\[?\s*+\{\s*+"')
 
@@ -24,7 +25,7 @@ def read(source: Source, language: str) -> Iterator[Fact | Problem]:
         try:
             yield from list(_item(json.loads(line), language))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            yield source.problem(number, f"expected one Wikidata item on a line: {error!r:.80}")
+            yield source.problem(number, _("expected one Wikidata item on a line: {error!r:.80}").format(error=error))
 
 
 def _item(item: dict[str, Any], language: str) -> Iterator[Fact]:
@@ -43,5 +44,5 @@ def _item(item: dict[str, Any], language: str) -> Iterator[Fact]:
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"{value!r:.40} is not a string")
+        raise TypeError(_("{value!r:.40} is not a string").format(value=value))
     return value

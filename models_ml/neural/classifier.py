@@ -15,6 +15,7 @@ from models_ml.records import Range, Span
 from models_ml.suggesters.piece_tags import Piece, read_tags, spans_of
 from models_ml.tagging.pieces import BATCH_PIECES
 from models_ml.text import UNSTORABLE
+from models_ml.wording import gettext, gettext_noop
 
 CONFIG = "config.json"
 _FETCHED = ["*.json", "*.txt", "*.model", "*.safetensors"]
@@ -32,13 +33,15 @@ class TokenClassifier:
         """From a folder or a hub."""
         self.device = best_device()
         try:
-            with device_errors(f"loading the tagger {name}"):
+            with device_errors(gettext_noop("loading the tagger {name}"), name):
                 self._load(name)
         except DeviceError:
             raise
         except Exception as error:  # the hub client, the file system and transformers each have their own
             reason = first_line(error).rstrip(".")
-            raise BynameError(f"the tagger {name} could not be loaded: {reason}") from error
+            raise BynameError(
+                gettext("the tagger {name} could not be loaded: {reason}").format(name=name, reason=reason)
+            ) from error
         self.labels = list(dict.fromkeys(tag.label for tag in self.tags if tag.label))
 
     def _load(self, name: str) -> None:
@@ -48,7 +51,9 @@ class TokenClassifier:
         transformers.logging.disable_progress_bar()
         folder = _folder_of(name)
         if not any(folder.glob("*.safetensors")):
-            raise BynameError("it has no weights in safetensors, and pickled ones are never loaded. Convert them")
+            raise BynameError(
+                gettext("it has no weights in safetensors, and pickled ones are never loaded. Convert them")
+            )
         source: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
         precision = frozen_precision(self.device)
         dtype = precision if precision.is_floating_point else torch.float32
@@ -62,7 +67,9 @@ class TokenClassifier:
             **source,
         )
         if missing := sorted(loading["missing_keys"]):  # they would be random numbers
-            raise BynameError(f"it is not a trained token classifier: its weights lack {missing[0]}")
+            raise BynameError(
+                gettext("it is not a trained token classifier: its weights lack {name}").format(name=missing[0])
+            )
         self.model, config = model.to(self.device).eval(), model.config
         self.tags = read_tags([str(config.id2label[index]) for index in range(config.num_labels)])
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **source)
@@ -110,7 +117,7 @@ class TokenClassifier:
         while waiting:
             count = max(1, BATCH_PIECES[self.device.type] // len(windows[waiting[0]].ids))
             batch, waiting = waiting[:count], waiting[count:]
-            found = in_parts(self._run, [windows[index] for index in batch], "tagging")
+            found = in_parts(self._run, [windows[index] for index in batch], gettext_noop("tagging"))
             for index, pieces in zip(batch, found, strict=True):
                 results[index] = pieces
         return results
@@ -139,16 +146,22 @@ def _folder_of(name: str) -> Path:
         _check_description(folder / CONFIG)
         return folder
     if folder.is_absolute() or name.startswith("."):
-        raise BynameError("there is no such folder")
+        raise BynameError(gettext("there is no such folder"))
     cached = try_to_load_from_cache(name, CONFIG)
     try:
         config = Path(cached if isinstance(cached, str) else hf_hub_download(name, CONFIG))
     except RepositoryNotFoundError:
-        raise BynameError("the hub has no such model, or shows it only to the holder of a token in HF_TOKEN") from None
+        raise BynameError(
+            gettext("the hub has no such model, or shows it only to the holder of a token in HF_TOKEN")
+        ) from None
     except RemoteEntryNotFoundError:
-        raise BynameError(f"it has no {CONFIG}, so it was not made with transformers") from None
+        raise BynameError(
+            gettext("it has no {config}, so it was not made with transformers").format(config=CONFIG)
+        ) from None
     except LocalEntryNotFoundError:
-        raise BynameError("the hub did not give it, and this machine has no copy. A folder needs no network") from None
+        raise BynameError(
+            gettext("the hub did not give it, and this machine has no copy. A folder needs no network")
+        ) from None
     _check_description(config)
     return Path(snapshot_download(name, revision=config.parent.name, allow_patterns=_FETCHED, ignore_patterns="*/*"))
 
@@ -156,11 +169,17 @@ def _folder_of(name: str) -> Path:
 def _check_description(file: Path) -> None:
     if not file.is_file():
         raise BynameError(
-            f"it has no {CONFIG}, as a Hugging Face model does, and no model.json, as a Byname model does"
+            gettext(
+                "it has no {config}, as a Hugging Face model does, and no model.json, as a Byname model does"
+            ).format(config=CONFIG)
         )
     config = json.loads(file.read_bytes())
     if "AutoModelForTokenClassification" in config.get("auto_map", {}):
-        raise BynameError("it needs code of its own, which is never run")
+        raise BynameError(gettext("it needs code of its own, which is never run"))
     kinds = config.get("architectures") or []
     if kinds and not any(kind.endswith("ForTokenClassification") for kind in kinds):
-        raise BynameError(f"it is a {kinds[0]}, not a token classifier. Choose a model that was trained to tag names")
+        raise BynameError(
+            gettext("it is a {kind}, not a token classifier. Choose a model that was trained to tag names").format(
+                kind=kinds[0]
+            )
+        )

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 import torch
 
 from models_ml.errors import BynameError, first_line
+from models_ml.report_keys import TRAINED_WITHOUT_GPU
+from models_ml.wording import gettext as _
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -54,7 +56,7 @@ def _try_gpu() -> str | None:
 
 def device_notes() -> list[str]:
     """For a training's report."""
-    return [f"Trained on the processor, because the GPU could not be used: {_gpu.fault}"] if _gpu.fault else []
+    return [TRAINED_WITHOUT_GPU.format(cause=_gpu.fault)] if _gpu.fault else []
 
 
 def why_no_gpu() -> str | None:
@@ -62,7 +64,8 @@ def why_no_gpu() -> str | None:
     if best_device().type == "cuda":
         return None
     if not torch.backends.cuda.is_built():
-        return f"torch {torch.__version__} is a build for processors alone"
+        return f"torch {torch.__version__} is a build for processors alone"  # untranslated: for the command line
+    # untranslated: for the command line
     return _gpu.fault or f"its driver does not answer, or is too old for CUDA {torch.version.cuda}"
 
 
@@ -81,20 +84,30 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def _is_about_memory(message: str) -> bool:
+    # untranslated: libraries' messages
     return any(sign in message for sign in ("out of memory", "_ALLOC_FAILED", "can't allocate memory"))
 
 
 @contextmanager
-def device_errors(doing: str) -> Iterator[None]:
-    """Raises `DeviceError` for them, since they are `RuntimeError`s, as those of a damaged file are."""
+def device_errors(doing: str, name: str = "") -> Iterator[None]:
+    """Raises `DeviceError` for them, since they are `RuntimeError`s, as those of a damaged file are.
+
+    `doing` is marked with `gettext_noop`, and may have a place for `name`.
+    """
     try:
         yield
     except (MemoryError, RuntimeError) as error:
+        doing = _(doing).format(name=name)
         if is_out_of_memory(error):
-            advice = "Close other programs, or choose a smaller encoder"
-            raise DeviceError(f"there was not enough memory for {doing}. {advice}") from error
+            raise DeviceError(
+                _("there was not enough memory for {doing}. Close other programs, or choose a smaller encoder").format(
+                    doing=doing
+                )
+            ) from error
         if isinstance(error, torch.AcceleratorError):
-            raise DeviceError(f"the GPU failed while {doing}: {first_line(error)}") from error
+            raise DeviceError(
+                _("the GPU failed while {doing}: {error}").format(doing=doing, error=first_line(error))
+            ) from error
         raise
 
 

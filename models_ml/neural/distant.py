@@ -18,6 +18,7 @@ from models_ml.pairs.mentions import roles_from
 from models_ml.progress import Progress
 from models_ml.records import Span
 from models_ml.suggesters.matchers import longest_spans
+from models_ml.wording import gettext_noop
 
 FEW_TOKENS = 5000  # labelled ones, up to which it is worth its time
 MOST_PASSAGES, EPOCHS, BATCH_TOKENS = 400, 6, 256
@@ -53,7 +54,7 @@ def practise(tagger: Tagger, documents: Sequence[Document], learned: Sequence[Pl
     stepper = Stepper(tagger, len(plan))
     tagger.network.train()
     for done, group in enumerate(plan):
-        progress("Learning from the lists", done, len(plan))
+        progress(gettext_noop("Learning from the lists"), done, len(plan))
         stepper.step([rows[index] for index in group], 20 / BATCH_TOKENS)
     return len(places)
 

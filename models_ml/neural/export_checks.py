@@ -13,6 +13,7 @@ from models_ml.packaged.model import OnnxModel, with_meanings
 from models_ml.records import Record
 from models_ml.tagging.inputs import NAME, Array, Arrays
 from models_ml.tagging.model import Model
+from models_ml.wording import gettext as _
 
 SAMPLES = (
     "The Coastal Water Authority (CWA) sued Brightwell Ltd in Lima on 9 May. Shares fell. Nobody at CWA said why.",
@@ -51,7 +52,7 @@ def check_encoder(exported: Sequence[Array], expected: Sequence[Array], quantize
         exact = right.astype(np.float32)
         error = np.linalg.norm(vectors - exact) / max(1e-6, float(np.linalg.norm(exact)))
         if not error <= (MOST_QUANTIZED_ERROR if quantized else MOST_ERROR):
-            raise ExportDiffers(f"its vectors differ from torch's by {error:.1%}")
+            raise ExportDiffers(_("its vectors differ from torch's by {error:.1%}").format(error=error))
 
 
 def check_network(tagger: Tagger, exported: OnnxModel) -> None:
@@ -65,4 +66,6 @@ def check_network(tagger: Tagger, exported: OnnxModel) -> None:
             expected = tagger.emissions(batch)
         error = np.abs(exported.emissions(batch) - expected)[batch["mask"]].max()
         if not error <= MOST_SCORE_ERROR:
-            raise ExportDiffers(f"the exported network's scores differ from torch's by {error:.3g}")
+            raise ExportDiffers(
+                _("the exported network's scores differ from torch's by {error:.3g}").format(error=error)
+            )

@@ -26,6 +26,8 @@ from models_ml.progress import Progress
 from models_ml.tagging.blocks import Block
 from models_ml.tagging.pieces import framed
 from models_ml.tagging.stored import GRAPH, copy_graph, model_files
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 OPSET = 20  # the first with GELU as one operator
 STEPS = 4  # of an export, and then of writing its wheel
@@ -35,9 +37,9 @@ CPU = torch.device("cpu")
 def export_model(tagger: Tagger, folder: Path, quantized: bool, progress: Progress) -> bool:
     """It is checked against torch. Says whether the encoder is in 8 bits, which it is not if that does it harm."""
     (folder / NETWORKS).mkdir(parents=True)
-    progress("Exporting the encoder", 0, STEPS)
+    progress(gettext_noop("Exporting the encoder"), 0, STEPS)
     quantized = _export_encoder(tagger, folder / NETWORKS, quantized) if tagger.reader.encoder else False
-    progress("Exporting the network", 1, STEPS)
+    progress(gettext_noop("Exporting the network"), 1, STEPS)
     _export_network(tagger, folder / NETWORKS)
     seal_folder(folder / NETWORKS)
     if tagger.reader.graph:
@@ -45,7 +47,7 @@ def export_model(tagger: Tagger, folder: Path, quantized: bool, progress: Progre
     chain = {name: getattr(tagger.network.crf, name).detach().cpu().numpy() for name in CHAIN_WEIGHTS}
     for name, content in model_files(tagger, safetensors.numpy.save(chain), None).items():
         (folder / name).write_bytes(content)
-    progress("Checking it against torch", 2, STEPS)
+    progress(gettext_noop("Checking it against torch"), 2, STEPS)
     check_network(tagger, open_model(folder))
     return quantized
 
@@ -71,7 +73,11 @@ def _export_encoder(tagger: Tagger, folder: Path, quantized: bool) -> bool:
     except Exception as error:  # transformers, the exporter and ONNX Runtime each have their own
         if not quantized:
             reason = first_line(error)[:300]
-            raise BynameError(f"the encoder {tagger.settings.encoder} cannot be exported to ONNX: {reason}") from error
+            raise BynameError(
+                _("the encoder {encoder} cannot be exported to ONNX: {reason}").format(
+                    encoder=tagger.settings.encoder, reason=reason
+                )
+            ) from error
         shutil.rmtree(folder)
         folder.mkdir()
         return _export_encoder(tagger, folder, quantized=False)

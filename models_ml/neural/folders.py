@@ -30,6 +30,8 @@ from models_ml.tagging.stored import (
     graph_in,
     model_files,
 )
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 __all__ = ["DESCRIPTION", "ENCODER", "FILES", "FORMAT", "GRAPH", "WEIGHTS", "from_files", "load", "save", "to_files"]
 
@@ -60,7 +62,11 @@ def save(tagger: Tagger, folder: str | Path, with_encoder: bool = False) -> None
             if (draft / part).exists():
                 (draft / part).replace(path / part)
     if fault:
-        raise BynameError(f"the model was saved in {path} without its encoder, which could not be: {fault}")
+        raise BynameError(
+            _("the model was saved in {path} without its encoder, which could not be: {fault}").format(
+                path=path, fault=fault
+            )
+        )
 
 
 def _save_encoder(encoder: Encoder, folder: Path) -> str | None:
@@ -94,15 +100,20 @@ def from_files(
 ) -> Tagger:
     stored = StoredModel(name, files)
     if graph is None and stored.settings.model == "kawr":
-        raise Damaged(stored.what, f"its folder {GRAPH}", "is missing")
+        raise Damaged(stored.what, _("its folder {folder} is missing").format(folder=GRAPH))
     reader = Reader(stored.settings, _encoder(stored, encoder), stored.vocabulary, graph, cache, stored.matchers())
-    with device_errors(f"loading {name}"):
+    with device_errors(gettext_noop("loading {name}"), name):
         tagger = Tagger(reader, **stored.fields(graph))
     with stored.reading(WEIGHTS) as content:
         weights = safetensors.torch.load(content)
     shapes = {key: tensor.shape for key, tensor in tagger.network.state_dict().items()}
     if shapes != {key: tensor.shape for key, tensor in weights.items()}:
-        raise Damaged(stored.what, WEIGHTS, f"does not fit the network that {DESCRIPTION} describes")
+        raise Damaged(
+            stored.what,
+            _("{weights} does not fit the network that {description} describes").format(
+                weights=WEIGHTS, description=DESCRIPTION
+            ),
+        )
     tagger.network.load_state_dict(weights)
     return tagger
 
@@ -112,7 +123,7 @@ def _encoder(stored: StoredModel, included: Path | None) -> Encoder | None:
     if settings.encoder in (None, NO_ENCODER):
         return None
     if included:
-        check_folder(f"the encoder in {included}", included)
+        check_folder(_("the encoder in {folder}").format(folder=included), included)
     name, revision = (str(included), None) if included else (str(settings.encoder), stored.encoder_revision)
     if settings.finetune:
         return Encoder(name, revision, best_device(), settings.layers, torch.float32)

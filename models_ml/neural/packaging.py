@@ -15,6 +15,7 @@ from models_ml.tagging.stored import DESCRIPTION
 from models_ml.wheels.card import model_card
 from models_ml.wheels.names import wheel_name
 from models_ml.wheels.writing import write_wheel
+from models_ml.wording import gettext_noop
 
 
 def build_wheel(
@@ -38,10 +39,10 @@ def build_wheel(
         is_quantized = export_model(tagger, folder, quantized, progress)
         exported = open_model(folder)
         if test:
-            progress("Scoring it", STEPS - 1, STEPS)
+            progress(gettext_noop("Scoring it"), STEPS - 1, STEPS)
             exported.report["dev"] = exported.evaluate(test[1]) | {"file": test[0]}
         if version is None:
             digest = hashlib.sha256((folder / DESCRIPTION).read_bytes() + (folder / NETWORKS / CHECKSUMS).read_bytes())
             wheel = wheel_name(name, f"1+m{digest.hexdigest()[:8]}")
-        progress("Writing the wheel", STEPS - 1, STEPS)
+        progress(gettext_noop("Writing the wheel"), STEPS - 1, STEPS)
         return write_wheel(wheel, folder, model_card(exported, wheel, is_quantized), out)

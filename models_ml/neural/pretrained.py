@@ -10,6 +10,7 @@ from models_ml.neural import folders
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.classifier import TokenClassifier
 from models_ml.records import Span
+from models_ml.wording import gettext as _
 
 Finder = Callable[[Sequence[str]], list[list[Span]]]
 
@@ -45,7 +46,9 @@ def load_tagger(
         classifier = TokenClassifier(str(name_or_path))
         own, finder = classifier.labels, classifier.find
     if unknown := [label for label in labels if label not in own]:
-        raise BynameError(f"the tagger has no label {unknown[0]}. It has {', '.join(own)}")
+        raise BynameError(
+            _("the tagger has no label {label}. It has {names}").format(label=unknown[0], names=", ".join(own))
+        )
     return PretrainedTagger(finder, {label: labels.get(label, label) for label in own})
 
 
@@ -74,6 +77,6 @@ def _check_encoder_weights(model: Path) -> None:
         with zipfile.ZipFile(model) as archive:
             files = list(map(PurePath, archive.namelist()))
     else:
-        raise BynameError(f"{model} is neither a folder nor the zip of a Byname model")
+        raise BynameError(_("{model} is neither a folder nor the zip of a Byname model").format(model=model))
     if any(file.parent.name == folders.ENCODER and file.suffix == ".bin" for file in files):
-        raise BynameError(f"the encoder in {model} has pickled weights, which are never loaded")
+        raise BynameError(_("the encoder in {model} has pickled weights, which are never loaded").format(model=model))

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from models_ml.progress import Progress
+from models_ml.wording import gettext_noop
 
 SIZE = 64
 EPOCHS, FEWEST_STEPS = 8, 300
@@ -23,7 +24,7 @@ def train_transe(triples: Tensor, entities: int, relations: int, progress: Progr
     chunks = max(1, min(CHUNKS, len(triples) // (CHUNK * 32)))
     steps = max(FEWEST_STEPS, EPOCHS * len(triples) // (chunks * CHUNK)) if len(triples) else 0
     for step, rows in zip(range(steps), _shuffled(len(triples), chunks * CHUNK, random), strict=False):
-        progress("Embedding the graph", step, steps)
+        progress(gettext_noop("Embedding the graph"), step, steps)
         batch = triples[rows].long().view(chunks, CHUNK, 3)
         even = torch.randint(entities, (chunks, NEGATIVES), generator=random)
         by_degree = triples[torch.randint(len(triples), (chunks, NEGATIVES // 2), generator=random)][..., ::2]

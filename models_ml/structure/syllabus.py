@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from models_ml.corpus import Document
+from models_ml.report_keys import ATTRIBUTE_NOT_LEARNED, TYPE_NOT_LEARNED
 from models_ml.scheme import Attribute, RelationType, Scheme
 from models_ml.structure.gold import Value, gold_value, labelled_links, scheme_of
 from models_ml.structure.inner_spans import outermost
@@ -42,15 +43,8 @@ class Syllabus:
         types = sorted(self.expected_types - {kind.name for kind in learned.relation_types})
         attributes = sorted(self.expected_attributes - {attribute.name for attribute in learned.attributes})
         return [
-            *(
-                f"The relation type {name} was not learned, because none of its relations joins two entities that "
-                "have mentions, or two labelled spans that are near each other."
-                for name in types
-            ),
-            *(
-                f"The attribute {name} was not learned, because its examples all have the same value."
-                for name in attributes
-            ),
+            *(TYPE_NOT_LEARNED.format(name=name) for name in types),
+            *(ATTRIBUTE_NOT_LEARNED.format(name=name) for name in attributes),
         ]
 
 

@@ -13,6 +13,7 @@ from models_ml.errors import BynameError
 from models_ml.suggesters.endpoint import Endpoint
 from models_ml.text import UNSTORABLE
 from models_ml.web import asked_wait
+from models_ml.wording import gettext as _
 
 MAX_REPLY = 1 << 20  # bytes, once unpacked
 MAX_TOKENS = 4096  # of an answer, with any reasoning before it
@@ -102,10 +103,15 @@ class Chat:
                 doubted.add(self._part_to_leave_out(reply, request))
             except _Busy as busy:
                 if (failures := failures + 1) == TRIES:
-                    raise busy.lasting(f"{host} {busy.cause}, {TRIES} times in a row.") from None
+                    raise busy.lasting(
+                        _("{cause}, {tries} times in a row.").format(cause=busy.cause, tries=TRIES)
+                    ) from None
                 seconds = FIRST_WAIT * 2 ** (failures - 1) if busy.seconds is None else busy.seconds
                 if seconds > LONGEST_WAIT:
-                    raise Unavailable(f"{host} asks for a pause of {seconds / 60:,.0f} minutes.", seconds) from None
+                    raise Unavailable(
+                        _("{host} asks for a pause of {minutes:,.0f} minutes.").format(host=host, minutes=seconds / 60),
+                        seconds,
+                    ) from None
                 self.wait(seconds)
 
     def _request(self, messages: Sequence[Message], schema: Mapping[str, Any], without: set[str]) -> dict[str, Any]:
@@ -127,7 +133,10 @@ class Chat:
     def _post(self, request: Mapping[str, Any]) -> _Reply:
         """No error of the libraries leaves here, since theirs quote the address and headers."""
         endpoint, deadline = self.endpoint, time.monotonic() + self.endpoint.timeout
-        too_slow = _Busy(Failed, f"did not answer within {endpoint.timeout:g} seconds")
+        too_slow = _Busy(
+            Failed,
+            _("{host} did not answer within {seconds:g} seconds").format(host=endpoint.host, seconds=endpoint.timeout),
+        )
         try:
             with _Session() as session:
                 session.trust_env = not endpoint.is_loopback  # a proxy would take the text off this machine
@@ -137,23 +146,27 @@ class Chat:
                     while block := response.raw.read1(1 << 16, decode_content=True):
                         body += block
                         if len(body) > MAX_REPLY:
-                            raise Unanswered(f"the reply was larger than {MAX_REPLY >> 20} MB")
+                            raise Unanswered(_("the reply was larger than {limit} MB").format(limit=MAX_REPLY >> 20))
                         if time.monotonic() > deadline:
                             raise too_slow
                     return _Reply(response.status_code, response.headers, bytes(body))
         except requests.exceptions.SSLError:
-            raise Unavailable(f"No trusted, encrypted connection to {endpoint.host} could be made.") from None
+            raise Unavailable(
+                _("No trusted, encrypted connection to {host} could be made.").format(host=endpoint.host)
+            ) from None
         except requests.ConnectTimeout:
-            raise _Busy(Unavailable, "could not be reached") from None
+            raise _Busy(Unavailable, _("{host} could not be reached").format(host=endpoint.host)) from None
         except (requests.Timeout, urllib3.exceptions.TimeoutError):
             raise too_slow from None
         except (requests.RequestException, urllib3.exceptions.HTTPError):
-            raise _Busy(Unavailable, "could not be reached, or broke off its reply") from None
+            raise _Busy(
+                Unavailable, _("{host} could not be reached, or broke off its reply").format(host=endpoint.host)
+            ) from None
 
     def _authorised(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         """As `auth`, or else requests would send whatever a .netrc file holds."""
         if self.endpoint.key:
-            request.headers["Authorization"] = f"Bearer {self.endpoint.key}"
+            request.headers["Authorization"] = f"Bearer {self.endpoint.key}"  # untranslated: a header
         return request
 
     def _completion(self, body: bytes) -> Completion:
@@ -164,7 +177,9 @@ class Chat:
             if isinstance(content, list):
                 content = "".join(part["text"] for part in content if part.get("type") == "text")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise _Busy(Failed, "replied with something other than a chat completion") from None
+            raise _Busy(
+                Failed, _("{host} replied with something other than a chat completion").format(host=self.endpoint.host)
+            ) from None
         usage = reply.get("usage")
         tokens = usage.get("total_tokens") if isinstance(usage, dict) else 0
         return Completion(
@@ -178,15 +193,21 @@ class Chat:
         host, status, complaint = self.endpoint.host, reply.status, reply.body[:4000].decode(errors="replace")
         asked_seconds = asked_wait(reply.headers.get("Retry-After"))
         if 300 <= status < 400:
-            raise Unavailable(f"{host} redirects the request, and no redirect is followed. Check BYNAME_LLM_URL.")
+            raise Unavailable(
+                _("{host} redirects the request, and no redirect is followed. Check BYNAME_LLM_URL.").format(host=host)
+            )
         if status in (401, 403):
-            raise Unavailable(f"{host} refused access (HTTP {status}). Check BYNAME_LLM_KEY.")
+            raise Unavailable(
+                _("{host} refused access (HTTP {status}). Check BYNAME_LLM_KEY.").format(host=host, status=status)
+            )
         if status == 402 or (status == 429 and "insufficient_quota" in complaint):
-            raise Unavailable(f"The account at {host} has no credit left.")
+            raise Unavailable(_("The account at {host} has no credit left.").format(host=host))
         if status in (408, 409, 429):
-            raise _Busy(Unavailable, f"was too busy (HTTP {status})", asked_seconds)
+            raise _Busy(
+                Unavailable, _("{host} was too busy (HTTP {status})").format(host=host, status=status), asked_seconds
+            )
         if status == 413 or _ABOUT_THE_TEXT.search(complaint):
-            raise Unanswered("the server found the text too long, or filtered it")
+            raise Unanswered(_("the server found the text too long, or filtered it"))
         if status in (400, 422, 500, 501) and not self._has_answered:
             sent = {*request, request["messages"][0]["role"]}
             for part, mention in _OPTIONAL.items():
@@ -195,13 +216,19 @@ class Chat:
             if "response_format" in sent and status != 500:  # the likeliest, where the server does not say
                 return "response_format"
         if status >= 500:
-            raise _Busy(Unavailable if status in (502, 503) else Failed, f"failed (HTTP {status})", asked_seconds)
+            raise _Busy(
+                Unavailable if status in (502, 503) else Failed,
+                _("{host} failed (HTTP {status})").format(host=host, status=status),
+                asked_seconds,
+            )
         if status in (400, 422) and self._has_answered:
-            raise Unanswered(f"the server refused the text (HTTP {status})")
+            raise Unanswered(_("the server refused the text (HTTP {status})").format(status=status))
         said = self.endpoint.without_secrets(_message_in(complaint))[:200]
         raise Unavailable(
-            f"{host} refused the request (HTTP {status}{said and ': '}{said}). "
-            "Check BYNAME_LLM_URL, which usually ends in /v1, and BYNAME_LLM_MODEL."
+            _(
+                "{host} refused the request (HTTP {answer}). Check BYNAME_LLM_URL, which usually ends in /v1, and "
+                "BYNAME_LLM_MODEL."
+            ).format(host=host, answer=f"{status}: {said}" if said else status)
         )
 
 

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from models_ml import web
 from models_ml.errors import BynameError
+from models_ml.wording import gettext as _
 
 _KEY_RUN = 4  # characters. Servers quote a key's ends, with stars between
 
@@ -20,15 +21,15 @@ class Endpoint:
 
     def __post_init__(self) -> None:
         if not web.is_web_address(self.url):
-            raise BynameError("BYNAME_LLM_URL is not an address that starts with http:// or https://.")
+            raise BynameError(_("BYNAME_LLM_URL is not an address that starts with http:// or https://."))
         if web.has_login(self.url):
-            raise BynameError("BYNAME_LLM_URL holds a name or a password. Put the key into BYNAME_LLM_KEY.")
+            raise BynameError(_("BYNAME_LLM_URL holds a name or a password. Put the key into BYNAME_LLM_KEY."))
         if not self.model:
-            raise BynameError("BYNAME_LLM_MODEL does not name a model.")
+            raise BynameError(_("BYNAME_LLM_MODEL does not name a model."))
         if not (self.key.isascii() and self.key.isprintable()):
-            raise BynameError("BYNAME_LLM_KEY holds a character that cannot be sent, such as a line break.")
+            raise BynameError(_("BYNAME_LLM_KEY holds a character that cannot be sent, such as a line break."))
         if not self.timeout > 0:
-            raise BynameError("BYNAME_LLM_TIMEOUT is not a number of seconds above 0.")
+            raise BynameError(_("BYNAME_LLM_TIMEOUT is not a number of seconds above 0."))
 
     @property
     def host(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from models_ml.errors import BynameError
+from models_ml.wording import gettext as _
 
 parser: Any = import_module("regex._regex_core")  # the library has no public way to parse without compiling
 
@@ -24,17 +25,25 @@ class Compiler:
 
     def compile(self, expression: str) -> regex.Pattern[str]:
         if len(expression) > MAX_LENGTH:
-            raise BynameError(f"it is longer than {MAX_LENGTH:,} characters; put long lists of words into a term list")
+            raise BynameError(
+                _("it is longer than {limit:,} characters; put long lists of words into a term list").format(
+                    limit=MAX_LENGTH
+                )
+            )
         with _in_plain_words(expression):
             parsed, info = _parsed(expression)
             self.parts += _parts(parsed)
             if self.parts > MAX_PARTS:
-                raise BynameError("its repeats multiply to too many; use smaller counts, or * in place of a count")
+                raise BynameError(_("its repeats multiply to too many; use smaller counts, or * in place of a count"))
             compiled = regex.compile(expression, cache_pattern=False)
             info.flags, is_reversed = compiled.flags, bool(compiled.flags & regex.REVERSE)
             parsed.fix_groups(expression, is_reversed, False)
             if _longest_text(parsed.optimise(info, is_reversed).pack_characters(info)) > MAX_PLAIN_TEXT:
-                raise BynameError(f"it has more than {MAX_PLAIN_TEXT} plain characters in a row; use a term list")
+                raise BynameError(
+                    _("it has more than {limit} plain characters in a row; use a term list").format(
+                        limit=MAX_PLAIN_TEXT
+                    )
+                )
             return compiled
 
 
@@ -43,12 +52,14 @@ def _in_plain_words(expression: str) -> Iterator[None]:
     try:
         yield
     except parser.error as error:
-        place = "" if error.pos is None else f" at character {min(error.pos + 1, len(expression))}"
-        raise BynameError(f"{error.msg}{place}") from None
+        if error.pos is None:
+            raise BynameError(error.msg) from None
+        place = min(error.pos + 1, len(expression))
+        raise BynameError(_("{error} at character {place}").format(error=error.msg, place=place)) from None
     except RecursionError:
-        raise BynameError("its brackets are nested too deeply") from None
+        raise BynameError(_("its brackets are nested too deeply")) from None
     except (ValueError, KeyError, OverflowError):
-        raise BynameError("its flags or counts do not go together") from None
+        raise BynameError(_("its flags or counts do not go together")) from None
 
 
 def _parsed(expression: str) -> tuple[Any, Any]:
@@ -67,7 +78,7 @@ def _parsed(expression: str) -> tuple[Any, Any]:
 
 def _parts(node: Any) -> int:
     if isinstance(node, parser.CallGroup):
-        raise BynameError("it calls itself or one of its groups, which is not supported")
+        raise BynameError(_("it calls itself or one of its groups, which is not supported"))
     inner = sum(map(_parts, _children(node)))
     if isinstance(node, parser.GreedyRepeat):  # as lazy and possessive ones are, too
         inner *= node.min_count + (node.max_count != node.min_count) or 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from models_ml.report_keys import LABEL_LEFT_OUT, LABEL_RENAMED
 from models_ml.text import folded
 
 # As CoNLL abbreviates them, and as people write them out.
@@ -32,5 +33,9 @@ def _meaning(label: str) -> str:
 
 
 def changes_in(names: Mapping[str, str]) -> list[str]:
-    """In words."""
-    return [f"{own} as {name}" if name else f"{own} left out" for own, name in names.items() if name != own]
+    """In English, for a report's `used`."""
+    return [
+        (LABEL_RENAMED if name else LABEL_LEFT_OUT).format(label=own, name=name)
+        for own, name in names.items()
+        if name != own
+    ]

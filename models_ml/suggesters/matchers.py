@@ -18,6 +18,7 @@ from models_ml.suggesters.folding import key_of, stem_of, words_of
 from models_ml.suggesters.patterns import MAX_PARTS_IN_ALL, MAX_PATTERNS, Pattern
 from models_ml.suggesters.term_index import Listed, TermIndex
 from models_ml.suggesters.terms import Term
+from models_ml.wording import gettext
 
 FORMAT = 1
 _MOST_UNPACKED = 2 << 30  # bytes
@@ -118,7 +119,7 @@ class Matcher:
         try:
             header = json.loads(line)
             if header["format"] > FORMAT:
-                raise BynameError("the stored terms and patterns are from a newer Byname; upgrade this one")
+                raise BynameError(gettext("the stored terms and patterns are from a newer Byname; upgrade this one"))
             unpacking, size = zlib.decompressobj(), sum(header["blocks"])
             data = unpacking.decompress(packed, min(size + 1, _MOST_UNPACKED))
             if len(data) != size or not unpacking.eof:
@@ -128,16 +129,22 @@ class Matcher:
             matcher._names = list(header["labels"])
             matcher._patterns = [(number, Pattern(*fields)) for number, *fields in header["patterns"]]
         except (ValueError, LookupError, TypeError, zlib.error):
-            raise BynameError("the stored terms and patterns are damaged") from None
+            raise BynameError(gettext("the stored terms and patterns are damaged")) from None
         _check_size([pattern for _, pattern in matcher._patterns])
         return matcher
 
 
 def _check_size(patterns: list[Pattern]) -> None:
     if len(patterns) > MAX_PATTERNS:
-        raise BynameError(f"there may be at most {MAX_PATTERNS:,} patterns; put plain names into a term list")
+        raise BynameError(
+            gettext("there may be at most {max_patterns:,} patterns; put plain names into a term list").format(
+                max_patterns=MAX_PATTERNS
+            )
+        )
     if sum(pattern.parts for pattern in patterns) > MAX_PARTS_IN_ALL:
-        raise BynameError("the patterns are too large together; use smaller counts, and put names into a term list")
+        raise BynameError(
+            gettext("the patterns are too large together; use smaller counts, and put names into a term list")
+        )
 
 
 def _is_other_meaning(listed_name: str, definition: Definition) -> bool:

@@ -9,24 +9,27 @@ from functools import cached_property
 import regex
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects.json_entries import decoded, entries_of
 from models_ml.formats.limits import MAX_FULL_NAME
 from models_ml.formats.source import Source
 from models_ml.formats.tables.rows import cell_at, find_column, open_table
 from models_ml.formats.tables.term_lists import MAX_TERMS
 from models_ml.records import Range, check_name
+from models_ml.report_keys import UNUSED_PATTERNS
 from models_ml.suggesters.expressions import Compiler
 from models_ml.suggesters.folding import key_of
 from models_ml.suggesters.terms import Strictness, Term
 from models_ml.suggesters.token_patterns import TokenPattern, is_token_pattern
 from models_ml.suggesters.token_tests import NotOnTheSurface
 from models_ml.text import UNSTORABLE, trim
+from models_ml.wording import gettext, gettext_noop
 
 MAX_PATTERNS = 2000  # in one matcher
 MAX_PARTS_IN_ALL = 1_000_000
 SECONDS = 1.0  # of processor time, for one pattern on a text of up to 100,000 characters, and as much for each further
 _SIGN_OF_AN_EXPRESSION = re.compile(r"\\[bdswDSW.]|\[\^?\w-\w|\(\?[:=!<i]|\{\d+,?\d*\}")
-_PATTERN_HEADINGS = "pattern", "regex", "regexp", "regular expression", "expression"
+_PATTERN_HEADINGS = "pattern", "regex", "regexp", "regular expression", "expression"  # untranslated: headings in files
 _LABEL_HEADINGS = "label", "type", "entity", "category", "class", "tag"
 _STRICTNESS = {"ORTH": Strictness.EXACT, "TEXT": Strictness.EXACT, "LOWER": Strictness.ANY_CASE}
 
@@ -44,17 +47,18 @@ class Pattern:
     concept: str | None = None
 
     def __post_init__(self) -> None:
-        check_name("a pattern's label", self.label)
+        check_name(gettext_noop("a pattern's label"), self.label)
         try:
             if not self.pattern.strip():
-                raise BynameError("it is empty")
+                raise BynameError(gettext("it is empty"))
             _ = self.parts
         except BynameError as error:
-            raise BynameError(f"{self} cannot be used: {error}") from error
+            raise BynameError(gettext("{pattern} cannot be used: {error}").format(pattern=self, error=error)) from error
 
     def __str__(self) -> str:
         shown = " ".join(self.pattern[:200].split())
-        return f"the pattern “{shown if len(shown) <= 60 else shown[:59] + '…'}” for {self.label}"
+        shown = shown if len(shown) <= 60 else shown[:59] + "…"
+        return gettext("the pattern “{pattern}” for {label}").format(pattern=shown, label=self.label)
 
     @cached_property
     def parts(self) -> int:
@@ -80,8 +84,12 @@ class Pattern:
             else:
                 found = [match.span() for match in self._compiled.finditer(text, timeout=limit)]
         except (TimeoutError, MemoryError):
-            remedy = "avoid a repeat inside a repeat, such as (a+)+, and choices that match the same text"
-            raise PatternTooSlow(f"{self} took more than {limit:.2g} s on one text; {remedy}") from None
+            raise PatternTooSlow(
+                gettext(
+                    "{pattern} took more than {limit:.2g} s on one text; "
+                    "avoid a repeat inside a repeat, such as (a+)+, and choices that match the same text"
+                ).format(pattern=self, limit=limit)
+            ) from None
         return [(start, end) for start, end in (trim(text, *place) for place in found) if start < end]
 
 
@@ -98,21 +106,23 @@ def read_patterns(source: Source) -> Iterator[Pattern | Term | Problem]:
             item = entry if isinstance(entry, Problem) else _item_of(entry, source)
         except BynameError as error:
             if isinstance(error.__cause__, NotOnTheSurface):
-                source.note(f"patterns that use {error.__cause__.attribute}, left out")
+                source.note(UNUSED_PATTERNS.format(attribute=error.__cause__.attribute))
             item = source.problem(number, str(error))
         if (patterns := patterns + isinstance(item, Pattern)) > MAX_PATTERNS or count >= MAX_TERMS:
-            cause = f"a file may have at most {MAX_PATTERNS:,} patterns, and {MAX_TERMS:,} plain phrases"
+            cause = gettext(
+                "a file may have at most {max_patterns:,} patterns, and {max_terms:,} plain phrases"
+            ).format(max_patterns=MAX_PATTERNS, max_terms=MAX_TERMS)
             raise source.unreadable(number, cause)
         yield item
 
 
 def _json_entries(source: Source) -> Iterator[tuple[int | None, object]]:
-    source.use("format", "patterns of spaCy or Prodigy")
+    source.use(gettext_noop("format"), gettext_noop("patterns of spaCy or Prodigy"))
     for number, entry in entries_of(source):
         try:
             yield number, decoded(entry)
         except (ValueError, RecursionError):
-            yield number, source.problem(number, "this is not valid JSON")
+            yield number, source.problem(number, gettext("this is not valid JSON"))
 
 
 def _table_entries(source: Source) -> Iterator[tuple[int | None, object]]:
@@ -121,14 +131,14 @@ def _table_entries(source: Source) -> Iterator[tuple[int | None, object]]:
 
     table = open_table(source, lambda cells: None not in places(cells))
     if not table.header:
-        cause = "patterns must be JSON lines with a label and a pattern, or a table with those two headings"
+        cause = gettext("patterns must be JSON lines with a label and a pattern, or a table with those two headings")
         raise source.unreadable(None, cause)
     label, pattern = places(table.names)
     for row in table.rows():
         if isinstance(row, Problem):
             yield row.line, row
         elif any(row[1][len(table.names) :]):
-            yield row[0], source.problem(row[0], "a pattern that holds the separator needs quotation marks")
+            yield row[0], source.problem(row[0], gettext("a pattern that holds the separator needs quotation marks"))
         else:
             named = enumerate(zip(table.names, row[1], strict=False))
             others = {name.lower(): cell for at, (name, cell) in named if cell and at not in (label, pattern)}
@@ -137,20 +147,20 @@ def _table_entries(source: Source) -> Iterator[tuple[int | None, object]]:
 
 def _item_of(entry: object, source: Source) -> Pattern | Term:
     if not isinstance(entry, dict) or not (entry.keys() & {"pattern", "regex"}):
-        raise BynameError('each entry needs a "label" and a "pattern"')
+        raise BynameError(gettext('each entry needs a "label" and a "pattern"'))
     if not isinstance(label := entry.get("label"), str):
-        raise BynameError('the pattern has no "label"')
-    label = check_name("a pattern's label", _storable(label.strip()))
-    concept = None if entry.get("id") in (None, "") else check_name("an id", _storable(str(entry["id"])))
+        raise BynameError(gettext('the pattern has no "label"'))
+    label = check_name(gettext_noop("a pattern's label"), _storable(label.strip()))
+    concept = None if entry.get("id") in (None, "") else check_name(gettext_noop("an id"), _storable(str(entry["id"])))
     for key in entry.keys() - {"label", "pattern", "regex", "id"}:
-        source.leave_out("key", key)
+        source.leave_out(file_parts.KEY, key)
     pattern = entry.get("pattern")
     if isinstance(expression := entry.get("regex"), str):
         return Pattern(label, expression, concept)
     if isinstance(pattern, str):
         return _phrase(label, pattern, concept)
     if not isinstance(pattern, list) or not pattern or not isinstance(pattern[0], dict):
-        raise BynameError("a pattern must be a phrase or a list of tokens")
+        raise BynameError(gettext("a pattern must be a phrase or a list of tokens"))
     return _plain_words(label, pattern, concept) or _tokens(label, pattern, concept)
 
 
@@ -160,9 +170,13 @@ def _storable(name: str) -> str:
 
 def _phrase(label: str, phrase: str, concept: str | None) -> Pattern | Term:
     if _SIGN_OF_AN_EXPRESSION.search(phrase):
-        raise BynameError(f'the phrase {phrase!r:.60} looks like a regular expression; if it is one, name it "regex"')
+        raise BynameError(
+            gettext('the phrase {phrase!r:.60} looks like a regular expression; if it is one, name it "regex"').format(
+                phrase=phrase
+            )
+        )
     if not phrase.strip() or len(phrase) > MAX_FULL_NAME:
-        raise BynameError(f"a phrase must have between 1 and {MAX_FULL_NAME:,} characters")
+        raise BynameError(gettext("a phrase must have between 1 and {limit:,} characters").format(limit=MAX_FULL_NAME))
     if key_of(phrase):
         return Term(phrase, label, concept, strictness=Strictness.EXACT)
     return Pattern(label, regex.escape(phrase), concept)
@@ -185,5 +199,5 @@ def _plain_words(label: str, tokens: list[object], concept: str | None) -> Term 
 def _tokens(label: str, tokens: list[object], concept: str | None) -> Pattern:
     written = json.dumps(tokens, ensure_ascii=False)
     if not is_token_pattern(written):
-        raise BynameError(f"{written:.60} has an attribute that tokens do not have")
+        raise BynameError(gettext("{written:.60} has an attribute that tokens do not have").format(written=written))
     return Pattern(label, _storable(written), concept)

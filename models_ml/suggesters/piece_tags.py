@@ -9,6 +9,7 @@ from models_ml.errors import BynameError
 from models_ml.records import Range, Span
 from models_ml.tags import OUTSIDE, Tag, parse_tag, to_spans, token_range
 from models_ml.text import UNSPACED, tokenize
+from models_ml.wording import gettext as _
 
 UNTYPED = "ENTITY"  # the label of a model whose tags are only B, I and O
 _NO_ENTITY = regex.compile(r"[Oo0X_]?|PAD|\[[A-Z]+\]|</?[A-Za-z]+>")  # with the tags of padding and of later pieces
@@ -29,7 +30,7 @@ def read_tags(names: Sequence[str]) -> list[Tag]:
     """What each of a model's classes means. One with no position, such as `PER`, continues its like."""
     telling = {name for name in names if not _NO_ENTITY.fullmatch(name)}
     if all(_UNNAMED.fullmatch(name) for name in telling):
-        raise BynameError("its config.json does not say what its classes mean. Name them in id2label, as in B-PER")
+        raise BynameError(_("its config.json does not say what its classes mean. Name them in id2label, as in B-PER"))
     positioned = {name: tag for name in telling if (tag := _positioned(name))}
     if 2 * len(positioned) <= len(telling):  # E-MAIL among PHONE and NAME is not the end of a MAIL
         positioned = {}

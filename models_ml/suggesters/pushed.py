@@ -5,6 +5,7 @@ from typing import NamedTuple
 from models_ml.errors import BynameError
 from models_ml.passages import covered
 from models_ml.records import Range, Record, Relation, Span, merge_overlapping
+from models_ml.wording import gettext as _
 
 SPANS, SUGGESTIONS = KEYS = ("spans", "suggestions")
 
@@ -41,9 +42,9 @@ def predictions_in(record: Record, take: str = "") -> Predictions:
             return Predictions([SUGGESTIONS], whole, guesses)
     if spans is None:
         raise BynameError(
-            "it has the spans of several annotators, and no predictions"
+            _("it has the spans of several annotators, and no predictions")
             if record.annotations
-            else 'it has no predictions. If the tool found nothing there, give it "spans": []'
+            else _('it has no predictions. If the tool found nothing there, give it "spans": []')
         )
     read = whole if reviewed is None else merge_overlapping(reviewed)
     return Predictions([SPANS], [part for part in read if record.text[slice(*part)].strip()], spans)

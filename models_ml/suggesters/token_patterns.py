@@ -13,6 +13,7 @@ from models_ml.suggesters.expressions import Compiler
 from models_ml.suggesters.folding import composed
 from models_ml.suggesters.spacy_tokens import spacy_tokens
 from models_ml.suggesters.token_tests import Test, word_test
+from models_ml.wording import gettext
 
 MAX_LENGTH = 1_000_000  # characters of JSON, which may list words
 MAX_STEPS = 200  # tokens, once counts are written out
@@ -41,11 +42,15 @@ def is_token_pattern(pattern: str) -> bool:
 class TokenPattern:
     def __init__(self, pattern: str, compiler: Compiler) -> None:
         if len(pattern) > MAX_LENGTH:
-            raise BynameError(f"it is longer than {MAX_LENGTH:,} characters; put long lists of words into a term list")
+            raise BynameError(
+                gettext("it is longer than {limit:,} characters; put long lists of words into a term list").format(
+                    limit=MAX_LENGTH
+                )
+            )
         try:
             tokens = json.loads(composed(json.dumps(json.loads(pattern), ensure_ascii=False)))  # escaped accents too
         except (ValueError, RecursionError):
-            raise BynameError("it begins like a list of tokens, but is not valid JSON") from None
+            raise BynameError(gettext("it begins like a list of tokens, but is not valid JSON")) from None
         self._steps: list[_Step] = []
         for token in tokens:
             self._steps += _steps_of(token, MAX_STEPS - len(self._steps), compiler)
@@ -95,12 +100,12 @@ def _ends_with(step: _Step, takes: Sequence[bool], later: list[int]) -> list[int
 
 def _steps_of(token: object, room: int, compiler: Compiler) -> list[_Step]:
     if not isinstance(token, dict):
-        raise BynameError(f"a token must be an object, not {json.dumps(token):.40}")
+        raise BynameError(gettext("a token must be an object, not {value:.40}").format(value=json.dumps(token)))
     attributes = {name.upper(): wanted for name, wanted in token.items()}
     operator, spaced = str(attributes.pop("OP", "1")), attributes.pop("SPACY", None)
     least, most = _counts(operator)
     if max(least + (most is None), most or 0) > room:
-        raise BynameError(f"it has more than {MAX_STEPS} tokens, counting its repeats")
+        raise BynameError(gettext("it has more than {limit} tokens, counting its repeats").format(limit=MAX_STEPS))
     test, is_negated = word_test(attributes, compiler), operator == "!"
     words = [wanted.lower() for name in ("ORTH", "TEXT", "LOWER") if isinstance(wanted := attributes.get(name), str)]
     step = _Step(
@@ -119,4 +124,8 @@ def _counts(operator: str) -> tuple[int, int | None]:
             return int(exactly), int(exactly)
         if not most or int(least or 0) <= int(most):
             return int(least or 0), int(most) if most else None
-    raise BynameError(f"{operator!r:.40} is not an operator; use ?, *, +, ! or a count such as {{1,3}}")
+    raise BynameError(
+        gettext("{operator!r:.40} is not an operator; use ?, *, +, ! or a count such as {{1,3}}").format(
+            operator=operator
+        )
+    )

@@ -13,6 +13,7 @@ from models_ml.errors import BynameError
 from models_ml.languages import words
 from models_ml.suggesters.expressions import Compiler
 from models_ml.suggesters.spacy_tokens import ADDRESS
+from models_ml.wording import gettext, gettext_noop
 
 Test = Callable[[Any], bool]
 SECONDS_A_WORD = 1.0
@@ -26,7 +27,9 @@ class NotOnTheSurface(BynameError):
     """A pattern asks for something that only a trained pipeline knows."""
 
     def __init__(self, attribute: str) -> None:
-        super().__init__(f"it uses {attribute}, which the text alone does not give")
+        super().__init__(
+            gettext("it uses {attribute}, which the text alone does not give").format(attribute=gettext(attribute))
+        )
         self.attribute = attribute
 
 
@@ -44,6 +47,7 @@ def _is_all(category: str) -> Callable[[str], bool]:
     return lambda word: all(unicodedata.category(character).startswith(category) for character in word)
 
 
+# untranslated: a category of Unicode
 _VALUES: dict[str, Callable[[str], object]] = {
     "ORTH": str,
     "TEXT": str,
@@ -87,9 +91,9 @@ def word_test(attributes: Mapping[str, object], compiler: Compiler) -> Test:
     tests = []
     for name, wanted in attributes.items():
         if name in _FROM_A_PIPELINE or name.startswith("ENT_"):
-            raise NotOnTheSurface("a custom attribute" if name == "_" else name)
+            raise NotOnTheSurface(gettext_noop("a custom attribute") if name == "_" else name)
         if name not in _VALUES:
-            raise BynameError(f"{name:.40} is not an attribute of a token")
+            raise BynameError(gettext("{name:.40} is not an attribute of a token").format(name=name))
         tests.append((_VALUES[name], _value_test(name, wanted, compiler)))
     return lambda word: all(test(value_of(word)) for value_of, test in tests)
 
@@ -100,15 +104,19 @@ def _value_test(name: str, wanted: object, compiler: Compiler) -> Test:
         return lambda value: all(test(value) for test in tests)
     _check(name, wanted)
     if name == "LOWER" and wanted != str(wanted).lower():
-        raise BynameError(f"LOWER can never be {wanted!r:.40}, which has capitals")
+        raise BynameError(gettext("LOWER can never be {wanted!r:.40}, which has capitals").format(wanted=wanted))
     return lambda value: bool(value == wanted)
 
 
 def _check(name: str, wanted: object) -> None:
     kind = type(_VALUES[name]("a"))
     if not isinstance(wanted, str if kind is str else int | float):
-        expected = {str: "a string", int: "a number", bool: "true or false"}[kind]
-        raise BynameError(f"{name} takes {expected}, not {wanted!r:.40}")
+        refusals = {
+            str: gettext("{name} takes a string, not {wanted!r:.40}"),
+            int: gettext("{name} takes a number, not {wanted!r:.40}"),
+            bool: gettext("{name} takes true or false, not {wanted!r:.40}"),
+        }
+        raise BynameError(refusals[kind].format(name=name, wanted=wanted))
 
 
 def _predicate(name: str, predicate: str, operand: object, compiler: Compiler) -> Test:
@@ -119,17 +127,23 @@ def _predicate(name: str, predicate: str, operand: object, compiler: Compiler) -
         _check(name, operand)
         return lambda value: bool(_COMPARISONS[predicate](value, operand))
     if not re.fullmatch("REGEX|FUZZY[1-9]?", predicate) or not isinstance(_VALUES[name]("a"), str):
-        raise BynameError(f"{name} cannot be compared with {predicate:.40}")
+        raise BynameError(
+            gettext("{name} cannot be compared with {predicate:.40}").format(name=name, predicate=predicate)
+        )
     inner, operand = next(iter(operand.items())) if isinstance(operand, dict) and operand else ("IN", [operand])
     if inner.upper() not in ("IN", "NOT_IN"):
-        raise BynameError(f"{predicate} cannot be combined with {inner:.40}")
+        raise BynameError(
+            gettext("{predicate} cannot be combined with {inner:.40}").format(predicate=predicate, inner=inner)
+        )
     tests = [_likeness(predicate, model, compiler) for model in _listed(name, predicate, operand)]
     return lambda value: any(test(value) for test in tests) != (inner.upper() == "NOT_IN")
 
 
 def _listed(name: str, predicate: str, operand: object) -> list[Any]:
     if not isinstance(operand, list):
-        raise BynameError(f"{predicate} takes a list, not {operand!r:.40}")
+        raise BynameError(
+            gettext("{predicate} takes a list, not {operand!r:.40}").format(predicate=predicate, operand=operand)
+        )
     for member in operand:
         _check(name, member)
     return operand

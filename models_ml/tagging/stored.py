@@ -22,6 +22,7 @@ from models_ml.structure.model import Structure
 from models_ml.suggesters.matchers import Matcher
 from models_ml.tagging.inputs import Vocabulary
 from models_ml.tagging.model import Model
+from models_ml.wording import gettext as _
 
 # Raise it when a reader of the previous one would misread the folder, and go on reading that one.
 # 2 added matchers, and 3 the heads for relations, attributes and inner spans.
@@ -72,11 +73,15 @@ class StoredModel:
     """Making one checks the files against their checksums, if they have any. A fault names its file."""
 
     def __init__(self, name: str, files: Mapping[str, bytes]) -> None:
-        self.what, self.files = f"the model in {name}", files
+        self.what, self.files = _("the model in {name}").format(name=name), files
         with self.reading(DESCRIPTION) as content:
             description = self.description = json.loads(content)
             if description["format"] > FORMAT:
-                raise BynameError(f"{name} was written by a newer Byname (format {description['format']}); upgrade")
+                raise BynameError(
+                    _("{name} was written by a newer Byname (format {format}); upgrade").format(
+                        name=name, format=description["format"]
+                    )
+                )
             check_files(self.what, files, description.get("checksums", {}))
             self.settings = Settings(**description["settings"])
             self.vocabulary = description["vocabulary"] and Vocabulary(**description["vocabulary"])
@@ -91,11 +96,13 @@ class StoredModel:
     def reading(self, file: str) -> Iterator[bytes]:
         """Its content. What goes wrong in making sense of it is put down to the file."""
         if file not in self.files:
-            raise Damaged(self.what, file, "is missing")
+            raise Damaged(self.what, _("{file} is missing").format(file=file))
         try:
             yield self.files[file]
         except (AttributeError, KeyError, TypeError, ValueError, SafetensorError, zipfile.BadZipFile) as error:
-            raise Damaged(self.what, file, f"cannot be read ({error!r:.200})") from error
+            raise Damaged(
+                self.what, _("{file} cannot be read ({error!r:.200})").format(file=file, error=error)
+            ) from error
 
     def matchers(self) -> dict[str, Matcher]:
         if "matchers" not in self.description:
@@ -118,7 +125,11 @@ class StoredModel:
 
 def files_in(model_folder: Path) -> dict[str, bytes]:
     if not (model_folder / DESCRIPTION).is_file():
-        raise BynameError(f"{model_folder} is not a model folder: it has no {DESCRIPTION}")
+        raise BynameError(
+            _("{model_folder} is not a model folder: it has no {description}").format(
+                model_folder=model_folder, description=DESCRIPTION
+            )
+        )
     return {name: (model_folder / name).read_bytes() for name in FILES if (model_folder / name).is_file()}
 
 

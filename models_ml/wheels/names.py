@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from packaging.version import InvalidVersion, Version
 
 from models_ml.errors import BynameError
+from models_ml.wording import gettext as _
 
 _LONGEST = 60
 _TAKEN = ("", "tag")  # `byname-tag` is every model's command
@@ -38,4 +39,6 @@ def wheel_name(name: str, version: str) -> WheelName:
     try:
         return WheelName(f"byname_{slug}", str(Version(version)))
     except InvalidVersion:
-        raise BynameError(f"{version!r} is not a version that pip accepts, such as 3 or 1.2.0") from None
+        raise BynameError(
+            _("{version!r} is not a version that pip accepts, such as 3 or 1.2.0").format(version=version)
+        ) from None

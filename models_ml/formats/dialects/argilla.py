@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects import placing
 from models_ml.formats.dialects.drafts import Draft, Tool, Work, text_of
 from models_ml.formats.dialects.entities import text_key, with_plain_keys
@@ -15,6 +16,7 @@ from models_ml.formats.dialects.people import merged, name_of_person
 from models_ml.formats.offsets import CODE_POINTS
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, DRAFT, SKIPPED, Record
+from models_ml.wording import gettext_noop
 
 _STATUSES = {"submitted": ACCEPTED, "draft": DRAFT, "discarded": SKIPPED}
 
@@ -67,9 +69,9 @@ def _take_annotation(source: Source, item: dict[str, Any], draft: Draft, mention
     if annotation is None:
         return
     if status == "discarded":
-        source.note("spans of discarded records, left out", len(mentions.of(annotation)))
+        source.note(gettext_noop("spans of discarded records, left out"), len(mentions.of(annotation)))
     elif status == "edited" or (status == "default" and not annotation):
-        source.note("annotations that were not validated, left unreviewed")
+        source.note(gettext_noop("annotations that were not validated, left unreviewed"))
         draft.guesses = list(dict.fromkeys([*mentions.of(annotation), *draft.guesses]))
     else:
         draft.work = Work(mentions.of(annotation))
@@ -99,7 +101,7 @@ def _flattened(source: Source, item: dict[str, Any]) -> dict[str, Any]:
     item |= fields
     for question, suggestion in suggestions.items():
         item[f"{question}.suggestion"] = suggestion["value"]
-        count_keys(source, suggestion, ("value",), "suggestion key")
+        count_keys(source, suggestion, ("value",), file_parts.SUGGESTION_KEY)
     for question, given in responses.items():
         answers = filled(source, given)
         for part, key in ("", "value"), (".users", "user_id"), (".status", "status"):

@@ -10,6 +10,7 @@ from models_ml.formats.dialects.json_entries import Entry, decoded
 from models_ml.formats.dialects.jsonl import SURPRISES
 from models_ml.formats.offsets import Counting, Mark, Placer
 from models_ml.formats.source import Options, Source
+from models_ml.wording import gettext
 
 # In JSON: a carriage return, or a character of two UTF-16 units. Only there can a browser and Python differ.
 _IRREGULAR = re.compile(r"\\r|\\u(?:[dD][89abAB]|000[dD])|[\U00010000-\U0010ffff]")
@@ -67,8 +68,10 @@ def _ends_included(source: Source, drafts: list[Draft], tool: Tool) -> list[bool
         is_open = not excluded and not tool.released and any(draft.may_include_ends for draft in drafts)
         return [False, True] if is_open else [False]
     if tool.released and included < _SURE * (excluded + 1):  # people do leave off a last letter, as in a genitive
-        answers = {way.name: way.title for way in (tool.released, tool.released._replace(inclusive=True))}
-        source.ask("its spans stop one character short of a word's end", "offsets", answers, tool.released.name)
+        answers = {way.name: way.description for way in (tool.released, tool.released._replace(inclusive=True))}
+        source.ask(
+            gettext("its spans stop one character short of a word's end"), "offsets", answers, tool.released.name
+        )
         return [False]
     return [True]
 

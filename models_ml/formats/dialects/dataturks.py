@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects import placing
 from models_ml.formats.dialects.drafts import BROWSER_OR_PYTHON, Draft, Tool, Work, text_of
 from models_ml.formats.dialects.entities import with_plain_keys
@@ -12,6 +13,7 @@ from models_ml.formats.dialects.json_unused import count_keys, filled
 from models_ml.formats.dialects.mentions import Mentions
 from models_ml.formats.source import Source
 from models_ml.records import Record
+from models_ml.wording import gettext_noop
 
 _WAYS = [way._replace(inclusive=True) for way in BROWSER_OR_PYTHON]
 
@@ -32,9 +34,9 @@ def _draft(given: Any, source: Source) -> Draft | None:
     text, marks = text_of(item.pop("content")), item.pop("annotation", None)
     spans = []
     for mark in filled(source, marks):
-        count_keys(source, mark, ("label", "points"), "span key")
+        count_keys(source, mark, ("label", "points"), file_parts.SPAN_KEY)
         points = filled(source, mark["points"])
-        source.note("labels with no place in the text, left out", not points)
+        source.note(gettext_noop("labels with no place in the text, left out"), not points)
         spans += [point | {"label": mark.get("label") or []} for point in points]
     fields = {"text": text, "id": item.pop("id", None)}
     fields["meta"] = {key: value for key, value in item.items() if value not in EMPTY}

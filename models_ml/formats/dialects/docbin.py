@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.fields import from_json, pair_json
 from models_ml.formats.limits import most_unpacked
 from models_ml.formats.losses import count_lost
@@ -16,6 +17,7 @@ from models_ml.formats.source import Source
 from models_ml.passages import passages_of, tokens_of
 from models_ml.records import Record, merge_overlapping
 from models_ml.text import split_tokens
+from models_ml.wording import gettext, gettext_noop
 
 _ALL_SPANS = "sc"  # the group that spaCy's span categoriser reads; `ents` cannot nest
 
@@ -31,7 +33,9 @@ def _spacy() -> Any:
     try:
         import spacy.tokens
     except ImportError:
-        raise BynameError("this format needs spaCy: in Byname's folder, run .venv/bin/pip install '.[spacy]'") from None
+        raise BynameError(
+            gettext("this format needs spaCy: in Byname's folder, run .venv/bin/pip install '.[spacy]'")
+        ) from None
     return spacy
 
 
@@ -41,10 +45,12 @@ def read(source: Source) -> Iterator[Record | Problem]:
         content = stream.read()
     try:
         if len(zlib.decompressobj().decompress(content, most := most_unpacked(len(content)))) == most:
-            raise ValueError("it unpacks to more than any real corpus would")
+            raise ValueError(gettext("it unpacks to more than any real corpus would"))
         docs = list(spacy.tokens.DocBin(store_user_data=True).from_bytes(content).get_docs(spacy.vocab.Vocab()))
     except (ValueError, KeyError, TypeError, zlib.error) as error:
-        raise source.unreadable(None, f"the DocBin cannot be opened: {error!s:.100}") from None
+        raise source.unreadable(
+            None, gettext("the DocBin cannot be opened: {error!s:.100}").format(error=error)
+        ) from None
     for number, doc in enumerate(docs, 1):
         _count_unused(source, doc)
         data = _to_json(doc)
@@ -52,18 +58,20 @@ def read(source: Source) -> Iterator[Record | Problem]:
             yield from_json(data)
         except BynameError as error:
             entry = json.dumps(data, ensure_ascii=False, skipkeys=True, default=str)
-            yield source.problem(None, f"document {number}: {error}", record=entry)
+            yield source.problem(
+                None, gettext("document {number}: {error}").format(number=number, error=error), record=entry
+            )
 
 
 def _count_unused(source: Source, doc: Any) -> None:
     for name, group in doc.spans.items():
         if name != _ALL_SPANS:
-            source.leave_out("span group", name, len(group))
+            source.leave_out(file_parts.SPAN_GROUP, name, len(group))
     for key in doc.user_data.keys() - {"byname"}:
-        source.leave_out("key", str(key))
-    source.leave_out("key", "cats", len(doc.cats))
+        source.leave_out(file_parts.KEY, str(key))
+    source.leave_out(file_parts.KEY, "cats", len(doc.cats))
     for name in ("TAG", "POS", "MORPH", "LEMMA", "DEP"):
-        source.leave_out("token key", name.lower(), len(doc) if doc.has_annotation(name) else 0)
+        source.leave_out(file_parts.TOKEN_KEY, name.lower(), len(doc) if doc.has_annotation(name) else 0)
 
 
 def _to_json(doc: Any) -> dict[str, Any]:
@@ -92,7 +100,7 @@ def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[bytes]:
             ]
             doc.spans[_ALL_SPANS] = spans = [span for span in spans if span is not None]
             doc.set_ents(spacy.util.filter_spans(spans), default="outside")
-            lost[f"nested spans in ents (they are in spans['{_ALL_SPANS}'])"] += len(spans) - len(doc.ents)
+            lost[gettext_noop("nested spans in ents (they are in spans['sc'])")] += len(spans) - len(doc.ents)
             pairs = [{key: pair_json(pair)[key] for key in ("full", "abbreviation")} for pair in part.pairs or []]
             doc.user_data["byname"] = {"id": part.id, "meta": part.meta, "pairs": pairs}
             docs.add(doc)

@@ -14,6 +14,7 @@ from typing import Any
 import regex
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.carried import carrying_parts
 from models_ml.formats.dialects import entities, placing
 from models_ml.formats.dialects.drafts import Draft, Tool, Work, text_of
@@ -25,8 +26,11 @@ from models_ml.formats.links import links_of
 from models_ml.formats.offsets import UTF_16
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, Layer, Record
+from models_ml.report_keys import KEY_OF_DOCCANO
+from models_ml.wording import gettext_noop
 
 _SPAN_KEYS = ("entities", "label", "labels")
+# untranslated: doccano's own key
 _OWN_KEYS = {"id", "byname_id", "text", "data", "relations", "Comments", *_SPAN_KEYS}
 _WIDE = regex.compile("[\U00010000-\U0010ffff]")  # two UTF-16 units each
 
@@ -82,7 +86,9 @@ def _by_user(source: Source, spans: Any) -> dict[str, list[Any]]:
     for span in filled(source, spans) if isinstance(spans, list) else []:
         about = span if isinstance(span, dict) else {}
         people.setdefault(name_of_person(about.get("user")), []).append(span)
-        source.note("spans whose label is a number, which label_map can name", type(about.get("label")) is int)
+        source.note(
+            gettext_noop("spans whose label is a number, which label_map can name"), type(about.get("label")) is int
+        )
     return people
 
 
@@ -91,7 +97,7 @@ def _meta(source: Source, item: dict[str, Any], spans: int) -> dict[str, Any]:
     for key, value in item.items():
         if key in _SPAN_KEYS and are_mentions(value):
             if len(value) != spans:  # otherwise it is the same spans in doccano's other shape
-                source.leave_out("key", key)
+                source.leave_out(file_parts.KEY, key)
         elif key not in _OWN_KEYS or value not in EMPTY:
             meta[key] = value
     return meta
@@ -123,7 +129,7 @@ def read_people(sources: Sequence[Source]) -> Iterator[Record | Problem]:
 def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
     """With both `label` and `entities`, since doccano reads one or the other by the project's kind."""
     for record in records:
-        lost.update(f"metadata under the key {key!r}, which doccano uses" for key in record.meta if key in _OWN_KEYS)
+        lost.update(KEY_OF_DOCCANO.format(key=key) for key in record.meta if key in _OWN_KEYS)
         for part in carrying_parts(record, lost, holds={"pairs", "relations", "metadata"}):
             wide, spans = [match.start() for match in _WIDE.finditer(part.text)], part.spans or []
             triples = [[*(at + bisect_left(wide, at) for at in span.range), span.label] for span in spans]

@@ -8,6 +8,8 @@ from models_ml.errors import BynameError
 from models_ml.formats.offsets import CODE_POINTS, UTF_16, Counting, Mark
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, Attributes, check_name
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 # A browser counts UTF-16 units, and may have seen a line end as one character.
 BROWSER_OR_PYTHON = (CODE_POINTS, UTF_16, Counting(lf=True), Counting("utf-16", lf=True))
@@ -62,18 +64,20 @@ class Tool(NamedTuple):
 
 def text_of(value: object) -> str:
     if not isinstance(value, str):
-        raise BynameError(f"the text must be a string, not {'null' if value is None else repr(value):.40}")
+        raise BynameError(
+            _("the text must be a string, not {value:.40}").format(value="null" if value is None else repr(value))
+        )
     return value
 
 
 def name_of(what: str, value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise BynameError(f"{what} must be a string or a number")
+        raise BynameError(_("{what} must be a string or a number").format(what=_(what)))
     return check_name(what, str(value)).strip()
 
 
 def label_of(value: object) -> str | None:
-    return None if value is None else name_of("a label", value)
+    return None if value is None else name_of(gettext_noop("a label"), value)
 
 
 def confidence_of(value: object) -> float | None:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects import placing
 from models_ml.formats.dialects.drafts import Draft, Mention, Tool, Work, text_of
 from models_ml.formats.dialects.json_entries import EMPTY
@@ -12,6 +13,7 @@ from models_ml.formats.dialects.mentions import Mentions, are_mentions
 from models_ml.formats.source import Source
 from models_ml.records import Record
 from models_ml.text import on_token_borders
+from models_ml.wording import gettext, gettext_noop
 
 _TEXT_KEYS = (
     *("text", "content", "sentence", "originaltext", "full_text", "source_text", "raw_text"),
@@ -23,14 +25,16 @@ _SPAN_KEYS = (
 )
 _KNOWN_KEYS = {*_TEXT_KEYS, *_SPAN_KEYS, "id", "meta", "relations"}
 _ENDS = (("from_id", "to_id"), ("head", "tail"), ("subj", "obj"))
-_COUNTS_TOKENS = 'its spans seem to count "tokens"; give a text with offsets in characters, or a tag for each token'
+_COUNTS_TOKENS = gettext_noop(
+    'its spans seem to count "tokens"; give a text with offsets in characters, or a tag for each token'
+)
 _RELATION_TYPES = ("type", "label", "relation", "pred")
 
 
 def with_plain_keys(item: Any) -> dict[str, Any]:
     """With the keys that mean something here in lower case."""
     if not isinstance(item, dict):
-        raise BynameError("a record must be a JSON object, in curly brackets")
+        raise BynameError(gettext("a record must be a JSON object, in curly brackets"))
     return {
         plain if (plain := key.strip().lower()) in _KNOWN_KEYS and plain not in item else key: value
         for key, value in item.items()
@@ -40,8 +44,12 @@ def with_plain_keys(item: Any) -> dict[str, Any]:
 def text_key(item: dict[str, Any], source: Source) -> str:
     key = source.options.text_column or next((key for key in _TEXT_KEYS if key in item), "text")
     if key not in item:
-        texts = ", ".join(name for name, value in item.items() if isinstance(value, str)) or "it has none"
-        raise BynameError(f"no field is called {key}; name one of these as the text column: {texts:.200}")
+        texts = ", ".join(name for name, value in item.items() if isinstance(value, str)) or gettext("it has none")
+        raise BynameError(
+            gettext("no field is called {key}; name one of these as the text column: {texts:.200}").format(
+                key=key, texts=texts
+            )
+        )
     return key
 
 
@@ -55,7 +63,9 @@ def empty_span_key(item: dict[str, Any]) -> str | None:
     for key in ("entities", "label", "labels", "spans", "ents"):
         given = item.get(key)
         if isinstance(given, list) and (odd := [one for one in given if one and isinstance(one, list | dict)]):
-            raise BynameError(f"each span needs a start, an end and a label, and one is {odd[0]!r:.80}")
+            raise BynameError(
+                gettext("each span needs a start, an end and a label, and one is {span!r:.80}").format(span=odd[0])
+            )
     lists = (key for key in _SPAN_KEYS if isinstance(item.get(key), list | dict))
     return next((key for key in lists if all(one in EMPTY for one in item[key])), None)
 
@@ -67,12 +77,12 @@ def resembles(item: dict[str, Any]) -> bool:
 def draft_of(given: Any, source: Source) -> Draft | None:
     item = with_plain_keys(given)
     if "tokens" in item and not source.options.text_column and item.keys().isdisjoint(_TEXT_KEYS):
-        raise BynameError(_COUNTS_TOKENS)
-    source.use("text key", name := text_key(item, source))
+        raise BynameError(gettext(_COUNTS_TOKENS))
+    source.use(gettext_noop("text key"), name := text_key(item, source))
     text, key = text_of(item.pop(name)), span_key(item) or empty_span_key(item)
     draft = Draft({"text": text, "id": item.pop(source.options.id_column or "id", None)})
     if key and not (item.get("entities") and not are_mentions(item[key])):  # mere names under "entities" are not none
-        source.use("span key", key)
+        source.use(gettext_noop("span key"), key)
         draft.may_include_ends = isinstance(item[key], list) and any(map(_has_an_index, item[key][:1]))
         draft.work = Work(Mentions(source, text).of(spans := item.pop(key)))
         _check_unit(text, item.get("tokens"), draft.work.mentions)
@@ -92,7 +102,7 @@ def _check_unit(text: str, tokens: object, mentions: list[Mention]) -> None:
     if not isinstance(tokens, list) or not marks or any(mark.end > len(tokens) for mark in marks):
         return
     if not any(on_token_borders(text, mark.start, mark.end) for mark in marks):
-        raise BynameError(_COUNTS_TOKENS)
+        raise BynameError(gettext(_COUNTS_TOKENS))
 
 
 def link(source: Source, work: Work, item: dict[str, Any], listed: int) -> None:
@@ -110,9 +120,9 @@ def link(source: Source, work: Work, item: dict[str, Any], listed: int) -> None:
     if any(keys[0] == "head" and not known.issuperset(link[:2]) for (_, keys), link in zip(shaped, links, strict=True)):
         return  # heads and tails that are names, or that count tokens
     work.links = links
-    source.note("empty entries", len(item.pop("relations")) - len(links))
+    source.note(gettext_noop("empty entries"), len(item.pop("relations")) - len(links))
     for relation, keys in shaped:
-        count_keys(source, relation, {*keys, "id"}, "relation key")
+        count_keys(source, relation, {*keys, "id"}, file_parts.RELATION_KEY)
 
 
 def _relation_keys(relation: object) -> tuple[str, ...]:

@@ -24,30 +24,32 @@ from models_ml.formats.dialects import (
 from models_ml.formats.dialects.json_entries import first_items, is_tuple
 from models_ml.formats.registry import JSON_LINES, Reader, Writer
 from models_ml.formats.source import Source
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 Claim = Callable[[dict[str, Any]], bool]  # whether an item is in a dialect
 
 READERS = {
-    "jsonl": Reader("JSON Lines or a JSON array", jsonl.read),
+    "jsonl": Reader(gettext_noop("JSON Lines or a JSON array"), jsonl.read),
     "prodigy": Reader("Prodigy", prodigy.read),
     "doccano": Reader("doccano", doccano.read),
-    "label-studio": Reader("Label Studio", label_studio.read),
-    "spacy": Reader("spaCy DocBin", docbin.read, binary=True),
-    "huggingface": Reader("Hugging Face tokens and ner_tags", hugging_face.read),
-    "entities": Reader("JSON with a list of entities, as from Rasa, CMeEE or CLUENER", entities.read),
-    "spacy-json": Reader("spaCy's Doc.to_json", spacy_json.read_docs),
-    "spacy-tuples": Reader("spaCy's training tuples, or ner-annotator", spacy_json.read_tuples),
-    "spacy-v2": Reader("spaCy 2's training JSON", spacy_v2.read),
-    "dataturks": Reader("Dataturks", dataturks.read),
+    "label-studio": Reader(gettext_noop("Label Studio"), label_studio.read),
+    "spacy": Reader(gettext_noop("spaCy DocBin"), docbin.read, binary=True),
+    "huggingface": Reader(gettext_noop("Hugging Face tokens and ner_tags"), hugging_face.read),
+    "entities": Reader(gettext_noop("JSON with a list of entities, as from Rasa, CMeEE or CLUENER"), entities.read),
+    "spacy-json": Reader(gettext_noop("spaCy's Doc.to_json"), spacy_json.read_docs),
+    "spacy-tuples": Reader(gettext_noop("spaCy's training tuples, or ner-annotator"), spacy_json.read_tuples),
+    "spacy-v2": Reader(gettext_noop("spaCy 2's training JSON"), spacy_v2.read),
+    "dataturks": Reader("Dataturks", dataturks.read),  # untranslated: a product
     "argilla": Reader("Argilla", argilla.read),
 }
 WRITERS = {
-    "jsonl": Writer("JSON Lines, which holds everything", jsonl.write, "jsonl", JSON_LINES),
+    "jsonl": Writer(gettext_noop("JSON Lines, which holds everything"), jsonl.write, "jsonl", JSON_LINES),
     "doccano": Writer("doccano", doccano.write, "jsonl", JSON_LINES),
-    "label-studio": Writer("Label Studio", label_studio.write, "json", "application/json"),
+    "label-studio": Writer(gettext_noop("Label Studio"), label_studio.write, "json", "application/json"),
     "prodigy": Writer("Prodigy", prodigy.write, "jsonl", JSON_LINES),
-    "spacy": Writer("spaCy DocBin", docbin.write, "spacy", "application/octet-stream"),
-    "huggingface": Writer("Hugging Face tokens and ner_tags", hugging_face.write, "jsonl", JSON_LINES),
+    "spacy": Writer(gettext_noop("spaCy DocBin"), docbin.write, "spacy", "application/octet-stream"),
+    "huggingface": Writer(gettext_noop("Hugging Face tokens and ner_tags"), hugging_face.write, "jsonl", JSON_LINES),
 }
 _JSON = regex.compile(r'\s*+(\[\s*+)?\{\s*+(["\']|$)|\s*+\[\s*+\]\s*+$')
 _OPEN_CELL = regex.compile(r'(?m)(^|[,;\t|])"\[[ \r]*+$')  # of a table, with JSON on the lines that follow
@@ -93,7 +95,7 @@ def recognise(source: Source) -> str | None:
     is_in_a_cell = _OPEN_CELL.search("".join(source.head[:3])[:100_000]) and not _JSON.match(opening)
     is_json = (any(map(_JSON.match, source.head[:3])) and not is_in_a_cell) or _LIST_FIRST.match(opening)
     if not is_json and _PYTHON_TUPLES.match(opening):
-        raise source.unreadable(None, "these are spaCy's training tuples as Python code; save them with json.dump")
+        raise source.unreadable(None, _("these are spaCy's training tuples as Python code; save them with json.dump"))
     if not is_json and source.suffix not in (".jsonl", ".ndjson"):
         return None
     items = first_items(source)

@@ -12,7 +12,8 @@ from models_ml.formats.source import Source
 from models_ml.formats.tagged.conll import record_from, tagged_passages
 from models_ml.records import Record
 from models_ml.tags import parse_tag, to_iob2
-from models_ml.wording import counted
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop, ngettext
 
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
 
@@ -28,16 +29,26 @@ def _to_json(item: dict[str, Any], source: Source) -> dict[str, Any] | None:
     key = next((key for key in _TAG_KEYS if key in item), _TAG_KEYS[0])
     words, names = item["tokens"], source.options.tag_names
     if len(words) != len(item[key]):
-        raise BynameError(f"it has {counted(len(words), 'token')} and {counted(len(item[key]), 'tag')}")
+        tokens, count = (
+            ngettext("{count:,} token", "{count:,} tokens", len(words)).format(count=len(words)),
+            len(item[key]),
+        )
+        raise BynameError(
+            ngettext("it has {tokens} and {count:,} tag", "it has {tokens} and {count:,} tags", count).format(
+                tokens=tokens, count=count
+            )
+        )
     rows = []
     for word, value in zip(words, item[key], strict=True):
         if isinstance(value, int) and not 0 <= value < len(names):
-            raise BynameError(f"the tag {value} is a number; give the tag names in order, as in O,B-PER,I-PER")
+            raise BynameError(
+                _("the tag {value} is a number; give the tag names in order, as in O,B-PER,I-PER").format(value=value)
+            )
         if (tag := parse_tag(names[value] if isinstance(value, int) else value, with_role=False)) is None:
-            raise BynameError(f"expected a tag such as O or B-ORG, found {value!r:.40}")
+            raise BynameError(_("expected a tag such as O or B-ORG, found {value!r:.40}").format(value=value))
         rows += [([word + ""], tag)] if word else []
     meta = {name: value for name, value in item.items() if name not in ("id", "tokens", key)}
-    source.note("empty tokens, left out", len(words) - len(rows))
+    source.note(gettext_noop("empty tokens, left out"), len(words) - len(rows))
     return to_json(record_from([rows])) | {"id": item.get("id"), "meta": meta} if rows else None
 
 

@@ -10,9 +10,11 @@ from typing import Any
 
 import regex
 
+from models_ml.formats import file_parts
 from models_ml.formats.limits import MAX_JSON_DEPTH, MAX_WHOLE
 from models_ml.formats.prose.text import joined
 from models_ml.formats.source import Source, UnreadableFile
+from models_ml.wording import gettext
 
 Entry = tuple[int, str]  # the line that it starts on, and its JSON
 EMPTY: tuple[object, ...] = (None, "", [], {})
@@ -64,7 +66,7 @@ def entries_of(source: Source) -> Iterable[Entry]:
     unused: Counter[str] = Counter()
     entries = list(_unwrapped(entries, unused))
     for key, count in unused.items():
-        source.leave_out("key", key, count)
+        source.leave_out(file_parts.KEY, key, count)
     return entries
 
 
@@ -117,11 +119,13 @@ def _spread(source: Source) -> Iterator[Entry]:
             start, end = gap.end(), _JSON.raw_decode(text, gap.end())[1]
             yield number, text[start:end]
     except json.JSONDecodeError as error:
-        raise source.unreadable(error.lineno, f"the JSON array is damaged: {error.msg}") from None
+        raise source.unreadable(
+            error.lineno, gettext("the JSON array is damaged: {error}").format(error=error.msg)
+        ) from None
     except (RecursionError, ValueError):
-        raise source.unreadable(number, "the JSON is nested too deeply, or a number is too long") from None
+        raise source.unreadable(number, gettext("the JSON is nested too deeply, or a number is too long")) from None
     if text[end:].strip(" \t\r\n,") != closing:
-        raise source.unreadable(number, "more follows the end of the JSON array")
+        raise source.unreadable(number, gettext("more follows the end of the JSON array"))
 
 
 def _unwrapped(entries: Iterable[Entry], unused: Counter[str]) -> Iterator[Entry]:

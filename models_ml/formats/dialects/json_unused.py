@@ -6,8 +6,11 @@ from typing import Any
 import regex
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects.json_entries import EMPTY
 from models_ml.formats.source import Source
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 _NAMES_FOR_LABELS = regex.compile(
     r"(?i)(named.?)?entit(y|ies)(.?(list|mentions))?|ents|ner(.?(tags|labels))?|spans|mentions|annotations?|spo_list"
@@ -18,7 +21,7 @@ _LABELS_AS_TEXT = regex.compile(r"\[[\[(]\d+, ?\d|\[\{[^{}]*start|(O )*+[BISU]-\
 _MOST_WARNINGS = 10  # in a file, however many keys it has
 
 
-def count_keys(source: Source, item: dict[str, Any], used: Collection[str], kind: str = "key") -> None:
+def count_keys(source: Source, item: dict[str, Any], used: Collection[str], kind: str = file_parts.KEY) -> None:
     for key, value in item.items():
         if key not in used and value not in EMPTY:
             source.leave_out(kind, key)
@@ -28,7 +31,7 @@ def filled(source: Source, entries: Iterable[Any] | None) -> list[Any]:
     """The entries of a list inside a record, less the empty ones."""
     given = list(entries or [])
     kept = [entry for entry in given if entry not in EMPTY]
-    source.note("empty entries", len(given) - len(kept))
+    source.note(gettext_noop("empty entries"), len(given) - len(kept))
     return kept
 
 
@@ -41,15 +44,15 @@ class UnknownShapes:
 
     def warnings(self, line: int, keys: list[str]) -> Iterator[Problem]:
         """For a record that came out with no spans, and has these `keys_with_labels`."""
-        self._source.note("records that seem to have labels in a shape that Byname does not know")
+        self._source.note(gettext_noop("records that seem to have labels in a shape that Byname does not know"))
         for key in keys:
             if key not in self._warned and len(self._warned) < _MOST_WARNINGS:
                 self._warned.add(key)
-                cause = (
-                    f"the key {key!r:.60} seems to hold labels in a shape that Byname does not know, so it is kept as "
-                    'metadata here and in later records; to import labels, give them as "spans", each with a start, '
-                    "an end and a label"
-                )
+                cause = _(
+                    "the key {key!r:.60} seems to hold labels in a shape that Byname does not know, so it is kept as "
+                    'metadata here and in later records; to import labels, give them as "spans", each with a start, an '
+                    "end and a label"
+                ).format(key=key)
                 yield self._source.problem(line, cause, kept=True)
 
 

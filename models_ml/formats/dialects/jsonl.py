@@ -8,15 +8,18 @@ from functools import partial
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.carried import CARRIED
 from models_ml.formats.dialects.json_entries import EMPTY, Entry, decoded, entries_of
 from models_ml.formats.dialects.json_unused import UnknownShapes, count_keys, filled, keys_with_labels
 from models_ml.formats.fields import SPAN_KEYS, from_json, is_entity_id, offset_of, to_json
 from models_ml.formats.limits import MAX_FULL_NAME, MAX_JSON_DEPTH, MAX_META
-from models_ml.formats.offsets import Mark, withhold
+from models_ml.formats.offsets import CODE_POINTS, Counting, Mark, withhold
 from models_ml.formats.record_limits import check_annotation_count, check_record
 from models_ml.formats.source import Source
 from models_ml.records import Record
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 # Turns another tool's item into the JSON of a record, or None if it is empty. A surprise in its shape is reported.
 Dialect = Callable[[dict[str, Any], Source], dict[str, Any] | None]
@@ -28,10 +31,10 @@ SURPRISES = (KeyError, TypeError, AttributeError, IndexError, ValueError)
 _SPAN_KEYS = SPAN_KEYS - {"entity", "in_no_graph"}
 _LAYER_KEYS = {"annotator", "status", "spans", "pairs", "reviewed", "relations"}
 _KEYS_INSIDE = {
-    "spans": ("span key", _SPAN_KEYS),
-    "suggestions": ("span key", _SPAN_KEYS),
-    "pairs": ("pair key", {"full", "abbreviation"}),
-    "annotations": ("annotation key", _LAYER_KEYS),
+    "spans": (file_parts.SPAN_KEY, _SPAN_KEYS),
+    "suggestions": (file_parts.SPAN_KEY, _SPAN_KEYS),
+    "pairs": (file_parts.PAIR_KEY, {"full", "abbreviation"}),
+    "annotations": (file_parts.ANNOTATION_KEY, _LAYER_KEYS),
 }
 _RARER_LISTS = _KEYS_INSIDE.keys() - {"spans"}
 
@@ -56,7 +59,7 @@ def read_each(source: Source, entries: Iterable[Entry], build: Callable[[Any], O
             yield source.problem(number, _cause(error), record=entry.rstrip())
             continue
         if record is None:
-            source.note("empty entries")
+            source.note(gettext_noop("empty entries"))
             continue
         if warning:
             yield source.problem(number, warning, kept=True)
@@ -82,14 +85,16 @@ def _has_loose_keys(item: Any, record: Record) -> bool:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        return f"not one JSON record on a line: {error.msg} at column {error.colno}"
+        return _("not one JSON record on a line: {error} at column {column}").format(
+            error=error.msg, column=error.colno
+        )
     if isinstance(error, RecursionError):
-        return f"the JSON is nested too deeply; the limit is {MAX_JSON_DEPTH} levels"
+        return _("the JSON is nested too deeply; the limit is {limit} levels").format(limit=MAX_JSON_DEPTH)
     if isinstance(error, KeyError):
-        return f"the record lacks {error}"
+        return _("the record lacks {error}").format(error=error)
     if isinstance(error, BynameError):
         return str(error)
-    return f"the record is not laid out as this format's are: {error}"
+    return _("the record is not laid out as this format's are: {error}").format(error=error)
 
 
 def _own(source: Source, data: Any) -> Outcome:
@@ -104,7 +109,7 @@ def _own(source: Source, data: Any) -> Outcome:
     record = from_json(data)
     astray = list(misquoted(data))
     withhold(source, record, astray)
-    return record, not_placed(record.text, astray, "code points") if astray else ""
+    return record, not_placed(record.text, astray, CODE_POINTS) if astray else ""
 
 
 def _account_inside(source: Source, work: dict[str, Any]) -> bool:
@@ -150,11 +155,19 @@ def _letters(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-def not_placed(text: str, marks: list[Mark], counting: str) -> str:
+def not_placed(text: str, marks: list[Mark], counting: Counting) -> str:
     start, end, quoted = marks[0]
-    fault = f"is {text[start:end]!r:.60} in the text, not {quoted!r:.60}" if quoted else "does not fit the text"
-    others = f" (and {len(marks) - 1:,} more)" if len(marks) > 1 else ""
-    return f"span {start}-{end} {fault}{others}, counting {counting}; it was left out, and its passage is not gold"
+    if quoted:
+        fault = _("span {start}-{end} is {found!r:.60} in the text, not {quoted!r:.60}").format(
+            start=start, end=end, found=text[start:end], quoted=quoted
+        )
+    else:
+        fault = _("span {start}-{end} does not fit the text").format(start=start, end=end)
+    if others := len(marks) - 1:
+        fault = _("{fault} (and {others:,} more)").format(fault=fault, others=others)
+    return _("{fault}, counting {counting}; it was left out, and its passage is not gold").format(
+        fault=fault, counting=counting.description
+    )
 
 
 def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.carried import packed, to_carry
 from models_ml.formats.dialects import placing
 from models_ml.formats.dialects.drafts import Draft, Tool, text_of
@@ -16,12 +17,15 @@ from models_ml.formats.dialects.people import merged, name_of_person
 from models_ml.formats.dialects.regions import work_of
 from models_ml.formats.flags import choice_text
 from models_ml.formats.links import links_of
-from models_ml.formats.losses import count_lost
+from models_ml.formats.losses import OWN_LAYERS, count_lost
 from models_ml.formats.offsets import CODE_POINTS
 from models_ml.formats.parts import reviewed_parts
 from models_ml.formats.record_limits import check_annotation_count
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, DRAFT, SKIPPED, Layer, Record
+from models_ml.report_keys import KEY_OF_THE_TASK
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 _ROW_KEYS = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
 _TASK_KEYS = {"id", "data", "annotations", "completions", "predictions", "drafts"}
@@ -64,14 +68,18 @@ def _draft(item: dict[str, Any], source: Source) -> Draft:
     data = dict(task["data"])
     texts = [key for key, value in data.items() if isinstance(value, str) and key != "byname_id"]
     if (field := source.options.text_column or ("text" if "text" in data or len(texts) != 1 else texts[0])) not in data:
-        raise BynameError(f"no field is called {field}; name one of these as the text column: {', '.join(texts)}")
-    source.use("text key", field)
+        raise BynameError(
+            _("no field is called {field}; name one of these as the text column: {names}").format(
+                field=field, names=", ".join(texts)
+            )
+        )
+    source.use(gettext_noop("text key"), field)
     text = text_of(data.pop(field))
     draft = Draft({"id": data.pop("byname_id", task.get("id")), "text": text, "meta": data})
     annotations = filled(source, task.get("annotations") or task.get("completions"))
     check_annotation_count(len(annotations))
     for annotation in annotations:
-        count_keys(source, annotation, _ANNOTATION_KEYS, "annotation key")
+        count_keys(source, annotation, _ANNOTATION_KEYS, file_parts.ANNOTATION_KEY)
         who = annotation.get("completed_by") or ""
         who = who.get("email") or who.get("id") if isinstance(who, dict) else who
         work = work_of(source, annotation["result"], text)
@@ -80,13 +88,13 @@ def _draft(item: dict[str, Any], source: Source) -> Draft:
         draft.layers.append(work)
     predictions = filled(source, task.get("predictions"))
     whole = [prediction for prediction in predictions if isinstance(prediction, dict)]
-    source.note("predictions that were exported as bare ids", len(predictions) - len(whole))
-    source.note("predictions other than a task's last, left out", len(whole[:-1]))
-    source.note("drafts, left out", len(task.get("drafts") or []))
+    source.note(gettext_noop("predictions that were exported as bare ids"), len(predictions) - len(whole))
+    source.note(gettext_noop("predictions other than a task's last, left out"), len(whole[:-1]))
+    source.note(gettext_noop("drafts, left out"), len(task.get("drafts") or []))
     if whole:
-        count_keys(source, whole[-1], ("result",), "prediction key")
+        count_keys(source, whole[-1], ("result",), file_parts.PREDICTION_KEY)
         predicted = work_of(source, whole[-1]["result"], text)
-        source.note("predicted relations, left out", len(predicted.links))
+        source.note(gettext_noop("predicted relations, left out"), len(predicted.links))
         draft.guesses = predicted.mentions
     return draft
 
@@ -118,17 +126,17 @@ def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
 
 
 def _tasks(record: Record, lost: Counter[str]) -> Iterator[dict[str, Any]]:
-    lost["annotators' own relations of a whole document"] += sum(
+    lost[gettext_noop("annotators' own relations of a whole document")] += sum(
         len(layer.relations or ()) for layer in record.annotations if layer.reviewed == []
     )
     record = replace(record, annotations=[layer for layer in record.annotations if layer.reviewed != []])
     whole = record.reviewed is None and all(layer.reviewed is None for layer in record.annotations)
-    extras = {"suggestions", "annotators' own layers"} if whole else set()
+    extras = {"suggestions", OWN_LAYERS} if whole else set()
     holds = {"pairs", "relations", "attributes", "metadata", *extras}
     carried = to_carry(record, holds)
     count_lost(record, lost, holds | carried)
     taken = (key for key in ("text", "byname_id") if key in record.meta)
-    lost.update(f"metadata under the key {key!r}, which the task uses" for key in taken)
+    lost.update(KEY_OF_THE_TASK.format(key=key) for key in taken)
     gold_alone = replace(record, annotations=[], suggestions=None)
     for given in [record] if whole else reviewed_parts(gold_alone, lost, holds | carried):
         part = packed(given, carried)
@@ -136,8 +144,10 @@ def _tasks(record: Record, lost: Counter[str]) -> Iterator[dict[str, Any]]:
         if part.spans is not None and not any(_holds_the_gold(layer, part) for layer in layers):
             layers.append(Layer("", ACCEPTED, part.spans, part.pairs, relations=part.relations))
         data = part.meta | {"text": part.text, **({} if part.id is None else {"byname_id": part.id})}
-        lost["annotators' drafts, which become cancelled"] += sum(layer.status == DRAFT for layer in layers)
-        lost["annotators' own relations of a whole document"] += sum(
+        lost[gettext_noop("annotators' drafts, which become cancelled")] += sum(
+            layer.status == DRAFT for layer in layers
+        )
+        lost[gettext_noop("annotators' own relations of a whole document")] += sum(
             not relation.ranges for layer in part.annotations for relation in layer.relations or ()
         )
         annotations = [
@@ -161,7 +171,7 @@ def _holds_the_gold(layer: Layer, record: Record) -> bool:
 
 def _result(text: str, layer: Layer, lost: Counter[str]) -> list[dict[str, Any]]:
     typed = [span for span in layer.spans if span.label]
-    lost["untyped spans"] += len(layer.spans) - len(typed)
+    lost[gettext_noop("untyped spans")] += len(layer.spans) - len(typed)
     result: list[dict[str, Any]] = []
     for index, span in enumerate(typed):
         region = {"id": f"s{index}", "from_name": "label", "to_name": "text", "type": "labels"}

@@ -6,11 +6,14 @@ from functools import lru_cache
 from typing import Any
 
 from models_ml.errors import BynameError
+from models_ml.formats import file_parts
 from models_ml.formats.dialects.drafts import Mention, confidence_of, label_of, name_of
 from models_ml.formats.dialects.json_unused import count_keys, filled
 from models_ml.formats.fields import attributes_of, offset_of
 from models_ml.formats.offsets import Mark
 from models_ml.formats.source import Source
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 _PLACE_WORDS = ("", "offset", "idx", "index", "pos", "position", "char")
 # For each part of a mention, the keys that may hold it, best first, in lower case and with no underscores.
@@ -50,7 +53,7 @@ class Mentions:
         if isinstance(given, dict):
             return [mention for label, places in given.items() for mention in self._with_label(label, places)]
         if given and not isinstance(given, list):
-            raise BynameError(f"expected a list of spans, found {given!r:.60}")
+            raise BynameError(_("expected a list of spans, found {given!r:.60}").format(given=given))
         return [mention for one in filled(self._source, given) for mention in self.one(one)]
 
     def one(self, given: Any) -> list[Mention]:
@@ -80,7 +83,7 @@ class Mentions:
             words.remove(quoted)
         scores = [part for part in parts if type(part) is float][:1]
         unused = len(parts) - 3 - len(scores) - (quoted is not None)
-        self._source.note("further values in a span's list, not used", unused)
+        self._source.note(gettext_noop("further values in a span's list, not used"), unused)
         return Mention(Mark(start, end, quoted), label_of(words[0]), confidence=scores[0] if scores else None)
 
     def _from_object(self, given: dict[str, Any]) -> list[Mention]:
@@ -94,14 +97,14 @@ class Mentions:
         if keys["label"] == "entity":
             attributes = attributes | {key: given[key] for key in _RASA_ATTRIBUTES if key in given}
         kept = attributes_of(attributes) if attributes else ()
-        self._source.note("attributes that are not a short choice, left out", len(attributes) - len(kept))
+        self._source.note(gettext_noop("attributes that are not a short choice, left out"), len(attributes) - len(kept))
         is_unused = {"likely quote": quoted is None, "attributes": not isinstance(parts.get("attributes"), dict)}
         used = [key for part, key in keys.items() if not is_unused.get(part)]
         if len(used) < len(given):
-            count_keys(self._source, given, {*used, *self._used, *attributes}, "span key")
+            count_keys(self._source, given, {*used, *self._used, *attributes}, file_parts.SPAN_KEY)
         labels = parts["label"] if isinstance(parts["label"], list) else [parts["label"]]
-        self._source.note("spans with no label, left out", not labels)
-        concept = name_of("a concept", parts["concept"]) if parts.get("concept") else None
+        self._source.note(gettext_noop("spans with no label, left out"), not labels)
+        concept = name_of(gettext_noop("a concept"), parts["concept"]) if parts.get("concept") else None
         key = parts["id"] if isinstance(parts.get("id"), str | int | float) else None
         mark, confidence = Mark(start, end, quoted), confidence_of(parts.get("confidence"))
         return [Mention(mark, label_of(label), key, concept, confidence, kept) for label in labels]
@@ -184,4 +187,4 @@ def _is_pair(value: object) -> bool:
 
 
 def _unknown(given: object) -> BynameError:
-    return BynameError(f"each span needs a start, an end and a label, and one is {given!r:.80}")
+    return BynameError(_("each span needs a start, an end and a label, and one is {given!r:.80}").format(given=given))

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from models_ml.formats import file_parts
 from models_ml.formats.source import Source
 from models_ml.records import ACCEPTED, Record
 
 
 def name_of_person(who: object) -> str:
+    # untranslated: a name that is stored
     return f"annotator {who}" if isinstance(who, int) else f"{who or ''!s:.150}".strip()
 
 
@@ -20,7 +22,7 @@ def merged(source: Source, records: Sequence[Record]) -> Record:
         record.meta = dict(record.meta)
         for key, value in (field for one in records[1:] for field in one.meta.items()):
             if record.meta.setdefault(key, value) != value:
-                source.leave_out("key", key)
+                source.leave_out(file_parts.KEY, key)
     seen: Counter[str] = Counter()
     names: set[str] = set()
     for layer in record.annotations:

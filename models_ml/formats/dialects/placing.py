@@ -13,6 +13,7 @@ from models_ml.formats.offsets import Mark, withhold
 from models_ml.formats.record_limits import check_annotation_count
 from models_ml.formats.source import Source
 from models_ml.records import Layer, Range, Record, Span
+from models_ml.wording import gettext, gettext_noop
 
 Places = dict[Mark, Range | None]
 _MOST_ASTRAY = 20  # annotations of one record; each costs a pass over the text, and so many mean that the text is wrong
@@ -31,7 +32,7 @@ def read(source: Source, tool: Tool, entries: Iterable[Entry] | None = None) -> 
         places = dict(zip(marks, placer.place(draft.text, marks), strict=True))
         record = _record(source, draft, places)
         astray = [mark for mark in marks if places[mark] is None]
-        return record, jsonl.not_placed(draft.text, astray, placer.counting.title) if astray else ""
+        return record, jsonl.not_placed(draft.text, astray, placer.counting) if astray else ""
 
     yield from jsonl.read_each(source, entries, build)
 
@@ -40,14 +41,20 @@ def _record(source: Source, draft: Draft, places: Places) -> Record:
     record = from_json(draft.fields)
     record.annotations = [Layer(work.annotator, work.status, []) for work in draft.layers]
     record.suggestions = [span for guess in draft.guesses if (span := _span(guess, places))] or None
-    source.note("suggestions that could not be placed", len(draft.guesses) - len(record.suggestions or []))
+    source.note(
+        gettext_noop("suggestions that could not be placed"), len(draft.guesses) - len(record.suggestions or [])
+    )
     opinions: list[tuple[Work, Layer | None]] = [(draft.work, None)] if draft.work else []
     opinions += zip(draft.layers, record.annotations, strict=True)
     for work, layer in opinions:
         _fill(source, layer or record, work, places)
     astray = [[mention.mark for mention in work.mentions if not places[mention.mark]] for work, _ in opinions]
     if sum(map(bool, astray)) > _MOST_ASTRAY:
-        raise BynameError(f"more than {_MOST_ASTRAY} of its annotations have spans that do not fit its text")
+        raise BynameError(
+            gettext("more than {limit} of its annotations have spans that do not fit its text").format(
+                limit=_MOST_ASTRAY
+            )
+        )
     for marks, (_, layer) in zip(astray, opinions, strict=True):
         withhold(source, record, marks, layer)
     return record
@@ -62,7 +69,7 @@ def _span(mention: Mention, places: Places) -> Span | None:
 def _fill(source: Source, target: Record | Layer, work: Work, places: Places) -> None:
     placed = [(mention, span) for mention in work.mentions if (span := _span(mention, places))]
     target.spans = list(dict.fromkeys(span for _, span in placed))
-    source.note("spans that were given twice", len(placed) - len(target.spans))
+    source.note(gettext_noop("spans that were given twice"), len(placed) - len(target.spans))
     if not work.links:
         return
     other_ends = [(mention, span) for mention in work.other_ends if (span := _span(mention, places))]
@@ -77,6 +84,7 @@ def _fill(source: Source, target: Record | Layer, work: Work, places: Places) ->
         ranges = {span.range for span in target.spans}
         between_spans = [relation for relation in target.relations if ranges.issuperset(relation.ranges)]
         source.note(
-            "relations between words that are not entities, left out", len(target.relations) - len(between_spans)
+            gettext_noop("relations between words that are not entities, left out"),
+            len(target.relations) - len(between_spans),
         )
         target.relations = between_spans or None

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import regex
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.carried import carrying_parts
 from models_ml.formats.dialects import jsonl, placing
 from models_ml.formats.dialects.drafts import Draft, Mention, Tool, Work, text_of
@@ -25,6 +26,7 @@ from models_ml.passages import tokens_of
 from models_ml.records import SKIPPED, Record, Span
 from models_ml.tags import token_range
 from models_ml.text import split_tokens
+from models_ml.wording import gettext_noop
 
 T = TypeVar("T")
 _TASK_KEYS = {"id", "text", "meta", "spans", "relations", "answer", "_view_id"}
@@ -83,17 +85,19 @@ def _draft(item: dict[str, Any], source: Source, in_layers: bool) -> Draft:
     is_reviewed = answer == "accept" and item.get("_view_id") not in _NOT_ALL_SPANS
     spans = filled(source, item.get("spans"))
     standing = [span for span in spans if _stands(span.get("answer", answer), is_reviewed)]
-    source.note("rejected or ignored spans, left out", len(spans) - len(standing))
+    source.note(gettext_noop("rejected or ignored spans, left out"), len(spans) - len(standing))
     work = Work(Mentions(source, text, used=("answer",)).of(standing), annotator=_who(item))
     if is_reviewed:
         _link(source, work, item)
         draft.work, draft.layers = (None, [work]) if in_layers else (work, [])
         return draft
     draft.guesses = work.mentions
-    source.note("relations of tasks that were not accepted, left out", len(item.get("relations") or []))
-    source.note("accepted answers that do not cover all of a text's spans, left unreviewed", answer == "accept")
+    source.note(gettext_noop("relations of tasks that were not accepted, left out"), len(item.get("relations") or []))
+    source.note(
+        gettext_noop("accepted answers that do not cover all of a text's spans, left unreviewed"), answer == "accept"
+    )
     if answer in ("reject", "ignore"):
-        source.note("rejected or ignored records, left unreviewed")
+        source.note(gettext_noop("rejected or ignored records, left unreviewed"))
         draft.layers = [Work([], annotator=work.annotator, status=SKIPPED)] if in_layers else []
     return draft
 
@@ -116,9 +120,11 @@ def _link(source: Source, work: Work, item: dict[str, Any]) -> None:
 
     for relation in filled(source, item.get("relations")):
         if relation.get("answer") in ("reject", "ignore"):
-            source.note("rejected or ignored relations, left out")
+            source.note(gettext_noop("rejected or ignored relations, left out"))
             continue
-        count_keys(source, relation, ("head", "child", "head_span", "child_span", "label", "answer"), "relation key")
+        count_keys(
+            source, relation, ("head", "child", "head_span", "child_span", "label", "answer"), file_parts.RELATION_KEY
+        )
         label = str(relation.get("label") or "")
         work.links.append((*_head_and_child(end(relation, "head"), end(relation, "child"), label), label))
 

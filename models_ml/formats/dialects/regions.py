@@ -3,12 +3,14 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
+from models_ml.formats import file_parts
 from models_ml.formats.dialects.drafts import Mention, Work, confidence_of, label_of
 from models_ml.formats.dialects.json_unused import count_keys, filled
 from models_ml.formats.fields import attributes_of, offset_of
 from models_ml.formats.links import PAIR_RELATION
 from models_ml.formats.offsets import Mark
 from models_ml.formats.source import Source
+from models_ml.wording import gettext_noop
 
 _REGION_KEYS = {"id", "type", "value", "from_name", "to_name", "score", "byname_flag"}
 _IN_OTHER_OBJECTS = ("hypertextlabels", "paragraphlabels")  # their offsets count from a node, not from the start
@@ -21,8 +23,8 @@ def work_of(source: Source, result: list[dict[str, Any]] | None, text: str) -> W
         if entry.get("type") == "relation":
             work.links += _links(entry)
         elif value.get("labels") and "start" in value:
-            count_keys(source, entry, _REGION_KEYS, "span key")
-            count_keys(source, value, ("start", "end", "text", "labels"), "span key")
+            count_keys(source, entry, _REGION_KEYS, file_parts.SPAN_KEY)
+            count_keys(source, value, ("start", "end", "text", "labels"), file_parts.SPAN_KEY)
             work.mentions += _mentions(entry, value["labels"], text)
         elif any(value.get(key) for key in _IN_OTHER_OBJECTS):
             work.mentions.append(Mention(Mark(0, 0, str(value.get("text") or "") or None), None))
@@ -82,7 +84,7 @@ def _add_choices(source: Source, work: Work, entries: list[dict[str, Any]], text
         elif "start" in value and _region(entry) not in labelled and value.get("taxonomy"):
             work.mentions += _mentions(entry, [path[-1] for path in value["taxonomy"]], text)
         else:
-            source.note("results other than labelled spans, left out")
+            source.note(gettext_noop("results other than labelled spans, left out"))
     attributes = {region: attributes_of(choices) for region, choices in chosen.items()}
     if attributes:
         work.mentions = [mention._replace(attributes=attributes.get(mention.key, ())) for mention in work.mentions]

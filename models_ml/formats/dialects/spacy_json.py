@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects import entities, placing
 from models_ml.formats.dialects.drafts import Draft, Tool, Work, text_of
 from models_ml.formats.dialects.json_entries import is_tuple
@@ -13,6 +14,7 @@ from models_ml.formats.fields import offset_of
 from models_ml.formats.offsets import CODE_POINTS
 from models_ml.formats.source import Source
 from models_ml.records import Record
+from models_ml.wording import gettext as _
 
 _ALL_SPANS = "sc"  # the group that spaCy's span categoriser reads
 
@@ -35,7 +37,10 @@ def _doc(given: Any, source: Source) -> Draft | None:
     item = entities.with_plain_keys(given)
     text = text_of(item.pop("text"))
     fields = {"text": text, "id": item.pop("id", None)}
-    for theirs, ours, kind in ("tokens", "tokens", "token key"), ("sents", "sentences", "sentence key"):
+    for theirs, ours, kind in (
+        ("tokens", "tokens", file_parts.TOKEN_KEY),
+        ("sents", "sentences", file_parts.SENTENCE_KEY),
+    ):
         parts = filled(source, item.pop(theirs, None))
         ranges = [(offset_of(part["start"]), offset_of(part["end"])) for part in parts]
         fields[ours] = [(start, end) for start, end in ranges if text[start:end].strip()] or None
@@ -48,7 +53,7 @@ def _doc(given: Any, source: Source) -> Draft | None:
 
 def _tuple(item: Any, source: Source) -> Draft | None:
     if not is_tuple(item):
-        raise BynameError('expected a text and its labels, as in ["Lima", {"entities": [[0, 4, "LOC"]]}]')
+        raise BynameError(_('expected a text and its labels, as in ["Lima", {"entities": [[0, 4, "LOC"]]}]'))
     text, about = item[0], entities.with_plain_keys(item[1]) if isinstance(item[1], dict) else {"entities": item[1]}
     if isinstance(about.get("spans"), dict):
         about["entities"] = _with_groups(source, about.get("entities"), about.pop("spans"))
@@ -62,5 +67,5 @@ def _with_groups(source: Source, ents: list[Any] | None, groups: dict[str, list[
     chosen = next(iter(groups)) if len(groups) == 1 and not ents else _ALL_SPANS
     for name, spans in groups.items():
         if name != chosen:
-            source.leave_out("span group", name, len(spans))
+            source.leave_out(file_parts.SPAN_GROUP, name, len(spans))
     return [*(ents or []), *groups[chosen]] if chosen in groups else ents

@@ -7,6 +7,7 @@ from typing import Any
 import regex
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects import jsonl
 from models_ml.formats.dialects.drafts import text_of
 from models_ml.formats.dialects.json_entries import EMPTY
@@ -16,6 +17,8 @@ from models_ml.formats.source import Source
 from models_ml.records import Range, Record, Span
 from models_ml.tags import OUTSIDE, Tag, parse_tag, to_spans
 from models_ml.text import trim
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 Token = dict[str, Any]
 _UNKNOWN = (None, "", "-")
@@ -39,7 +42,7 @@ def _to_json(paragraph: dict[str, Any], source: Source) -> dict[str, Any] | None
     tokens = [token for sentence in sentences for token in sentence]
     text = paragraph.get("raw") or ""
     if (places := _places(text_of(text), tokens)) is None:
-        source.note("raw texts that their tokens do not spell, not used", bool(text))
+        source.note(gettext_noop("raw texts that their tokens do not spell, not used"), bool(text))
         text = "".join(token["orth"] + (" " if token.get("space", True) else "") for token in tokens).removesuffix(" ")
         places = _places(text, tokens) or []
     if not text:
@@ -48,15 +51,15 @@ def _to_json(paragraph: dict[str, Any], source: Source) -> dict[str, Any] | None
     data = {"text": text, "meta": meta, "tokens": [place for place in places if place[0] < place[1]]}
     data |= _labels(source, text, sentences, places)
     if "spans" in data and meta.pop("entities", None):  # the same again, by their offsets
-        source.leave_out("key", "entities")
+        source.leave_out(file_parts.KEY, "entities")
     return data
 
 
 def _tokens(source: Source, sentence: dict[str, Any]) -> list[Token]:
-    count_keys(source, sentence, ("tokens",), "sentence key")
+    count_keys(source, sentence, ("tokens",), file_parts.SENTENCE_KEY)
     tokens = filled(source, sentence["tokens"])
     for token in tokens:
-        count_keys(source, token, ("id", "orth", "ner", "space"), "token key")
+        count_keys(source, token, ("id", "orth", "ner", "space"), file_parts.TOKEN_KEY)
     return tokens
 
 
@@ -88,10 +91,10 @@ def _labels(source: Source, text: str, sentences: list[list[Token]], places: lis
         tagged = to_spans(own, [tag or OUTSIDE for tag in tags])
         trimmed = [Span(*trim(text, *span.range), span.label) for span in tagged]
         found = [span for span in trimmed if span.start < span.end]
-        source.note("spans of white space alone, left out", len(tagged) - len(found))
+        source.note(gettext_noop("spans of white space alone, left out"), len(tagged) - len(found))
         ranges.append(whole)
         if None in tags:
-            source.note("sentences with tokens whose tag is unknown, left unreviewed")
+            source.note(gettext_noop("sentences with tokens whose tag is unknown, left unreviewed"))
             guesses += found
         else:
             reviewed.append(whole)
@@ -106,5 +109,5 @@ def _tag(value: Any) -> Tag | None:
     if value in _UNKNOWN:
         return None
     if (tag := parse_tag(str(value), with_role=False)) is None:
-        raise BynameError(f"expected a tag such as O or U-ORG, found {value!r:.40}")
+        raise BynameError(_("expected a tag such as O or U-ORG, found {value!r:.40}").format(value=value))
     return tag

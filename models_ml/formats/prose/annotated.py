@@ -8,6 +8,8 @@ from typing import NamedTuple
 from models_ml.errors import Problem
 from models_ml.formats.lines import count_ends
 from models_ml.formats.source import Source
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 SAMPLE = 1 << 20  # characters that are looked at
 _LABEL = r"(?:PER(?:S|SON)?|ORG(?:ANI[SZ]ATION)?|LOC(?:ATION)?|GPE|MISC|DATE|MONEY|PRODUCT|DISEASE|CHEMICAL|GENE|DRUG)"
@@ -28,7 +30,7 @@ class _Sign(NamedTuple):
     fewest: int  # matches; prose has some of these shapes now and then
 
 
-_INLINE, _BRACKETS = "inline entity tags", "spans in brackets"
+_INLINE, _BRACKETS = gettext_noop("inline entity tags"), gettext_noop("spans in brackets")
 _SIGNS = (
     _Sign(_INLINE, _ENTITY_TAG, 1),
     _Sign("JSON", re.compile(r"""\A[\s\[]*+\{\s*+"[^"\n]{1,100}"\s*+:|\A\s*+\[\s*+\[\s*+["\[]"""), 1),
@@ -54,14 +56,20 @@ _SIGNS = (
         2,
     ),
     _Sign(
-        "a tag on each word",
+        gettext_noop("a tag on each word"),
         re.compile(rf"(?<=\S)[/_|=](?:[BI]-[A-Z]{{2,40}}|{_LABEL}|n[rst]|(?<!\bI/)(?<!=)O)(?!\S)"),
         3,
     ),
     _Sign(
-        "labels with offsets", re.compile(rf"\b{_LABEL}[\t ,;]\d++[\t ,;]\d|\b\d++[\t,; ]+\d++[\t,; ]+'?{_LABEL}\b"), 2
+        gettext_noop("labels with offsets"),
+        re.compile(rf"\b{_LABEL}[\t ,;]\d++[\t ,;]\d|\b\d++[\t,; ]+\d++[\t,; ]+'?{_LABEL}\b"),
+        2,
     ),
-    _Sign("labels with offsets", re.compile(r"\t\d++\t\d++\t[^\t\n]{1,100}+\t[A-Z][a-z]|\t\d++-\d++\t\S++\t[_A-Z]"), 3),
+    _Sign(
+        gettext_noop("labels with offsets"),
+        re.compile(r"\t\d++\t\d++\t[^\t\n]{1,100}+\t[A-Z][a-z]|\t\d++-\d++\t\S++\t[_A-Z]"),
+        3,
+    ),
     _Sign("HTML", re.compile(r"(?i)<(?:p|div|font|br|td|li)(?:\s[^<>]{0,200}+)?/?>"), 3),
 )
 _CELL_BORDER, _TAG_CELL = re.compile(r'[\s,;|"]+'), re.compile(_TAG)
@@ -76,21 +84,29 @@ def signs_in(source: Source, text: str) -> Iterator[Problem]:
             yield _problem(source, count_ends(text[: matches[0].start()]) + 1, sign.what, matches[0][0])
             return
     if first := _first_row_of_tags(text):
-        yield _problem(source, first[0], "columns of tags", first[1])
+        yield _problem(source, first[0], gettext_noop("columns of tags"), first[1])
 
 
 def entity_tags_in_html(source: Source, page: str) -> Iterator[Problem]:
     if found := _ENTITY_TAG.search(page, 0, SAMPLE):
-        cause = f"it looks annotated, with {_INLINE} such as {found[0]!r:.60}, but was read as HTML and has no spans"
+        cause = _(
+            "it looks annotated, with inline entity tags such as {example!r:.60}, but was read as HTML and has no spans"
+        ).format(example=found[0])
         yield source.problem(count_ends(page[: found.start()]) + 1, cause, kept=True)
 
 
 def _problem(source: Source, line: int, what: str, example: str) -> Problem:
-    shown = f"{what} such as {example.strip()!r:.60}, but was read as plain text"
     if what == "HTML":
-        return source.problem(line, f"it holds {shown}; choose the format html to leave the tags out", kept=True)
-    remedy = "choose its format, or convert it to one that Byname reads"
-    return source.problem(line, f"it looks annotated, with {shown} and has no spans; {remedy}", kept=True)
+        cause = _(
+            "it holds HTML such as {example!r:.60}, but was read as plain text; "
+            "choose the format html to leave the tags out"
+        )
+    else:
+        cause = _(
+            "it looks annotated, with {what} such as {example!r:.60}, but was read as plain text and has no spans; "
+            "choose its format, or convert it to one that Byname reads"
+        )
+    return source.problem(line, cause.format(what=_(what), example=example.strip()), kept=True)
 
 
 def _first_row_of_tags(text: str) -> tuple[int, str] | None:

@@ -7,13 +7,15 @@ import regex
 from models_ml.formats.prose import pdf, rtf, text, web_page, word
 from models_ml.formats.registry import Reader, Writer
 from models_ml.formats.source import Source
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 READERS = {
-    "text": Reader("Text: each file is a document", text.read_whole),
-    "paragraphs": Reader("Text: each paragraph is a document", text.read_paragraphs),
-    "lines": Reader("Text: each line is a document", text.read_lines),
+    "text": Reader(gettext_noop("Text: each file is a document"), text.read_whole),
+    "paragraphs": Reader(gettext_noop("Text: each paragraph is a document"), text.read_paragraphs),
+    "lines": Reader(gettext_noop("Text: each line is a document"), text.read_lines),
     "pdf": Reader("PDF", pdf.read, binary=True),
-    "docx": Reader("Word", word.read, binary=True),
+    "docx": Reader("Word", word.read, binary=True),  # untranslated: a product
     "rtf": Reader("RTF", rtf.read, binary=True),
     "html": Reader("HTML", web_page.read),
 }
@@ -42,5 +44,5 @@ def _office_format(source: Source) -> str:
             else set()
         )
     if not folders & {"word", "xl"}:
-        raise source.unreadable(None, "this is a zip inside a zip, or an office file that is neither Word nor Excel")
+        raise source.unreadable(None, _("this is a zip inside a zip, or an office file that is neither Word nor Excel"))
     return "docx" if "word" in folders else "xlsx"

@@ -56,7 +56,7 @@ def _looks_real(found: regex.Match[str]) -> bool:
     if min(len(left), len(right)) < 2 or left[-1].isdigit() or right[0].isdigit():
         return True
     if left[-1].isupper() != right[0].isupper() or (right.istitle() and left.isupper()):
-        return left not in ("Mc", "Mac")
+        return left not in ("Mc", "Mac")  # untranslated: parts of surnames
     left, right = left.lower(), right.lower()
     if left in _LINKS and found.string.endswith("-", 0, found.start()):
         return True

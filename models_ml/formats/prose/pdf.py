@@ -8,6 +8,8 @@ from models_ml.formats.prose.hyphens import with_breaks_settled
 from models_ml.formats.source import Source
 from models_ml.records import Record
 from models_ml.text import UNSPACED
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 _NO_SPACE = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff01-\uff65]")
 _SENTENCE_END = regex.compile(r"[.!?:;。！？：；][\"'”’)]*$")
@@ -22,12 +24,12 @@ def read(source: Source) -> Iterator[Record]:
             pdf = pypdfium2.PdfDocument(stream.read())
         pages = [page.get_textpage().get_text_range() for page in pdf]
     except pypdfium2.PdfiumError as error:
-        raise source.unreadable(None, f"the PDF cannot be opened: {error}") from None
+        raise source.unreadable(None, _("the PDF cannot be opened: {error}").format(error=error)) from None
     if not any(map(str.strip, pages)):
-        raise source.unreadable(None, "the PDF has no text layer, as is usual for a scan; run OCR on it first")
-    source.note("PDF pages with no text layer", sum(not page.strip() for page in pages))
+        raise source.unreadable(None, _("the PDF has no text layer, as is usual for a scan; run OCR on it first"))
+    source.note(gettext_noop("PDF pages with no text layer"), sum(not page.strip() for page in pages))
     text, guesses = with_breaks_settled("\n".join(pages))
-    source.note("hyphens at a line's end, taken only to break a word", guesses)
+    source.note(gettext_noop("hyphens at a line's end, taken only to break a word"), guesses)
     yield Record(rejoined(text.splitlines()), line=1)
 
 

@@ -13,14 +13,16 @@ from models_ml.errors import Problem
 from models_ml.formats.limits import MAX_DOCUMENT, MAX_WHOLE
 from models_ml.formats.source import Source
 from models_ml.records import Record
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 START = re.compile(rb"(\xef\xbb\xbf)?\s*\{\\rtf")
 _MARK = re.compile(rb"\\bin(\d{1,10}) ?|\\[\\{}]|\{((?:\s*+\\(?:\*|(?!bin\d)[a-z]++-?\d*+))*+)|\}")
 _ASIDE = re.compile(rb"\s*(\\\*\s*)?\\(shptxt|footnote|(head|foot)er[lrf]?)\b")
 _LEFT_OUT = {
-    "tracked deletions": re.compile(rb"\\deleted1?\b"),
-    "comments": re.compile(rb"\\annotation\b"),
-    "pictures, charts and objects": re.compile(rb"\\pict\b"),
+    gettext_noop("tracked deletions, left out"): re.compile(rb"\\deleted1?\b"),
+    gettext_noop("comments, left out"): re.compile(rb"\\annotation\b"),
+    gettext_noop("pictures, charts and objects, left out"): re.compile(rb"\\pict\b"),
 }
 _FONT = re.compile(rb"\\f(\d{1,10})\b(?:[^;\\]|\\(?!f\d|fcharset))*+\\fcharset(\d{1,3})")
 _RENAMED = {r"\cell": r"\tab", r"\nestcell": r"\tab", r"\nestrow": r"\row", r"\field": r"\fieldgroup"}
@@ -34,21 +36,21 @@ def read(source: Source) -> Iterator[Record | Problem]:
     with source.plain() as stream:
         content = stream.read(MAX_WHOLE + 1)
     if len(content) > MAX_WHOLE:
-        raise source.unreadable(None, f"an RTF file may have at most {MAX_WHOLE:,} bytes")
+        raise source.unreadable(None, _("an RTF file may have at most {limit:,} bytes").format(limit=MAX_WHOLE))
     if not START.match(content):
-        raise source.unreadable(None, r"this is not RTF, which starts with {\rtf")
+        raise source.unreadable(None, _(r"this is not RTF, which starts with {\rtf"))
     arranged, is_whole = _arranged(source, content[content.index(b"{") :])
     try:
         text = rtf_to_text(
             _spelled_out(arranged.decode(source.encoding or "utf-8", "surrogateescape")), errors="replace"
         )
     except (ValueError, TypeError, LookupError, OverflowError) as error:
-        raise source.unreadable(None, f"the RTF file cannot be read: {error!s:.100}") from None
+        raise source.unreadable(None, _("the RTF file cannot be read: {error!s:.100}").format(error=error)) from None
     if not is_whole:
-        yield source.problem(None, "the RTF file is damaged, as its braces do not match; text may be missing", True)
+        yield source.problem(None, _("the RTF file is damaged, as its braces do not match; text may be missing"), True)
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # RTF spells an emoji as two halves
     if "\ufffd" in text:
-        yield source.problem(None, "characters that are not in their font's code page became U+FFFD", True)
+        yield source.problem(None, _("characters that are not in their font's code page became U+FFFD"), True)
     lines = (line.rstrip("\t") for line in text.replace("\xad", "").splitlines())
     yield Record("\n\n".join(filter(str.strip, lines)), line=1)
 
@@ -72,7 +74,7 @@ def _arranged(source: Source, content: bytes) -> tuple[bytes, bool]:
             parts.pop()
             break
         if what := next((what for what, word in _LEFT_OUT.items() if word.search(words)), None):
-            source.note(f"{what}, left out", b"\\nonshppict" not in groups[-1][1])  # that is a copy for old programs
+            source.note(what, b"\\nonshppict" not in groups[-1][1])  # that is a copy for old programs
         elif aside := _ASIDE.match(words):
             asides.append(b"\\par{" + b"".join(parts[first:])[1 + aside.end() :].lstrip())
         elif b"\\fonttbl" in words:  # striprtf would give a font with no charset that of the next
@@ -83,7 +85,9 @@ def _arranged(source: Source, content: bytes) -> tuple[bytes, bool]:
     rest = content[place:]
     body = b"".join([*parts, rest + b"}" * (len(groups) - 1) if groups else b"", *dict.fromkeys(asides)])
     if len(body) > 10 * MAX_DOCUMENT:
-        raise source.unreadable(None, f"an RTF file may have at most {10 * MAX_DOCUMENT:,} bytes beside its pictures")
+        raise source.unreadable(
+            None, _("an RTF file may have at most {limit:,} bytes beside its pictures").format(limit=10 * MAX_DOCUMENT)
+        )
     return b"{{\\fonttbl" + fonts + b"}" + body + b"}}", not groups and b"\\" not in rest
 
 

@@ -9,6 +9,7 @@ from models_ml.formats.lines import count_ends
 from models_ml.formats.prose.annotated import SAMPLE, signs_in
 from models_ml.formats.source import Source
 from models_ml.records import Record
+from models_ml.wording import gettext
 
 
 def joined(source: Source, lines: Iterable[tuple[int, str]], most: int = MAX_DOCUMENT) -> str:
@@ -18,7 +19,10 @@ def joined(source: Source, lines: Iterable[tuple[int, str]], most: int = MAX_DOC
         parts.append(line)
         if (size := size + len(line)) > most:
             number += count_ends(line[: most - size + len(line)])
-            raise source.unreadable(number, f"more than {most:,} characters in one piece; split it, or read it by line")
+            raise source.unreadable(
+                number,
+                gettext("more than {limit:,} characters in one piece; split it, or read it by line").format(limit=most),
+            )
     return "".join(parts)
 
 

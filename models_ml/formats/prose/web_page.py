@@ -12,6 +12,7 @@ from models_ml.formats.prose.annotated import entity_tags_in_html
 from models_ml.formats.prose.text import joined
 from models_ml.formats.source import Source
 from models_ml.records import Record
+from models_ml.wording import gettext
 
 _WRAPPERS_DEPTH, _MOST_DEPTH = 256, 400  # of the tree, which is laid out by recursion
 _TABLES_DEPTH = 16  # each table copies the text of all those inside it
@@ -32,7 +33,9 @@ def read(source: Source) -> Iterator[Record | Problem]:
         tree: Any = _parsed(re.sub(r"^\s*+<\?xml[^>]*>", "", page).strip())
         text = Inscriptis(tree).get_text()
     except (ValueError, OverflowError, SyntaxError) as error:
-        raise source.unreadable(None, f"the page cannot be laid out: {error!s:.100}") from None
+        raise source.unreadable(
+            None, gettext("the page cannot be laid out: {error!s:.100}").format(error=error)
+        ) from None
     lines = (re.sub(" {2,}", "\t", line.strip()) for line in text.splitlines())
     yield Record("\n\n".join(filter(None, lines)), line=1)
 
@@ -156,7 +159,7 @@ class _ShallowTree:
 
     def _mark_border(self, tag: str) -> None:
         if tag in ("td", "th"):
-            self._builder.start("gap", {"style": "white-space: pre"})
+            self._builder.start("gap", {"style": "white-space: pre"})  # untranslated: CSS
             self._builder.data("  ")
             self._builder.end("gap")
         elif tag in self._blocks or tag in _STRUCTURE:

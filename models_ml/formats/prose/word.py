@@ -14,6 +14,7 @@ from models_ml.errors import Problem
 from models_ml.formats.limits import MAX_DOCUMENT, MAX_WHOLE, most_unpacked
 from models_ml.formats.source import Source
 from models_ml.records import Record
+from models_ml.wording import gettext, gettext_noop
 
 Element = Any  # of lxml, which has no types
 
@@ -25,10 +26,10 @@ _WORD = (
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOL_FONT = dict(zip(ascii_letters, "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", strict=True))
 _LEFT_OUT = {
-    "del": "tracked deletions",
-    "commentReference": "comments",
-    "rt": "phonetic guides",
-    ":oMath": "equations",
+    "del": gettext_noop("tracked deletions, left out"),
+    "commentReference": gettext_noop("comments, left out"),
+    "rt": gettext_noop("phonetic guides, left out"),
+    ":oMath": gettext_noop("equations, left out"),
 }
 _NO_TEXT = {"pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr", "moveFrom"}
 _PAGE_NUMBER = re.compile(r"(?i)\W*+(page\W*+)?\d++(\W*+(of\W*+)?\d++)?\W*+")
@@ -58,11 +59,15 @@ def read(source: Source) -> Iterator[Record | Problem]:
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
-        raise source.unreadable(None, f"the Word file cannot be opened: {error!s:.100}") from None
+        raise source.unreadable(
+            None, gettext("the Word file cannot be opened: {error!s:.100}").format(error=error)
+        ) from None
     worded = [line for line in margins if not _PAGE_NUMBER.fullmatch(line)]
-    source.note("page numbers, left out", len(margins) - len(worded))
+    source.note(gettext_noop("page numbers, left out"), len(margins) - len(worded))
     if walk.embedded:
-        yield source.problem(None, "text of an embedded file is left out; save it again in Word to bring it in", True)
+        yield source.problem(
+            None, gettext("text of an embedded file is left out; save it again in Word to bring it in"), True
+        )
     yield Record("\n\n".join(filter(str.strip, [*paragraphs, *dict.fromkeys(worded)])), line=1)
 
 
@@ -78,12 +83,14 @@ class _Package:
         entry = self._archive.getinfo(self._names.get(name.lower(), name))
         self._room -= entry.file_size
         if self._room < 0:
-            cause = f"its text would unpack to more than {self._most >> 20:,} MB, the limit for a file of its size"
+            cause = gettext("its text would unpack to more than {limit:,} MB, the limit for a file of its size").format(
+                limit=self._most >> 20
+            )
             raise self._source.unreadable(None, cause)
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         root = etree.fromstring(self._archive.read(entry), parser)
         if root.getroottree().docinfo.doctype:
-            raise ValueError(f"{name} declares a document type, which Word does not allow")
+            raise ValueError(gettext("{name} declares a document type, which Word does not allow").format(name=name))
         return root
 
     def related(self, name: str, *kinds: str) -> list[str]:
@@ -129,16 +136,16 @@ class _Walk:
             if name in wanted:
                 yield name, child
             elif name in _LEFT_OUT:
-                self._source.note(f"{_LEFT_OUT[name]}, left out")
+                self._source.note(_LEFT_OUT[name])
             elif name == "altChunk":
                 self.embedded = True
             elif name == "sdt" and child.find("{*}sdtPr/{*}showingPlcHdr") is not None:
-                self._source.note("prompts of content controls that nobody filled in, left out")
+                self._source.note(gettext_noop("prompts of content controls that nobody filled in, left out"))
             elif name == ":AlternateContent":  # the same thing twice, for new and old programs
                 versions = [one for one in child if one.find(".//{*}t") is not None] or child
                 yield from self._find(versions[:1], *wanted)
             elif name in ("drawing", "pict", "object") and child.find(".//{*}txbxContent") is None:
-                self._source.note("pictures, charts and objects, left out")
+                self._source.note(gettext_noop("pictures, charts and objects, left out"))
             elif name not in _NO_TEXT:
                 yield from self._find(child, *wanted)
 
@@ -207,11 +214,13 @@ class _Walk:
             return _CHARACTERS[name]
         key = chr(int(_attribute(element, "char", "0"), 16) & 0xFF)
         letter = _SYMBOL_FONT.get(key, "") if _attribute(element, "font") == "Symbol" else ""
-        self._source.note("symbols of a picture font, left out", not letter)
+        self._source.note(gettext_noop("symbols of a picture font, left out"), not letter)
         return letter
 
     def _counted(self, text: str) -> str:
         self._room -= len(text)
         if self._room < 0:
-            raise self._source.unreadable(None, f"a document may have at most {MAX_DOCUMENT:,} characters; split it")
+            raise self._source.unreadable(
+                None, gettext("a document may have at most {limit:,} characters; split it").format(limit=MAX_DOCUMENT)
+            )
         return text

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.fields import offset_of
 from models_ml.formats.flags import flag_or_choice
 from models_ml.formats.links import PAIR_RELATION
@@ -15,20 +16,22 @@ from models_ml.formats.standoff.mentions import Mention, Tie, annotated, place, 
 from models_ml.formats.standoff.pubtator import with_bare_concepts
 from models_ml.formats.standoff.stretches import Joiner, utf16_length
 from models_ml.records import ROLES, Range, Record, check_name
+from models_ml.wording import gettext, gettext_noop
 
 Node = dict[str, Any]  # a document, passage, sentence, annotation or relation
 
 # BioC leaves the names of infons to each corpus. These are the usual ones in lower case, the likeliest first.
 _LABELS = ("type", "label", "entity_type", "entitytype", "category", "class")
+# untranslated: BioC's own words
 _CONCEPTS = ("identifier", "concept", "concept_id", "conceptid", "mesh", "omim", "ncbi gene", "cui", "normalized_id")
 _BOOKKEEPING = (
     *("annotator", "updated_at", "note", "comment", "score", "confidence", "compositerole", "id", "name", "valid"),
     *("normalized", "database", "biotype", "accession", "ncbi_homologene", "hgvs", "rsid", "rsids", "gene_id"),
 )
-_RELATION_LABELS = ("type", "relation", "relation type", "relation_type", "label")
+_RELATION_LABELS = ("type", "relation", "relation type", "relation_type", "label")  # untranslated: BioC's own words
 _RELATION_ENDS = (("entity1", "entity2"), ("role1", "role2"), ("chemical", "disease"), ("gene1", "gene2"))
 _HEADS = {"arg1", "head", "subject", "subj", "source", "from", "entity1", "governor", "shortform"}
-_NO_CONCEPT = {"-", "-1", "None"}
+_NO_CONCEPT = {"-", "-1", "None"}  # untranslated: BioC's own words
 RESERVED = {*_LABELS, *_CONCEPTS, *_BOOKKEEPING, "role"}
 ATTRIBUTE = "attribute:"  # before the name of an attribute that is also one of those
 _STRUCTURE = {"id", "infons", "passages", "annotations", "relations", "bioctype"}
@@ -47,19 +50,25 @@ class _Stretch:
 def read_document(source: Source, document: Node, line: int, original: str = "") -> list[Record | Problem]:
     key = None
     try:
-        key = check_name("the id", given) if (given := _string(document.get("id")).strip()) else None
+        key = check_name(gettext_noop("the id"), given) if (given := _string(document.get("id")).strip()) else None
         text, passages, owners = _assembled(source, document)
         mentions, ties = _marks(source, [*owners, (document, None)], passages, line)
         record = Record(text, key, meta=_meta(source, document), line=line)
         return annotated(source, record, mentions, with_bare_concepts(ties, mentions), original)
     except BynameError as error:
-        return [source.problem(line, f"document {key}: {error}" if key else str(error), record=original)]
+        return [
+            source.problem(
+                line,
+                gettext("document {key}: {error}").format(key=key, error=error) if key else str(error),
+                record=original,
+            )
+        ]
 
 
 def _assembled(source: Source, document: Node) -> tuple[str, list[_Stretch], list[tuple[Node, _Stretch | None]]]:
     """The text, its passages, and each passage's or sentence's node with the stretch that its annotations lie in."""
     if not (nodes := _children(source, document, "passages")):
-        raise BynameError("it has no passages")
+        raise BynameError(gettext("it has no passages"))
     joiner, passages = Joiner(), list[_Stretch]()
     owners: list[tuple[Node, _Stretch | None]] = []
     filler = " " if len(nodes) == 2 else "\n"  # a title and its abstract are joined as in a PubTator file
@@ -79,7 +88,7 @@ def _assembled(source: Source, document: Node) -> tuple[str, list[_Stretch], lis
         owners.append((node, passage))
         for part in node, *sentence_nodes:
             for name in _infons(source, part):
-                source.leave_out("passage infon", name)
+                source.leave_out(file_parts.PASSAGE_INFON, name)
     end = max((passage.start + len(passage.text) for passage in passages if passage.text), default=0)
     return joiner.text[:end], passages, owners
 
@@ -145,22 +154,22 @@ def _mention(source: Source, node: Node, line: object) -> Mention | None:
     infons = _infons(source, node)
     parts, quoted = _parts(source, node), _string(node.get("text")) or None
     if not parts and not quoted:  # as an index term has
-        source.note("annotations with no place in the text, left out")
+        source.note(gettext_noop("annotations with no place in the text, left out"))
         return None
     if infons.get("CompositeRole") == "IndividualMention":
-        source.note("parts of a composite mention, left out")
+        source.note(gettext_noop("parts of a composite mention, left out"))
         return None
     label, concept = _take(infons, _LABELS), _take(infons, _CONCEPTS)
-    source.note("spans with no type, labelled Entity", not label)
-    source.note("concepts that stand for none, such as -1, left out", concept in _NO_CONCEPT)
-    mention = Mention(parts or [(0, 0)], quoted, label or "Entity")
-    mention.fault = "" if parts else f"the annotation of {quoted!r:.60} has no location"
+    source.note(gettext_noop("spans with no type, labelled Entity"), not label)
+    source.note(gettext_noop("concepts that stand for none, such as -1, left out"), concept in _NO_CONCEPT)
+    mention = Mention(parts or [(0, 0)], quoted, label or "Entity")  # untranslated: a label that is stored
+    mention.fault = "" if parts else gettext("the annotation of {quoted!r:.60} has no location").format(quoted=quoted)
     mention.line = line if isinstance(line, int) else None
     mention.concept = None if concept in _NO_CONCEPT else concept
     mention.role = infons.pop("role") if infons.get("role") in ROLES else None
     for name, value in infons.items():
         if name.lower() in RESERVED and name.lower() != "role":
-            source.leave_out("annotation infon", name)
+            source.leave_out(file_parts.ANNOTATION_INFON, name)
         else:
             mention.attributes[name.removeprefix(ATTRIBUTE)] = flag_or_choice(value)
     return mention
@@ -185,13 +194,13 @@ def _ties(source: Source, relation: Node, by_id: Mapping[str, Mention]) -> Itera
         head, tail = ends[::-1] if roles[1] in _HEADS and roles[0] not in _HEADS else ends
         yield head, tail, PAIR_RELATION if set(roles) == {"shortform", "longform"} else label
     elif concept_names:
-        first, second = (check_name("the concept", _take(infons, (name,))) for name in concept_names)
+        first, second = (check_name(gettext_noop("the concept"), _take(infons, (name,))) for name in concept_names)
         yield first, second, label
     else:
-        source.note("events and other relations that have not two ends, left out")
+        source.note(gettext_noop("events and other relations that have not two ends, left out"))
         return
     for name in infons:
-        source.leave_out("relation infon", name)
+        source.leave_out(file_parts.RELATION_INFON, name)
 
 
 def _meta(source: Source, document: Node) -> dict[str, Any]:
@@ -203,24 +212,24 @@ def _meta(source: Source, document: Node) -> dict[str, Any]:
         if all(isinstance(item, str | int) for item in (value if isinstance(value, list) else [value])):
             meta[key] = value
         else:
-            source.leave_out("key", key)
+            source.leave_out(file_parts.KEY, key)
     return meta | _infons(source, document)
 
 
 def _infons(source: Source, node: Node) -> dict[str, str]:
     given = node.get("infons") or {}
     if not isinstance(given, dict):
-        raise BynameError('"infons" must be a JSON object, in curly brackets')
+        raise BynameError(gettext('"infons" must be a JSON object, in curly brackets'))
     infons = {}
     for name, value in given.items():
         if isinstance(value, dict):  # PubTator 3 describes each end of a relation
             value = value.get("identifier", value)
         if isinstance(value, dict | list):
-            source.leave_out("infon", name)
+            source.leave_out(file_parts.INFON, name)
         elif text := _string(value).strip():
             infons[name] = text
         else:
-            source.note("empty entries, left out")
+            source.note(gettext_noop("empty entries, left out"))
     return infons
 
 
@@ -233,13 +242,13 @@ def _take(infons: dict[str, str], names: tuple[str, ...]) -> str:
 def _children(source: Source, node: Node, key: str) -> list[Node]:
     given = node.get(key) or []
     if not isinstance(given, list) or not all(isinstance(child, dict | None) for child in given):
-        raise BynameError(f'"{key}" must be a list of JSON objects')
+        raise BynameError(gettext('"{key}" must be a list of JSON objects').format(key=key))
     children = [child for child in given if child]
-    source.note("empty entries, left out", len(given) - len(children))
+    source.note(gettext_noop("empty entries, left out"), len(given) - len(children))
     return children
 
 
 def _string(value: object) -> str:
     if isinstance(value, dict | list):
-        raise BynameError("an id, a role or a text must be a string")
+        raise BynameError(gettext("an id, a role or a text must be a string"))
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

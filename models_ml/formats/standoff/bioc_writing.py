@@ -10,17 +10,19 @@ import regex
 from models_ml.formats.carried import CARRIED, carrying_parts
 from models_ml.formats.flags import choice_text, count_choices_like_flags
 from models_ml.formats.links import links_of
+from models_ml.formats.losses import BETWEEN_CONCEPTS
 from models_ml.formats.standoff.bioc import ATTRIBUTE, RESERVED, Node
 from models_ml.records import Record, Span
+from models_ml.wording import gettext_noop
 
-_HOLDS = {"pairs", "roles", "concepts", "relations", "relations of a whole document", "attributes", "metadata"}
+_HOLDS = {"pairs", "roles", "concepts", "relations", BETWEEN_CONCEPTS, "attributes", "metadata"}
 _NOT_XML = regex.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _documents(records: Iterable[Record], lost: Counter[str]) -> Iterator[Node]:
     for number, record in enumerate(records, 1):
         for index, part in enumerate(carrying_parts(record, lost, _HOLDS)):
-            lost["metadata values that became text"] += sum(
+            lost[gettext_noop("metadata values that became text")] += sum(
                 not isinstance(value, str) for key, value in part.meta.items() if key != CARRIED
             )
             count_choices_like_flags(part, lost)
@@ -64,7 +66,7 @@ def _relations(record: Record, lost: Counter[str]) -> Iterator[Node]:
 
 
 def write_json(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
-    yield '{"source": "Byname", "date": "", "key": "", "infons": {}, "documents": ['
+    yield '{"source": "Byname", "date": "", "key": "", "infons": {}, "documents": ['  # untranslated: part of the file
     for index, document in enumerate(_documents(records, lost)):
         yield ("," if index else "") + "\n" + json.dumps(document, ensure_ascii=False)
     yield "\n]}\n"
@@ -75,7 +77,7 @@ def write_xml(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
     yield "<collection>\n<source>Byname</source>\n<date></date>\n<key></key>\n"
     for document in _documents(records, lost):
         written, changed = _NOT_XML.subn(" ", "\n".join(_xml_lines(document)))  # one for one, so offsets hold
-        lost["control characters"] += changed
+        lost[gettext_noop("control characters")] += changed
         yield written + "\n"
     yield "</collection>\n"
 

@@ -7,10 +7,12 @@ from xml.parsers import expat
 import regex
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.lines import BLOCK, count_ends
 from models_ml.formats.source import Source, UnreadableFile
 from models_ml.formats.standoff.bioc import Node, read_document
 from models_ml.records import Record
+from models_ml.wording import gettext, gettext_noop
 
 _ROOT = regex.compile(r"(?s)(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(collection|document)\b")
 _SIGN = regex.compile(r"(?i)bioc|<infon\b|<passage\b|<key\b")
@@ -78,9 +80,11 @@ class _Builder:
         try:
             self._parser.Parse(data, is_last)
         except expat.ExpatError as error:
-            self._refuse(f"the XML is damaged or cut short: {expat.ErrorString(error.code)}")
+            self._refuse(
+                gettext("the XML is damaged or cut short: {error}").format(error=expat.ErrorString(error.code))
+            )
         if not is_last and self._bytes_fed - self._parser.CurrentByteIndex > _LONGEST_TAG:
-            self._refuse(f"a tag or a comment may have at most {_LONGEST_TAG >> 20} MB")
+            self._refuse(gettext("a tag or a comment may have at most {limit} MB").format(limit=_LONGEST_TAG >> 20))
 
     def take(self) -> Iterator[Record | Problem]:
         documents, self._documents = self._documents, []
@@ -88,23 +92,25 @@ class _Builder:
             yield from read_document(self._source, document, line)
 
     def _refuse(self, cause: str) -> NoReturn:
-        raise self._source.unreadable(self._line, f"{cause}; nothing from here on was read")
+        raise self._source.unreadable(self._line, gettext("{cause}; nothing from here on was read").format(cause=cause))
 
     def _refuse_entity(self, name: str, *_: object) -> None:
-        self._refuse(f"the entity {name!r:.40} is not expanded; write its characters in its place")
+        self._refuse(
+            gettext("the entity {name!r:.40} is not expanded; write its characters in its place").format(name=name)
+        )
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         parent = self._open[-1][0]
         if len(self._open) > _MAX_DEPTH:
-            self._refuse(f"the XML is nested too deeply; the limit is {_MAX_DEPTH} levels")
+            self._refuse(gettext("the XML is nested too deeply; the limit is {limit} levels").format(limit=_MAX_DEPTH))
         if parent is not None and name in _CHILDREN.get(parent, ()):
             self._text.clear()
             node: Node = {key: value for key, value in attributes.items() if key in _ATTRIBUTES}
             self._open.append((name, node | {"line": self._line}))
         elif parent == "":
-            self._refuse(f"BioC starts with <collection>, not <{name:.40}>")
+            self._refuse(gettext("BioC starts with <collection>, not <{name:.40}>").format(name=name))
         else:
-            self._source.leave_out("element", name, parent is not None)
+            self._source.leave_out(file_parts.ELEMENT, name, parent is not None)
             self._open.append((None, {}))
 
     def _end(self, _: str) -> None:
@@ -113,10 +119,10 @@ class _Builder:
         if name == "document":
             self._documents.append((node, node.pop("line")))
         elif name == "infon" and parent_name == "collection":
-            self._source.leave_out("collection infon", node.get("key", ""))
+            self._source.leave_out(file_parts.COLLECTION_INFON, node.get("key", ""))
         elif name == "infon":
             infons = parent.setdefault("infons", {})
-            self._source.note("further values of one infon, left out", node.get("key", "") in infons)
+            self._source.note(gettext_noop("further values of one infon, left out"), node.get("key", "") in infons)
             infons.setdefault(node.get("key", ""), "".join(self._text))
         elif name in _CHILDREN:
             parent.setdefault(f"{name}s", []).append(node)

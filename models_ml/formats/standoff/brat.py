@@ -18,6 +18,7 @@ from models_ml.formats.standoff.brat_names import ROLE, Configuration, restored
 from models_ml.formats.standoff.file_names import stem_for
 from models_ml.formats.standoff.mentions import Mention, Tie, annotated, place
 from models_ml.records import ROLES, Record, Span, check_name
+from models_ml.wording import gettext, gettext_noop
 
 _ENTITY = regex.compile(r"(T\w+)\s+(\S+) +(\d{1,12} +\d{1,12}(?: *; *\d{1,12} +\d{1,12})*)(?:\s(.*))?", regex.DOTALL)
 _OTHER = regex.compile(r"[REAMN#*]\w*\s")
@@ -40,16 +41,22 @@ def read_pair(marks: Source, text_source: Source, key: str) -> Iterator[Record |
         for number, line in marks.lines_and_gaps():
             if match := _ENTITY.fullmatch(line.strip()):
                 parts = sorted((int(start), int(end)) for start, end in map(str.split, match[3].split(";")))
-                by_id[match[1]] = Mention(parts, match[4], check_name("a label", restored(match[2])), number)
+                by_id[match[1]] = Mention(
+                    parts, match[4], check_name(gettext_noop("a label"), restored(match[2])), number
+                )
                 mentions.append(by_id[match[1]])
             elif _OTHER.match(line.lstrip()):
                 others.append(line.split())
             elif line.strip():
-                raise BynameError(f"expected an id such as T1, a type and offsets, found {line.strip()!r:.60}")
+                raise BynameError(
+                    gettext("expected an id such as T1, a type and offsets, found {found!r:.60}").format(
+                        found=line.strip()
+                    )
+                )
         number = None
         ties = [tie for cells in others for tie in _apply(marks, cells, by_id)]
         place(marks, text, mentions, bom=True)
-        yield from annotated(marks, Record(text, check_name("the id", key)), mentions, ties)
+        yield from annotated(marks, Record(text, check_name(gettext_noop("the id"), key)), mentions, ties)
     except BynameError as error:
         yield marks.problem(number, str(error))
 
@@ -64,16 +71,16 @@ def _apply(marks: Source, cells: list[str], by_id: dict[str, Mention]) -> list[T
     if kind == "*" and second:  # a set of equals, which brat draws as a chain
         return [(by_id.get(head), by_id.get(tail), restored(name)) for head, tail in pairwise(cells[2:])]
     if kind not in "AMN":
-        marks.note("events, left out" if kind == "E" else "notes, left out")
+        marks.note(gettext_noop("events, left out") if kind == "E" else gettext_noop("notes, left out"))
     elif not (mention := by_id.get(first)):
-        marks.note("attributes and normalisations of what is not a span, left out")
+        marks.note(gettext_noop("attributes and normalisations of what is not a span, left out"))
     elif kind == "N":
-        marks.note("further normalisations of one span, left out", mention.concept is not None)
+        marks.note(gettext_noop("further normalisations of one span, left out"), mention.concept is not None)
         mention.concept = second.removeprefix(_NO_DATABASE)
     elif name == ROLE and second in ROLES:
         mention.role = second
     else:
-        marks.note("further values of one attribute, left out", restored(name) in mention.attributes)
+        marks.note(gettext_noop("further values of one attribute, left out"), restored(name) in mention.attributes)
         mention.attributes[restored(name)] = flag_or_choice(restored(" ".join(cells[3:]))) if second else True
     return []
 
@@ -96,7 +103,7 @@ def _files(records: Iterable[Record], lost: Counter[str]) -> Iterator[tuple[str,
 
 def _lines(record: Record, configuration: Configuration, lost: Counter[str]) -> Iterator[str]:
     spans = [span for span in record.spans or [] if record.text[span.start : span.end].strip()]
-    lost["spans of white space alone"] += len(record.spans or []) - len(spans)
+    lost[gettext_noop("spans of white space alone")] += len(record.spans or []) - len(spans)
     count_choices_like_flags(record, lost)
     attribute_count = 0
     for number, span in enumerate(spans, 1):
@@ -107,7 +114,7 @@ def _lines(record: Record, configuration: Configuration, lost: Counter[str]) -> 
             attribute_count += 1
             yield f"A{attribute_count}\t{name} T{number} {value}".rstrip() + "\n"
         if concept := regex.sub(r"\s", "_", span.concept or ""):
-            lost["spaces in concepts"] += concept != span.concept
+            lost[gettext_noop("spaces in concepts")] += concept != span.concept
             yield f"N{number}\tReference T{number} {'' if ':' in concept else _NO_DATABASE}{concept}\t{concept}\n"
     written = Record(record.text, spans=spans, pairs=record.pairs, relations=record.relations)
     for number, (head, tail, label) in enumerate(links_of(written, lost), 1):
@@ -119,8 +126,8 @@ def _attributes(span: Span, configuration: Configuration, lost: Counter[str]) ->
         yield ROLE, span.role
     for name, value in span.attributes:
         if name == ROLE and (span.role or value in ROLES):
-            lost["attributes that would pass for a role"] += 1
+            lost[gettext_noop("attributes that would pass for a role")] += 1
         elif value is False:
-            lost["flags that are off"] += 1  # brat has a line for a flag that is on, and none otherwise
+            lost[gettext_noop("flags that are off")] += 1  # brat has a line for a flag that is on, and none otherwise
         else:
             yield configuration.attribute(name, value)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from models_ml.formats.links import PAIR_RELATION
 from models_ml.records import ROLES
+from models_ml.wording import gettext_noop
 
-ROLE = "Role"
+ROLE = "Role"  # untranslated: part of the file
 # Any other character is spelt by its code, as `_x00E9_`. So is an underscore that could be taken for the start of one.
 _FORBIDDEN = re.compile(r"[^a-zA-Z0-9_-]|_(?=x[0-9A-F]{4})")
 _SPELT = re.compile(r"_x((?:10|[1-9A-F])?[0-9A-F]{4})_")
@@ -57,7 +58,7 @@ class Configuration:
                 spelling = _spelt(name, re.compile(r"[^a-zA-Z0-9-]"))
             self._spellings[name] = spelling
             self._taken.add(spelling)
-        self._lost["spaces in labels"] += restored(self._spellings[name]) != name
+        self._lost[gettext_noop("spaces in labels")] += restored(self._spellings[name]) != name
         return self._spellings[name]
 
     def files(self) -> Iterator[tuple[str, list[str]]]:

@@ -15,25 +15,27 @@ from models_ml.formats.standoff import (
     webanno,
     webanno_writing,
 )
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 
 def _half_of_brat(source: Source) -> Iterator[Problem]:
-    yield source.problem(None, "brat needs each .ann file together with the .txt file of the same name")
+    yield source.problem(None, _("brat needs each .ann file together with the .txt file of the same name"))
 
 
 READERS = {
     "brat": Reader("brat", _half_of_brat),
     "pubtator": Reader("PubTator", pubtator.read),
-    "webanno": Reader("WebAnno TSV 3 (INCEpTION)", webanno.read),
-    "bioc": Reader("BioC XML", bioc_xml.read),
-    "bioc-json": Reader("BioC JSON", bioc_json.read),
+    "webanno": Reader(gettext_noop("WebAnno TSV 3 (INCEpTION)"), webanno.read),
+    "bioc": Reader(gettext_noop("BioC XML"), bioc_xml.read),
+    "bioc-json": Reader(gettext_noop("BioC JSON"), bioc_json.read),
 }
 WRITERS = {
     "brat": Writer("brat", brat.write, "zip", "application/zip"),
     "pubtator": Writer("PubTator", pubtator_writing.write, "pubtator"),
-    "webanno": Writer("WebAnno TSV 3 (INCEpTION)", webanno_writing.write, "zip", "application/zip"),
-    "bioc": Writer("BioC XML", bioc_writing.write_xml, "xml", "application/xml"),
-    "bioc-json": Writer("BioC JSON", bioc_writing.write_json, "json", "application/json"),
+    "webanno": Writer(gettext_noop("WebAnno TSV 3 (INCEpTION)"), webanno_writing.write, "zip", "application/zip"),
+    "bioc": Writer(gettext_noop("BioC XML"), bioc_writing.write_xml, "xml", "application/xml"),
+    "bioc-json": Writer(gettext_noop("BioC JSON"), bioc_writing.write_json, "json", "application/json"),
 }
 _ENOUGH = 20_000  # characters to tell BioC by
 

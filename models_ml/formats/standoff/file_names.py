@@ -5,6 +5,7 @@ from collections import Counter
 import regex
 
 from models_ml.records import Record
+from models_ml.wording import gettext_noop
 
 _UNSAFE = regex.compile(r"[^\w#-]")
 
@@ -14,5 +15,5 @@ def stem_for(record: Record, taken: Counter[str], lost: Counter[str]) -> str:
     stem = _UNSAFE.sub("_", str("document" if record.id is None else record.id))[:60]
     taken[stem.casefold()] += 1
     stem += f"~{count}" if (count := taken[stem.casefold()]) > 1 else ""
-    lost["ids that had to change"] += record.id is not None and stem != str(record.id)
+    lost[gettext_noop("ids that had to change")] += record.id is not None and stem != str(record.id)
     return stem

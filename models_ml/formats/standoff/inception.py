@@ -15,6 +15,7 @@ from models_ml.formats.prose.text import joined
 from models_ml.formats.source import Source, UnreadableFile
 from models_ml.formats.standoff import webanno
 from models_ml.records import ACCEPTED, DRAFT, MAX_NAME, SKIPPED, Layer, Record
+from models_ml.wording import gettext_noop
 
 Read = Callable[[], Iterator[Record | Problem]]
 
@@ -48,7 +49,7 @@ def gather(tables: Sequence[Source], others: Sequence[Source]) -> Gathered:
             if _PROJECT.fullmatch(path):
                 statuses[root] = _statuses(source)
             if _OWN.match(path) or (path.startswith("source/") and (root, path.removeprefix("source/")) in folders):
-                source.note("files of an INCEpTION project that hold no labels of their own, not used")
+                source.note(gettext_noop("files of an INCEpTION project that hold no labels of their own, not used"))
                 taken.add(id(source))
     documents: list[tuple[Source, Read]] = [
         (sources[0], partial(_read_people, sources, name, statuses.get(root, {})))
@@ -71,7 +72,7 @@ def _statuses(source: Source) -> dict[tuple[str, str], str]:
         states |= {(one["name"], _CURATOR): one["state"] for one in project.get("source_documents") or []}
         return {key: _STATUSES.get(state, DRAFT) for key, state in states.items()}
     except (UnreadableFile, ValueError, RecursionError, AttributeError, KeyError, TypeError):
-        source.note("project descriptions that could not be read, so that all work counts as finished")
+        source.note(gettext_noop("project descriptions that could not be read, so that all work counts as finished"))
         return {}
 
 
@@ -108,7 +109,9 @@ def _combined(source: Source, name: str, people: dict[str, Record], statuses: Ma
     for person, work in people.items():
         if person != _UNTOUCHED and work.spans is not None:
             status = statuses.get((name, person), ACCEPTED)
-            source.note("people's work that INCEpTION does not call finished, not accepted", status != ACCEPTED)
+            source.note(
+                gettext_noop("people's work that INCEpTION does not call finished, not accepted"), status != ACCEPTED
+            )
             record.annotations.append(Layer(person, status, work.spans, work.pairs, work.reviewed, work.relations))
     accepted = [layer for layer in record.annotations if layer.status == ACCEPTED]
     deciding = [layer for layer in accepted if layer.annotator == _CURATOR] or accepted
@@ -118,7 +121,10 @@ def _combined(source: Source, name: str, people: dict[str, Record], statuses: Ma
         record.reviewed = gold.reviewed
     if _UNTOUCHED in people:  # the labels that the document came into the project with
         imported = [replace(span, attributes=()) for span in people[_UNTOUCHED].spans or []]
-        source.note("spans that a document had before anyone worked on it, not used", len(imported) * bool(accepted))
+        source.note(
+            gettext_noop("spans that a document had before anyone worked on it, not used"),
+            len(imported) * bool(accepted),
+        )
         offered += [] if accepted else imported
     record.suggestions = list(dict.fromkeys(offered)) or None
     return record

@@ -13,7 +13,8 @@ from models_ml.formats.links import End, read_links
 from models_ml.formats.offsets import CODE_POINTS, UNITS, Counting, Mark, Placer, withhold
 from models_ml.formats.source import Source
 from models_ml.records import Range, Record, Span, check_name
-from models_ml.wording import counted
+from models_ml.report_keys import COUNTED_WITH
+from models_ml.wording import gettext, gettext_noop, ngettext
 
 _WAYS = [Counting(unit, lf) for lf in (False, True) for unit in UNITS]
 _WAYS_WITH_BOM = [*_WAYS, *(way._replace(bom=True) for way in _WAYS)]
@@ -71,7 +72,7 @@ def place(source: Source, text: str, mentions: Sequence[Mention], loosely: bool 
         if parts:
             mention.place = parts[0][0], max(end for _, end in parts)
             has_gap = any(_NOT_A_SPACE.search(text, before[1], after[0]) for before, after in pairwise(parts))
-            source.note("discontinuous spans, taken from their first word to their last", has_gap)
+            source.note(gettext_noop("discontinuous spans, taken from their first word to their last"), has_gap)
 
 
 def _found_parts(source: Source, text: str, mentions: Sequence[Mention], bom: bool) -> list[list[Range] | None]:
@@ -79,10 +80,13 @@ def _found_parts(source: Source, text: str, mentions: Sequence[Mention], bom: bo
         return []
     if not source.options.offsets and all(mention.quoted for mention in mentions):
         if all(stands_in(text, mention.parts, mention.quoted) for mention in mentions):
-            source.use("offsets", CODE_POINTS.title)
+            source.use(gettext_noop("offsets"), CODE_POINTS.title)
             return [mention.parts for mention in mentions]
         if shifted := _without_returns(text, mentions):
-            source.use("offsets", "code points, with each line end counted as CRLF")
+            source.use(
+                gettext_noop("offsets"),
+                COUNTED_WITH.format(unit=CODE_POINTS.title, habit=gettext_noop("each line end counted as CRLF")),
+            )
             return [*shifted]
     marks = [_marks(mention) for mention in mentions]
     every_mark = [mark for own in marks for mark in own]
@@ -129,39 +133,58 @@ def annotated(
         return [source.problem(astray[0].line, _fault(record.text, astray[0]), record=original)]
     spans = {mention: _span(source, mention, mention.place) for mention in mentions if mention.place}
     record.spans = list(dict.fromkeys(spans.values())) or source.no_spans()
-    source.note("spans that repeat another, left out", len(spans) - len(record.spans or []))
+    source.note(gettext_noop("spans that repeat another, left out"), len(spans) - len(record.spans or []))
 
     def end(given: Mention | str | None) -> End:
         return spans.get(given) if isinstance(given, Mention) else given
 
     links = [(end(head), end(tail), kind) for head, tail, kind in ties]
     if record.spans is None:
-        source.note("relations of records with no spans, left out", len(links))
+        source.note(gettext_noop("relations of records with no spans, left out"), len(links))
     elif links:
         read_links(source, record, links)
     if not astray:
         return [record]
     withhold(source, record, [mention.claim for mention in astray])
-    others = f", as are those of {counted(len(astray) - 1, 'more span')}" if len(astray) > 1 else ""
-    cause = f"{_fault(record.text, astray[0])}; its passage is left to review{others}"
+    fault, others = _fault(record.text, astray[0]), len(astray) - 1
+    if others:
+        cause = ngettext(
+            "{fault}; its passage is left to review, as are those of {others:,} more span",
+            "{fault}; its passage is left to review, as are those of {others:,} more spans",
+            others,
+        ).format(fault=fault, others=others)
+    else:
+        cause = gettext("{fault}; its passage is left to review").format(fault=fault)
     return [source.problem(astray[0].line, cause, kept=True), record]
 
 
 def _span(source: Source, mention: Mention, found: Range) -> Span:
     attributes = attributes_of(mention.attributes) if mention.attributes else ()
-    source.note("attributes that are blank or long, left out", len(mention.attributes) - len(attributes))
-    concept = check_name("the concept", mention.concept) if mention.concept else None
-    return Span(*found, check_name("the type", mention.label), mention.role, concept, attributes=attributes)
+    source.note(gettext_noop("attributes that are blank or long, left out"), len(mention.attributes) - len(attributes))
+    concept = check_name(gettext_noop("the concept"), mention.concept) if mention.concept else None
+    return Span(
+        *found, check_name(gettext_noop("the type"), mention.label), mention.role, concept, attributes=attributes
+    )
 
 
 def _fault(text: str, mention: Mention) -> str:
     start, end, quoted = mention.claim
     if mention.fault:
         return mention.fault
-    if start >= end:
-        return f"span {start}-{end} is {'empty' if start == end else 'reversed'}"
+    if start == end:
+        return gettext("span {start}-{end} is empty").format(start=start, end=end)
+    if start > end:
+        return gettext("span {start}-{end} is reversed").format(start=start, end=end)
     if start < 0 or end > len(text):
-        return f"span {start}-{end} lies outside the text ({counted(len(text), 'character')})"
+        return ngettext(
+            "span {start}-{end} lies outside the text ({count:,} character)",
+            "span {start}-{end} lies outside the text ({count:,} characters)",
+            len(text),
+        ).format(start=start, end=end, count=len(text))
     if quoted is None:
-        return f"span {start}-{end} cuts a character, or is longer than a passage may be"
-    return f"span {start}-{end} is {text[start:end]!r:.60} in the text, not {quoted!r:.60}"
+        return gettext("span {start}-{end} cuts a character, or is longer than a passage may be").format(
+            start=start, end=end
+        )
+    return gettext("span {start}-{end} is {found!r:.60} in the text, not {quoted!r:.60}").format(
+        start=start, end=end, found=text[start:end], quoted=quoted
+    )

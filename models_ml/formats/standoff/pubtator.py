@@ -9,6 +9,7 @@ from models_ml.formats.flags import named_values
 from models_ml.formats.source import Source
 from models_ml.formats.standoff.mentions import Mention, Tie, annotated, place, stands_in
 from models_ml.records import Range, Record, check_name
+from models_ml.wording import gettext, gettext_noop
 
 _TEXT = regex.compile(r"\s*+([^|\s,;]++)\|([taTA])\|(.*)", regex.DOTALL)
 LETTER = regex.compile(r"\p{L}")  # a relation has its type where a mention has its start
@@ -38,15 +39,19 @@ def _document(source: Source, block: list[tuple[int, str]]) -> list[Record | Pro
     parts = [match for _, line in block if (match := _TEXT.match(line))]
     number = first = block[0][0]
     if not parts:
-        return [source.problem(number, "expected a line that starts with id|t|")]
+        return [source.problem(number, gettext("expected a line that starts with id|t|"))]
     key, original = parts[0][1], "\n".join(line for _, line in block)
     mentions, ties = [], []
     try:
         for number, line in block:
             match = _TEXT.match(line)
             cells = [match[1]] if match else [cell.strip() for cell in line.strip().split("\t")]
-            if check_name("the id", cells[0]) != key:
-                raise BynameError(f"expected a tab-separated line of document {key}, found {line!r:.60}")
+            if check_name(gettext_noop("the id"), cells[0]) != key:
+                raise BynameError(
+                    gettext("expected a tab-separated line of document {key}, found {line!r:.60}").format(
+                        key=key, line=line
+                    )
+                )
             if len(cells) > 2 and LETTER.search(cells[1]):
                 ties.append(_relation(source, cells))
             elif not match:
@@ -70,17 +75,19 @@ def _text(parts: list[str], mentions: list[Mention]) -> str:
 
 def _mention(source: Source, cells: list[str], line: int) -> Mention:
     if len(cells) < 5 or not all(cell.isdecimal() and len(cell) < 12 for cell in cells[1:3]):
-        raise BynameError("a mention needs an id, start, end, text and type, separated by tabs")
+        raise BynameError(gettext("a mention needs an id, start, end, text and type, separated by tabs"))
     attributes = named_values(cells[_ATTRIBUTES]) if len(cells) > _ATTRIBUTES else {}
-    source.note("cells after a mention's concept, not used", sum(map(bool, cells[6:])) - bool(attributes))
-    concept = check_name("the concept", cells[5]) if len(cells) > 5 and cells[5] else None
-    parts, label = [(int(cells[1]), int(cells[2]))], check_name("the type", cells[4])
+    source.note(gettext_noop("cells after a mention's concept, not used"), sum(map(bool, cells[6:])) - bool(attributes))
+    concept = check_name(gettext_noop("the concept"), cells[5]) if len(cells) > 5 and cells[5] else None
+    parts, label = [(int(cells[1]), int(cells[2]))], check_name(gettext_noop("the type"), cells[4])
     return Mention(parts, cells[3], label, line, concept, attributes=attributes)
 
 
 def _relation(source: Source, cells: list[str]) -> Tie:
-    source.note("cells after a relation's two concepts, such as its novelty, not used", sum(map(bool, cells[4:])))
-    head, tail = (cell and check_name("the concept", cell) for cell in [*cells, ""][2:4])
+    source.note(
+        gettext_noop("cells after a relation's two concepts, such as its novelty, not used"), sum(map(bool, cells[4:]))
+    )
+    head, tail = (cell and check_name(gettext_noop("the concept"), cell) for cell in [*cells, ""][2:4])
     return head, tail, cells[1]
 
 

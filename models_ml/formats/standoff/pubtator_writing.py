@@ -13,6 +13,7 @@ from models_ml.formats.parts import reviewed_parts
 from models_ml.formats.standoff.pubtator import LETTER, span_end
 from models_ml.passages import passages_of
 from models_ml.records import Record, Span
+from models_ml.wording import gettext_noop
 
 _HOLDS = {"concepts", "attributes", BETWEEN_SPANS, BETWEEN_CONCEPTS}
 _BREAK = regex.compile(r"[^\S ]")
@@ -24,9 +25,9 @@ def write(records: Iterable[Record], lost: Counter[str]) -> Iterator[str]:
         count_lost(record, lost, _HOLDS)
         for index, part in enumerate(reviewed_parts(record, lost, _HOLDS)):
             text, changed = _BREAK.subn(" ", part.text)
-            lost["line breaks and tabs"] += changed
+            lost[gettext_noop("line breaks and tabs")] += changed
             key = f"{number}-{index}" if part.id is None else regex.sub(r"[|\s,;]", "_", str(part.id))
-            lost["ids that had to change"] += part.id is not None and key != str(part.id)
+            lost[gettext_noop("ids that had to change")] += part.id is not None and key != str(part.id)
             cut = next((end for _, end in passages_of(part)[:-1] if text[end] == " "), len(text))
             yield f"{key}|t|{text[:cut]}\n{key}|a|{text[cut + 1 :]}\n"
             for cells in *(_mention(text, span) for span in part.spans or []), *_relations(part, lost):
@@ -44,5 +45,5 @@ def _relations(record: Record, lost: Counter[str]) -> list[list[str]]:
     rows = [[label, ends[head], ends[tail]] for head, tail, label in links_of(replace(record, pairs=None), lost)]
     rows += [[one.label, str(one.head), str(one.tail)] for one in record.relations or [] if not one.ranges]
     written = [cells for cells in rows if LETTER.search(cells[0])]
-    lost["relations whose type has no letter"] += len(rows) - len(written)
+    lost[gettext_noop("relations whose type has no letter")] += len(rows) - len(written)
     return written

@@ -2,6 +2,7 @@
 
 from models_ml.errors import BynameError
 from models_ml.formats.limits import MAX_DOCUMENT
+from models_ml.wording import gettext as _
 
 _WIDEST_GAP = 100  # characters; an excerpt may start far into its document
 
@@ -17,7 +18,7 @@ class Joiner:
         self._pieces += padding, text
         self._size += len(padding) + len(text)
         if self._size > MAX_DOCUMENT:
-            raise BynameError(f"a document may have at most {MAX_DOCUMENT:,} characters")
+            raise BynameError(_("a document may have at most {limit:,} characters").format(limit=MAX_DOCUMENT))
         return self._size - len(text)
 
     @property

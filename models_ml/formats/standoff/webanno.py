@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import PurePath
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.flags import flag_or_choice
 from models_ml.formats.offsets import CODE_POINTS, UTF_16
 from models_ml.formats.source import Source, UnreadableFile
@@ -25,11 +26,12 @@ from models_ml.formats.standoff.webanno_syntax import (
 )
 from models_ml.records import MAX_NAME, ROLES, Range, Record
 from models_ml.text import split_tokens, trim
+from models_ml.wording import gettext, gettext_noop
 
 ENTITY_LAYER = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
 # Byname writes attributes on a layer of their own, so that the entities can be on the one that every project has.
 ATTRIBUTE_LAYER, ATTRIBUTE_FEATURES = "webanno.custom.EntityAttribute", ["entity", "name", "value"]
-ROLE = "Byname role"
+ROLE = "Byname role"  # untranslated: part of the file
 _BUILT_IN = ("de.tudarmstadt.ukp.dkpro.", "org.dkpro.")  # parts of speech, lemmas, chunks and the like
 _LABEL_FEATURES = ("value", "label", "labels", "type", "entitytype", "entity_type", "category", "tag", "class")
 _CONCEPT_FEATURES = ("identifier", "concept", "iri", "uri")
@@ -79,13 +81,13 @@ def read(source: Source, key: str | None = None) -> Iterator[Record | Problem]:
 
 
 def _document(source: Source, table: Table, key: str | None) -> list[Record | Problem]:
-    source.note("sentence ids, not used", table.sentence_ids)
-    source.note("comment and title lines, not used", table.comments)
-    source.note("cells that the header does not declare, not used", table.extra_cells)
+    source.note(gettext_noop("sentence ids, not used"), table.sentence_ids)
+    source.note(gettext_noop("comment and title lines, not used"), table.comments)
+    source.note(gettext_noop("cells that the header does not declare, not used"), table.extra_cells)
     if not table.rows:
-        source.note("documents with no sentences, left out")
+        source.note(gettext_noop("documents with no sentences, left out"))
         return []
-    source.use("offsets", (CODE_POINTS if any(map(counts_code_points, table.rows)) else UTF_16).title)
+    source.use(gettext_noop("offsets"), (CODE_POINTS if any(map(counts_code_points, table.rows)) else UTF_16).title)
     index: _Index = {}
     mentions: list[Mention] = []
     attributes: list[_Annotation] = []
@@ -113,7 +115,7 @@ def _document(source: Source, table: Table, key: str | None) -> list[Record | Pr
 
 def _bare_record(source: Source, table: Table, key: str | None, mentions: list[Mention]) -> Record:
     tokens = [row.place for row in table.rows if not row.is_part]
-    source.note("tokens that are not in their sentence's text, not used", tokens.count(None))
+    source.note(gettext_noop("tokens that are not in their sentence's text, not used"), tokens.count(None))
     borders = (border for mention in mentions for border in mention.place or ())
     sentences = (trim(table.text, *sentence) for sentence in dict.fromkeys(row.sentence for row in table.rows))
     return Record(
@@ -135,7 +137,9 @@ def _entity_layers(source: Source, layers: list[Schema]) -> dict[int, Schema]:
         found = [layer for layer in spans if layer.short_name.lower() in chosen or _chosen_feature(source, layer)]
         if spans and not found:
             names = ", ".join(layer.short_name for layer in spans)
-            raise BynameError(f"the option tag_columns names none of its layers, which are {names:.200}")
+            raise BynameError(
+                gettext("the option tag_columns names none of its layers, which are {names:.200}").format(names=names)
+            )
     return {layer.column: layer for layer in found}
 
 
@@ -146,7 +150,7 @@ def _chosen_feature(source: Source, layer: Schema) -> str | None:
 
 
 def _leave_out(source: Source, layer: Schema, rows: list[Row]) -> None:
-    source.leave_out("layer", layer.short_name, sum(row.cells[layer.column] != "_" for row in rows))
+    source.leave_out(file_parts.LAYER, layer.short_name, sum(row.cells[layer.column] != "_" for row in rows))
 
 
 def _is_slot(feature: str) -> bool:
@@ -187,7 +191,7 @@ def _annotations(source: Source, layer: Schema, rows: list[Row], index: _Index) 
             for name in layer.name, "":
                 index.setdefault((name, row.id, number or "0"), annotation)
     empty = [one for one in annotations if one.place and one.place[0] >= one.place[1]]
-    source.note("spans of no width, left out", len(empty))
+    source.note(gettext_noop("spans of no width, left out"), len(empty))
     return [one for one in annotations if not one.place or one.place[0] < one.place[1]]
 
 
@@ -211,19 +215,23 @@ def _is_concept(feature: str, value: str) -> bool:
 
 def _mentions(source: Source, layer: Schema, annotations: list[_Annotation]) -> Iterator[Mention]:
     feature = _chosen_feature(source, layer) or _label_feature(layer.features, (one.values for one in annotations))
-    source.use("tag columns", f"{layer.short_name}.{feature}" if feature else layer.short_name)
+    source.use(gettext_noop("tag columns"), f"{layer.short_name}.{feature}" if feature else layer.short_name)
     for annotation in annotations:
         first, values = annotation.first, annotation.values
         label = values.pop(feature or "", "")
-        source.note("spans with no value, labelled with their layer's name", bool(feature) and not label)
+        source.note(gettext_noop("spans with no value, labelled with their layer's name"), bool(feature) and not label)
         mention = Mention([annotation.place or first.sentence], None, label or layer.short_name, first.line)
         mention.place = annotation.place
         if not mention.place:
             stray = annotation.last if first.place else first
-            mention.fault = f"the token {stray.text!r:.60} is not at its place in the sentence's text"
+            mention.fault = gettext("the token {text!r:.60} is not at its place in the sentence's text").format(
+                text=stray.text
+            )
         for name, value in values.items():
             if _is_slot(name):
-                source.note("slots of events, left out", name.startswith("ROLE_") and value.count(";") + 1)
+                source.note(
+                    gettext_noop("slots of events, left out"), name.startswith("ROLE_") and value.count(";") + 1
+                )
             elif _is_concept(name, value) and not mention.concept:
                 mention.concept = value
             else:
@@ -237,7 +245,7 @@ def _add_attributes(source: Source, attributes: list[_Annotation], mentions: lis
     for attribute in attributes:
         label, name, value = map(attribute.values.get, ATTRIBUTE_FEATURES)
         if not (mention := by_place.get((attribute.place, label))) or not name or not value:
-            source.note("attributes of what is not a span, left out")
+            source.note(gettext_noop("attributes of what is not a span, left out"))
         elif name == ROLE and value in ROLES:
             mention.role = value
         else:
@@ -260,4 +268,4 @@ def _ties(source: Source, layer: Schema, rows: list[Row], index: _Index, base: s
         label = values.pop(feature or "", layer.short_name)
         yield head.mention if head else None, tail.mention if tail else None, label
         for name in values:
-            source.leave_out("relation feature", name)
+            source.leave_out(file_parts.RELATION_FEATURE, name)

@@ -9,6 +9,7 @@ from models_ml.errors import BynameError
 from models_ml.formats.limits import MAX_CELLS
 from models_ml.formats.standoff.stretches import Joiner, utf16_length
 from models_ml.records import Range
+from models_ml.wording import gettext
 
 FORMAT = re.compile(r'[\s"\ufeff]*+#FORMAT=WebAnno TSV (\d{1,3})(?:\.(\d{1,3}))?', re.IGNORECASE)
 TITLE_LINES = 4  # that someone may have put above it
@@ -110,7 +111,7 @@ def parse(lines: Iterable[tuple[int, str]]) -> Table:
     token_count, claimed_end = 0, 0
     for text, rows in _sentences(lines, table):
         if rows[0].is_part:
-            raise LineFault(rows[0].line, "a sentence starts with a token, not with a part of one")
+            raise LineFault(rows[0].line, gettext("a sentence starts with a token, not with a part of one"))
         lead = len(text) - len(text.lstrip())
         gap = rows[0].claim[0] - lead - claimed_end
         if gap < 0:  # some tools count from 0 in each sentence
@@ -122,7 +123,7 @@ def parse(lines: Iterable[tuple[int, str]]) -> Table:
     table.text = joiner.text
     last = next((row for row in reversed(table.rows) if not row.is_part), None)
     if last and last.place and table.text[last.place[1] :].strip():
-        raise LineFault(last.line, "the last sentence has more text than tokens; the file may be cut short")
+        raise LineFault(last.line, gettext("the last sentence has more text than tokens; the file may be cut short"))
     return table
 
 
@@ -141,7 +142,7 @@ def _sentences(lines: Iterable[tuple[int, str]], table: Table) -> Iterator[tuple
             table.comments += 1
         elif escapes is None:
             if not (version := FORMAT.match(line)) or version[1] != "3":
-                raise LineFault(number, f"expected #FORMAT=WebAnno TSV 3, found {line!r:.60}")
+                raise LineFault(number, gettext("expected #FORMAT=WebAnno TSV 3, found {line!r:.60}").format(line=line))
             escapes = _ESCAPED_IN_TEXT if int(version[2] or 0) >= 2 else _ESCAPED_IN_JAVA
         elif line.startswith("#Text="):
             if rows:
@@ -153,22 +154,22 @@ def _sentences(lines: Iterable[tuple[int, str]], table: Table) -> Iterator[tuple
             name, *features = map(str.strip, layer[2].split("|"))
             table.layers.append(Schema(layer[1], name, [*filter(None, features)] or [""], width))
             if (width := width + len(table.layers[-1].features)) > MAX_CELLS:
-                raise LineFault(number, f"a row may have at most {MAX_CELLS:,} cells")
+                raise LineFault(number, gettext("a row may have at most {limit:,} cells").format(limit=MAX_CELLS))
         elif line.startswith("#Sentence.id="):
             table.sentence_ids += 1
         elif line.startswith("#"):
             table.comments += 1
         elif not texts:
-            raise LineFault(number, f"expected #Text= before the tokens, found {line!r:.60}")
+            raise LineFault(number, gettext("expected #Text= before the tokens, found {line!r:.60}").format(line=line))
         else:
             rows.append(row := _row(given.rstrip("\r\n"), number, width))
             table.extra_cells += sum(cell not in ("", "_") for cell in row.cells[width:])
     if rows:
         yield "\n".join(texts), rows
     elif texts:
-        raise LineFault(number, "the last sentence has no tokens; the file may be cut short")
+        raise LineFault(number, gettext("the last sentence has no tokens; the file may be cut short"))
     elif escapes is None and table.comments:
-        raise LineFault(1, "expected #FORMAT=WebAnno TSV 3")
+        raise LineFault(1, gettext("expected #FORMAT=WebAnno TSV 3"))
 
 
 def _row(line: str, number: int, width: int) -> Row:
@@ -176,10 +177,19 @@ def _row(line: str, number: int, width: int) -> Row:
     is_all_quoted = line.startswith('"')
     cells = [_unquoted(cell) if is_all_quoted or '""' in cell else cell for cell in map(str.strip, given)]
     if len(cells) < 3 or not _ID.fullmatch(cells[0]) or not (offsets := _OFFSETS.fullmatch(cells[1])):
-        hint = "; a spreadsheet may have turned the numbers into dates" if len(cells) > 2 and cells[2] else ""
-        raise LineFault(number, f"expected a token's number, offsets and text between tabs, found {line!r:.60}{hint}")
+        cause = gettext("expected a token's number, offsets and text between tabs, found {line!r:.60}").format(
+            line=line
+        )
+        if len(cells) > 2 and cells[2]:
+            cause = gettext("{cause}; a spreadsheet may have turned the numbers into dates").format(cause=cause)
+        raise LineFault(number, cause)
     if len(cells) < width + 3:
-        raise LineFault(number, f"the header declares {width + 3} columns, and this row has {len(cells)}")
+        raise LineFault(
+            number,
+            gettext("the header declares {declared} columns, and this row has {count}").format(
+                declared=width + 3, count=len(cells)
+            ),
+        )
     return Row(cells[0], "." in cells[0], (int(offsets[1]), int(offsets[2])), given[2], cells[3:], number)
 
 

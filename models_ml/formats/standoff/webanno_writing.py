@@ -18,6 +18,7 @@ from models_ml.formats.standoff.webanno_syntax import escaped_text, escaped_valu
 from models_ml.passages import passages_of, tokens_of
 from models_ml.records import Range, Record, Span
 from models_ml.text import split_tokens, tokenize, trim
+from models_ml.wording import gettext_noop
 
 _ENTITIES = f"#T_SP={ENTITY_LAYER}|identifier|value"
 _ATTRIBUTES = f"#T_SP={ATTRIBUTE_LAYER}|{'|'.join(ATTRIBUTE_FEATURES)}"
@@ -39,18 +40,18 @@ def _files(records: Iterable[Record], lost: Counter[str]) -> Iterator[tuple[str,
             if part.text.strip():
                 yield f"{stem_for(part, taken, lost)}.tsv", ["".join(_lines(part, lost))]
             else:
-                lost["documents of white space alone"] += 1
+                lost[gettext_noop("documents of white space alone")] += 1
 
 
 def _lines(record: Record, lost: Counter[str]) -> Iterator[str]:
     count_choices_like_flags(record, lost)
     text = record.text
     given = [span for span in record.spans or [] if text[span.start : span.end].strip()]
-    lost["spans of white space alone"] += len(record.spans or []) - len(given)
+    lost[gettext_noop("spans of white space alone")] += len(record.spans or []) - len(given)
     links = links_of(replace(record, spans=given), lost)
     spans = [_trimmed(text, span, lost) for span in given]
     sentences = _sentences(record, spans)
-    lost["white space before the text"] += sentences[0][0][0] > 0
+    lost[gettext_noop("white space before the text")] += sentences[0][0][0] > 0
     names = [f"{number}-{index + 1}" for number, own in enumerate(sentences, 1) for index in range(len(own))]
     layers = _layers(spans, links, [start for own in sentences for start, _ in own], names)
     yield "\n".join(["#FORMAT=WebAnno TSV 3.3", *layers]) + "\n\n"
@@ -72,7 +73,7 @@ def _trimmed(text: str, span: Span, lost: Counter[str]) -> Span:
     start, end = trim(text, *span.range)
     if (start, end) == span.range:
         return span
-    lost["white space at the ends of spans"] += 1
+    lost[gettext_noop("white space at the ends of spans")] += 1
     return replace(span, start=start, end=end)
 
 

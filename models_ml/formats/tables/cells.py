@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from models_ml.formats.limits import MAX_CELLS, MAX_DOCUMENT
 from models_ml.formats.source import Source
+from models_ml.wording import gettext, gettext_noop
 
 Row = tuple[int, list[str]]  # with the line that it starts on
 Line = tuple[int, str]
@@ -16,7 +17,9 @@ ANY_PADDING = MAX_DOCUMENT
 _LONGEST_ROW = 3 * MAX_DOCUMENT  # characters, over several lines
 _ROWS_JUDGED = 200  # from the first quotation mark on, to tell whether a TSV quotes its cells
 _NUMBERED = re.compile(r"([^\s\d\"]{0,40})(\d{1,18})")
-_STRAY = "a quotation mark is not closed at the end of its cell; quote the whole cell, and double the marks inside it"
+_STRAY = gettext_noop(
+    "a quotation mark is not closed at the end of its cell; quote the whole cell, and double the marks inside it"
+)
 csv.field_size_limit(MAX_DOCUMENT + 1)
 
 
@@ -58,9 +61,9 @@ class Splitter:
                 self._quotes = self._shows_quoting(first)
             cells, taken = self._quoted_row(first) if self._quotes and '"' in line else (self._plain(line), [first])
             if cells is None:
-                yield BadRow(number, _STRAY, _text_of(taken))
+                yield BadRow(number, gettext(_STRAY), _text_of(taken))
             elif len(cells) > MAX_CELLS:
-                yield BadRow(number, f"a row may have at most {MAX_CELLS:,} cells", "")
+                yield BadRow(number, gettext("a row may have at most {limit:,} cells").format(limit=MAX_CELLS), "")
             else:
                 self._before = cells
                 self._rows += 1
@@ -144,10 +147,14 @@ class Splitter:
     def _check_effort(self, taken: list[Line]) -> None:
         size = sum(len(line) for _, line in taken)
         if size > MAX_DOCUMENT and 2 * sum(self._is_as_wide(line) for _, line in taken) <= len(taken):
-            raise self._source.unreadable(taken[0][0], f"a cell may have at most {MAX_DOCUMENT:,} characters")
+            raise self._source.unreadable(
+                taken[0][0], gettext("a cell may have at most {limit:,} characters").format(limit=MAX_DOCUMENT)
+            )
         self._allowance += 10 * len(taken[0][1]) - size - 30 * (len(taken) - 2)  # a short line costs a step too
         if self._allowance < 0 and len(taken) > 2:
-            raise self._source.unreadable(taken[0][0], f"in too many rows, {_STRAY}")
+            raise self._source.unreadable(
+                taken[0][0], gettext("in too many rows, {cause}").format(cause=gettext(_STRAY))
+            )
 
     def _leniently(self, line: str) -> list[str] | None:
         """One line, in which marks that do not enclose a cell are text. Only a tab leaves no doubt where that ends."""

@@ -5,6 +5,7 @@ from functools import partial
 from models_ml.formats.registry import Reader, Writer
 from models_ml.formats.source import Source
 from models_ml.formats.tables import table, table_writing
+from models_ml.wording import gettext_noop
 
 READERS = {
     "csv": Reader("CSV", table.read),
@@ -13,11 +14,14 @@ READERS = {
 }
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 WRITERS = {
-    "csv": Writer("CSV, a row a span", table_writing.write_csv, "csv", "text/csv"),
+    "csv": Writer(gettext_noop("CSV, a row a span"), table_writing.write_csv, "csv", "text/csv"),
     "tsv": Writer(
-        "TSV, a row a span", partial(table_writing.write_csv, separator="\t"), "tsv", "text/tab-separated-values"
+        gettext_noop("TSV, a row a span"),
+        partial(table_writing.write_csv, separator="\t"),
+        "tsv",
+        "text/tab-separated-values",
     ),
-    "xlsx": Writer("Excel, a row a span or relation", table_writing.write_xlsx, "xlsx", _XLSX),
+    "xlsx": Writer(gettext_noop("Excel, a row a span or relation"), table_writing.write_xlsx, "xlsx", _XLSX),
 }
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.limits import MAX_FULL_NAME as MAX_FULL_NAME
 from models_ml.formats.source import Source
 from models_ml.formats.tables.rows import Row, Table, open_table, plain_heading
@@ -13,10 +14,12 @@ from models_ml.pairs.mentions import plain
 from models_ml.pairs.names import name_within
 from models_ml.records import MAX_NAME
 from models_ml.text import UNSTORABLE
-from models_ml.wording import counted
+from models_ml.wording import gettext as _
+from models_ml.wording import ngettext
 
 MAX_ROWS = 200_000
 # A term may be a name or a short form, and a definition a full name or an explanation. Each row shows which.
+# untranslated: words in files
 _HEADINGS = {
     "abbreviation": "abbreviation abbr abbrev acronym initialism short shortform shortname sf 简称 缩写 缩略语",
     "full_name": "fullname full fullform longform longname lf expansion expandedform standsfor fullterm 全称",
@@ -52,20 +55,34 @@ def read_terms(source: Source, labels: Collection[str] = ()) -> Iterator[Term | 
         given = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
         term = _term_of(given, has_terms="term" in columns or "full_name" in columns)
         if any(cells[len(columns) :]):
+            width = len(columns)
             yield source.problem(
-                number, f"{len(cells)} cells for {counted(len(columns), 'column')}; a name needs quotation marks"
+                number,
+                ngettext(
+                    "{count} cells for {width:,} column; a name needs quotation marks",
+                    "{count} cells for {width:,} columns; a name needs quotation marks",
+                    width,
+                ).format(count=len(cells), width=width),
             )
         elif not term.full_name:
-            yield source.problem(number, "the full name is empty")
+            yield source.problem(number, _("the full name is empty"))
         elif len(term.full_name) > MAX_FULL_NAME or max(len(term.abbreviation), len(term.label)) > MAX_NAME:
-            yield source.problem(number, "a name is too long")
+            yield source.problem(number, _("a name is too long"))
         else:
             unused.update(at for at, cell in enumerate(cells) if cell and (not columns[at] or cell not in term))
             yield term._replace(state=term.state.lower())
     for at, count in sorted(unused.items()):
         name = "".join(table.names[at : at + 1]) or str(at + 1)
-        source.leave_out("column", name, count)
-        yield source.problem(None, f"the column {name:.60} was not used in {counted(count, 'row')}", kept=True)
+        source.leave_out(file_parts.COLUMN, name, count)
+        yield source.problem(
+            None,
+            ngettext(
+                "the column {name:.60} was not used in {count:,} row",
+                "the column {name:.60} was not used in {count:,} rows",
+                count,
+            ).format(name=name, count=count),
+            kept=True,
+        )
 
 
 def _open(source: Source) -> Table:
@@ -111,6 +128,7 @@ def stands_for(term: str, definition: str) -> bool:
         letters = iter(definition)
         return len(term) > 1 and term not in definition and all(letter in letters for letter in term)
     is_acronym = " " not in term and 2 * sum(map(str.isupper, term)) > max(sum(map(str.islower, term)), 2)
+    # untranslated: words in files
     is_title = not definition.endswith(".") and definition.split()[0] not in ("A", "An", "a", "an")
     is_title = is_title and 2 * sum(word[0].isupper() for word in definition.split()) > len(definition.split())
     return (is_acronym and is_title) or name_within(definition, (0, len(definition)), term) is not None
@@ -119,7 +137,9 @@ def stands_for(term: str, definition: str) -> bool:
 def _rows(table: Table) -> list[Row | Problem]:
     rows = list(islice(table.rows(), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
-        raise table.source.unreadable(None, f"a glossary may have at most {MAX_ROWS:,} rows; split the file")
+        raise table.source.unreadable(
+            None, _("a glossary may have at most {limit:,} rows; split the file").format(limit=MAX_ROWS)
+        )
     return [
         row if isinstance(row, Problem) else (row[0], [plain(UNSTORABLE.sub("\ufffd", cell)) for cell in row[1]])
         for row in rows
@@ -138,6 +158,8 @@ def _guess_columns(source: Source, rows: Sequence[list[str]], labels: Collection
     if len(left) == 2 and 2 * sum(row[left[0]][:1].lower() == row[left[1]][:1].lower() for row in table) > len(table):
         columns[left.pop(0)] = "abbreviation"
     if len(left) != 1:
-        raise source.unreadable(None, "the columns are unclear; add a header row such as abbreviation,full_name,label")
+        raise source.unreadable(
+            None, _("the columns are unclear; add a header row such as abbreviation,full_name,label")
+        )
     columns[left[0]] = "full_name"
     return columns

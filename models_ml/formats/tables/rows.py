@@ -15,9 +15,16 @@ from models_ml.formats.source import Source
 from models_ml.formats.tables.cells import ANY_PADDING, BadRow, Gap, Splitter
 from models_ml.formats.tables.cells import Row as Row
 from models_ml.formats.tables.sheets import sheet_rows
+from models_ml.wording import gettext, gettext_noop
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
-_SPELLINGS = SEPARATORS | {"\\t": "\t", "pipe": "|", "space": " "}
+# Their names are values of the option, and of a report's `used`.
+SEPARATORS = {
+    gettext_noop("tab"): "\t",
+    gettext_noop("semicolon"): ";",
+    gettext_noop("comma"): ",",
+    gettext_noop("bar"): "|",
+}
+_SPELLINGS = SEPARATORS | {"\\t": "\t", "pipe": "|", gettext_noop("space"): " "}
 _DECLARATION = re.compile(r'(?i)"?sep=([^"\r\n])"?[\t,;|]*\s*')  # Excel's, on the first line
 _HEADER_WITHIN = 10  # rows
 _SAMPLED = 200  # rows
@@ -51,17 +58,17 @@ class Table:
         header_line, header = self.header or (0, None)
         note = source.note if counts else lambda *_: None
         if counts and self.separator:
-            source.use("separator", _name_of(self.separator))
-        note("rows above the header, not used", self.titles)
+            source.use(gettext_noop("separator"), _name_of(self.separator))
+        note(gettext_noop("rows above the header, not used"), self.titles)
         for row in _all_rows(source, self.separator, self.padding, counts):
             if row[0] <= header_line:
                 continue
             if isinstance(row, Gap):
-                note("empty rows", count_lines(row.text))
+                note(gettext_noop("empty rows"), count_lines(row.text))
             elif isinstance(row, BadRow):
                 yield source.problem(row.line, row.cause, record=row.text.rstrip("\r\n"))
             elif row[1] == header and len(header) > 1:
-                note("rows that repeat the header", 1)
+                note(gettext_noop("rows that repeat the header"), 1)
             else:
                 yield row
 
@@ -120,7 +127,9 @@ def _separators(source: Source) -> tuple[list[str], list[str]]:
     if given := source.options.separator:
         separator = _SPELLINGS.get(given.lower(), given)
         if len(separator) > 1 or separator in '"\r\n':
-            cause = f"unknown separator {given!r:.40}; give one character, or one of {', '.join(SEPARATORS)}"
+            cause = gettext("unknown separator {given!r:.40}; give one character, or one of {names}").format(
+                given=given, names=", ".join(SEPARATORS)
+            )
             raise source.unreadable(None, cause)
         return [separator], []
     first = "".join(source.head[:1])

@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 from models_ml.formats.source import Source
 from models_ml.formats.tables.cells import Row
 from models_ml.formats.tables.xlsx import MAX_ROWS
+from models_ml.wording import gettext, gettext_noop
 
 _HEADER_WITHIN = 10  # rows
 _SIDE_TITLE = re.compile(r"(?i)\s*(relation|attribute)")
@@ -37,12 +38,12 @@ def sheet_rows(source: Source, counts: bool) -> Iterator[Row]:
             if index < len(book.sheets) - 1 and _SIDE_TITLE.match(sheet.title) and book.as_side(sheet):
                 continue  # someone has moved it to the front
             if not index and book.has_a_cover():
-                source.note("cover sheets, not read", counts)
+                source.note(gettext_noop("cover sheets, not read"), counts)
                 continue
             rows = dropwhile(lambda row: not any(row[1]), book.rows(sheet))
             if first := next(rows, None):
                 later = book.sheets[index + 1 :] if counts else ()
-                source.note("further sheets, not read", sum(not book.as_side(other) for other in later))
+                source.note(gettext_noop("further sheets, not read"), sum(not book.as_side(other) for other in later))
                 yield from chain([first], rows)
                 return
 
@@ -66,7 +67,9 @@ class _Workbook:
             for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
                 self._room -= 1
                 if self._room < 0:
-                    raise self._source.unreadable(number, f"a spreadsheet may have at most {MAX_ROWS:,} rows")
+                    raise self._source.unreadable(
+                        number, gettext("a spreadsheet may have at most {limit:,} rows").format(limit=MAX_ROWS)
+                    )
                 yield number, list(map(_text, cells))
 
     def _start(self, sheet: Any, count: int = _HEADER_WITHIN) -> list[Row]:
@@ -107,7 +110,9 @@ def _reporting_damage(source: Source) -> Iterator[None]:
     try:
         yield
     except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
-        raise source.unreadable(None, f"the spreadsheet cannot be opened: {error!s:.100}") from None
+        raise source.unreadable(
+            None, gettext("the spreadsheet cannot be opened: {error!s:.100}").format(error=error)
+        ) from None
 
 
 def _sheets(stream: IO[bytes]) -> Any:

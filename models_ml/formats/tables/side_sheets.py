@@ -13,6 +13,8 @@ from models_ml.formats.tables.sheets import SideSheet, side_sheets
 from models_ml.formats.tables.table_documents import documents_of
 from models_ml.formats.tables.table_layout import IDS, Cells, Layout, attribute_value, whole_number
 from models_ml.records import MAX_NAME, Layer, Range, Record, Relation, Span, check_name
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop, pgettext
 
 _TYPES = ("relation", "relationtype", "type", "label")
 _MOST_WARNINGS = 20  # the others are counted
@@ -59,7 +61,7 @@ class SideClaims:
             if layout.has_spans and "id" in layout.places and find_column(sheet.header, *IDS) is not None:
                 self._read(sheet)
             else:
-                self._faults.append((sheet.title, 1, "it needs a sheet of spans, and both need a column called id"))
+                self._faults.append((sheet.title, 1, _("it needs a sheet of spans, and both need a column called id")))
         for claims in self._claims.values():
             claims.sort(key=lambda claim: claim.start)
         self._pieces: Counter[str] = Counter()  # by id, how many records the main sheet gives
@@ -118,16 +120,29 @@ class SideClaims:
             if not claim.is_used
         ]
         faults = sorted([*self._faults, *unused])
-        self._source.note("rows of relations or attributes that fit no spans, left out", len(faults))
+        self._source.note(gettext_noop("rows of relations or attributes that fit no spans, left out"), len(faults))
         for sheet, line, cause in faults[:_MOST_WARNINGS]:
-            yield self._source.problem(line, f"a row of the sheet {sheet!r:.40} was left out: {cause}", kept=True)
+            yield self._source.problem(
+                line,
+                _("a row of the sheet {sheet!r:.40} was left out: {cause}").format(sheet=sheet, cause=cause),
+                kept=True,
+            )
 
     def _why_unused(self, key: str, claim: _Claim) -> str:
         if claim.start < 0 and self._pieces[key] > 1:
-            need = "its whole text in one cell" if claim.of_document else "a start and an end for each span"
-            return f"document {key!r:.60} comes in several passages, and the row needs {need}"
-        names = " and ".join(repr(end.mention or end.place or end.concept)[:60] for end in claim.ends)
-        return f"no passage of document {key!r:.60} has exactly one accepted span for {names}"
+            if claim.of_document:
+                return _(
+                    "document {key!r:.60} comes in several passages, and the row needs its whole text in one cell"
+                ).format(key=key)
+            return _(
+                "document {key!r:.60} comes in several passages, and the row needs a start and an end for each span"
+            ).format(key=key)
+        names = pgettext("between two", " and ").join(
+            repr(end.mention or end.place or end.concept)[:60] for end in claim.ends
+        )
+        return _("no passage of document {key!r:.60} has exactly one accepted span for {names}").format(
+            key=key, names=names
+        )
 
 
 class _Columns:
@@ -146,7 +161,7 @@ class _Columns:
         if not sheet.has_relations:
             value, name = attribute_value(self.cell(cells, "value")), self.cell(cells, "attribute")
             ends = [self._end(cells, "", "mention")]
-            return _Claim(*about, check_name("its attribute", name), ends, value) if value != "" else None
+            return _Claim(*about, check_name(gettext_noop("its attribute"), name), ends, value) if value != "" else None
         ends = [self._end(cells, side, side) for side in ("head", "tail")]
         name = self.cell(cells, *_TYPES)
         if not name and not any(map(any, ends)):
@@ -154,16 +169,18 @@ class _Columns:
         scope = self.cell(cells, "scope").lower()
         has_only_concepts = all(end.concept and not (end.mention or end.place) for end in ends)
         of_document = scope.startswith("doc") if scope else has_only_concepts
-        return _Claim(*about, check_name("its relation", name), ends, of_document=of_document)
+        return _Claim(*about, check_name(gettext_noop("its relation"), name), ends, of_document=of_document)
 
     def _end(self, cells: Cells, side: str, mention_heading: str) -> _End:
         label, start, end, concept = (self.cell(cells, side + part) for part in ("label", "start", "end", "concept"))
         first, last = whole_number(start), whole_number(end)
         if (start or end) and (first is None or last is None):
-            raise BynameError(f"offsets must be whole numbers, not {start!r:.40} and {end!r:.40}")
+            raise BynameError(
+                _("offsets must be whole numbers, not {start!r:.40} and {end!r:.40}").format(start=start, end=end)
+            )
         place = None if first is None or last is None else (first, last)
         mention = self.cell(cells, mention_heading, side + "mention", side + "text")
-        return _End(mention, label, place, concept and check_name("its concept", concept))
+        return _End(mention, label, place, concept and check_name(gettext_noop("its concept"), concept))
 
 
 class _Spans:

@@ -16,6 +16,7 @@ from models_ml.formats.losses import (
 from models_ml.formats.tables.xlsx import MAX_CELL, Sheet
 from models_ml.passages import covered
 from models_ml.records import Range, Record, Relation, Span, contains, merge_overlapping
+from models_ml.wording import gettext_noop
 
 HELD = {"attributes", BETWEEN_SPANS, BETWEEN_CONCEPTS, WITH_AN_ENTITY, WITH_ONE_SPAN, NO_RELATIONS}
 _OF_AN_END = ("", "_label", "_start", "_end", "_concept")
@@ -59,9 +60,9 @@ class SideSheets:
 
     def sheets(self) -> Iterator[Sheet]:
         if self._relations:
-            yield Sheet("Relations", _RELATION_HEADER, self._relations)
+            yield Sheet("Relations", _RELATION_HEADER, self._relations)  # untranslated: part of the file
         if self.attributes:
-            yield Sheet("Attributes", _ATTRIBUTE_HEADER, self.attributes)
+            yield Sheet("Attributes", _ATTRIBUTE_HEADER, self.attributes)  # untranslated: part of the file
 
     def take_relations(self, record: Record, key: str | int, passages: list[Range]) -> list[Range]:
         """Gives the passages again, joined so that a relation's ends are in one cell, as an import needs them."""
@@ -73,7 +74,7 @@ class SideSheets:
             if len(relation.ranges) == 1:
                 self._lost[WITH_ONE_SPAN] += 1
             elif any((end, label) not in spans for end, label in _ends(relation) if not isinstance(end, str)):
-                self._lost["relations whose ends are not spans"] += 1
+                self._lost[gettext_noop("relations whose ends are not spans")] += 1
             else:
                 ends = [cell for end in _ends(relation) for cell in _end_cells(record.text, end[0], spans.get(end))]
                 scope = "spans" if relation.ranges else "document"
@@ -81,7 +82,9 @@ class SideSheets:
                 reaches.append(_reach(relation, record.text))
         joined = _joined(record, passages, reaches)
         starts = [start for start, _ in joined]
-        self._lost["relations over unreviewed or very long text, which are listed but cannot be imported"] += sum(
+        self._lost[
+            gettext_noop("relations over unreviewed or very long text, which are listed but cannot be imported")
+        ] += sum(
             not record.spans or not contains(joined[max(0, bisect_right(starts, reach[0]) - 1)], reach)
             for reach in reaches
         )

@@ -14,6 +14,7 @@ from models_ml.formats.offsets import Mark
 from models_ml.formats.tables.rows import plain_heading
 from models_ml.records import Range
 from models_ml.tags import parse_tag, to_spans
+from models_ml.wording import gettext as _
 
 # What a column or a key may be called, the likeliest first.
 _OFFSETS = ("{}", "{}offset", "{}char", "char{}", "{}index", "{}idx", "{}pos", "{}position", "offset{}", "span{}")
@@ -46,7 +47,7 @@ def spans_in(cell: str, text: str) -> list[CellSpan | None]:
         inner = next(iter(value.values())) if len(value) == 1 and value.keys() <= _WRAPPERS else None
         value = [value] if inner is None else inner
     if not isinstance(value, list | tuple):
-        raise BynameError(f"expected a list of spans, found {cell!r:.60}")
+        raise BynameError(_("expected a list of spans, found {cell!r:.60}").format(cell=cell))
     items = [value] if any(type(part) is int for part in value) else value
     return [span for item in items for span in (_spans_of(item, text) if item else (None,))]
 
@@ -58,7 +59,7 @@ def _value_of(cell: str) -> object:
     with suppress(ValueError, RecursionError):
         return json.loads(cell)
     if len(cell) > MAX_LITERAL:
-        raise BynameError(f"a list that is not JSON may have at most {MAX_LITERAL:,} characters")
+        raise BynameError(_("a list that is not JSON may have at most {limit:,} characters").format(limit=MAX_LITERAL))
     literal = _ITEM_END.sub(lambda match: match[1] + "," * bool(match[2]), cell)
     with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about a backslash in the user's text
@@ -70,12 +71,12 @@ def _spans_of(item: object, text: str) -> list[CellSpan]:
     if isinstance(item, list | tuple):
         item = _named(item, text)
     if not isinstance(item, dict):
-        raise BynameError(f"a span needs a start, an end and a label, not {item!r:.60}")
+        raise BynameError(_("a span needs a start, an end and a label, not {item!r:.60}").format(item=item))
     given = item["value"] if isinstance(item.get("value"), dict) else item  # Label Studio's results
     rest = {plain_heading(str(key)): value for key, value in given.items()}
     start, end, labels, quoted = (_take(rest, names) for names in (STARTS, ENDS, LABELS, MENTIONS))
     if start is None or end is None or not labels:
-        raise BynameError(f"a span needs a start, an end and a label, not {item!r:.60}")
+        raise BynameError(_("a span needs a start, an end and a label, not {item!r:.60}").format(item=item))
     if isinstance(quoted, str) and "\\n" in quoted and not any(_stands_at(quoted, text, offset_of(start))):
         quoted = quoted.replace("\\n", "\n")  # as Label Studio writes a line break
     mark = Mark(offset_of(start), offset_of(end), quoted if isinstance(quoted, str) and quoted else None)
@@ -114,13 +115,17 @@ def tagged_spans_in(cell: str, text: str, words: list[str] | None) -> list[CellS
     """From a tag for each of the `words`, or else for each word or character of the text."""
     tags = [parse_tag(tag, with_role=False) for tag in words_in(cell) or re.findall(r"[^\s,]+", cell)]
     if not all(tags):
-        raise BynameError(f"expected tags such as O or B-ORG, found {cell!r:.60}")
+        raise BynameError(_("expected tags such as O or B-ORG, found {cell!r:.60}").format(cell=cell))
     choices = [words] if words else [text.split(), list("".join(text.split()))]
     if (tokens := next((one for one in choices if len(one) == len(tags)), None)) is None:
-        raise BynameError(f"the number of tags is {len(tags)}, and the number of words is {len(choices[0])}")
+        raise BynameError(
+            _("the number of tags is {count}, and the number of words is {words}").format(
+                count=len(tags), words=len(choices[0])
+            )
+        )
     ranges: list[Range] = []
     for token in tokens:
         if not token or (start := text.find(token, ranges[-1][1] if ranges else 0)) < 0:
-            raise BynameError(f"the token {token!r:.40} is not in the text")
+            raise BynameError(_("the token {token!r:.40} is not in the text").format(token=token))
         ranges.append((start, start + len(token)))
     return [CellSpan(Mark(*span.range), {"label": span.label}) for span in to_spans(ranges, list(filter(None, tags)))]

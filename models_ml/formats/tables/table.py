@@ -11,6 +11,7 @@ from models_ml.formats.tables.rows import Table, cell_at, find_column, plain_hea
 from models_ml.formats.tables.table_layout import IDS, TEXTS, layout_of, looks_annotated, open_documents
 from models_ml.formats.tables.table_records import records_of
 from models_ml.records import Record
+from models_ml.wording import gettext as _
 
 _USUAL_HEADINGS = {*IDS, "label", "start", "end", "title", "author", "date", "year", "source", "url", "category"}
 _SENTENCE_END = regex.compile(r"""[.!?…。！？]["'”’)]*\s*$""")
@@ -57,8 +58,8 @@ def _reads_as_prose(table: Table, text: int) -> bool:
         return True
     if text < len(table.names) - 1 or table.source.suffix in (".csv", ".tsv"):
         return False
-    answers = {"text": "one text", "csv": "a table with a text in each row"}  # as in: First, we mix it.
-    return table.source.ask("it may be prose or a table", "format", answers, "text") == "text"
+    answers = {"text": _("one text"), "csv": _("a table with a text in each row")}  # as in: First, we mix it.
+    return table.source.ask(_("it may be prose or a table"), "format", answers, "text") == "text"
 
 
 def read(source: Source) -> Iterator[Record | Problem]:
@@ -69,10 +70,14 @@ def read(source: Source) -> Iterator[Record | Problem]:
     layout, line = layout_of(table), table.header[0] if table.header else None
     if "text" not in layout.places:
         wanted, found = source.options.text_column or "text", ", ".join(columns_of(source))
-        cause = f"no column is called {wanted}; add a header row, or name one of these as the text column: {found}"
+        cause = _(
+            "no column is called {wanted}; add a header row, or name one of these as the text column: {found}"
+        ).format(wanted=wanted, found=found)
         raise source.unreadable(line, cause)
     if layout.unread:
-        cause = f"no spans were read from {', '.join(layout.unread)[:200]}: each needs a start, an end and a label"
+        cause = _("no spans were read from {names}: each needs a start, an end and a label").format(
+            names=", ".join(layout.unread)[:200]
+        )
         yield source.problem(line, cause, kept=True)
     yield from records_of(table, layout)
 

@@ -22,6 +22,7 @@ from models_ml.formats.tables.span_cells import (
     words_in,
 )
 from models_ml.text import on_token_borders
+from models_ml.wording import gettext
 
 TEXTS = ("passage", "text", "fulltext", "content", "body", "abstract", "sentence", "document", "文本", "正文", "内容")
 IDS = ("id", "docid", "documentid", "pmid", "key", "编号")
@@ -116,7 +117,12 @@ def layout_of(table: Table) -> Layout:
         return layout
     for name in filter(None, (options.id_column, *(options.meta_columns or ()))):
         if find_column(layout.names, name) is None:
-            raise _refusal(table, f"no column is called {name}; there are {', '.join(layout.names)}")
+            raise _refusal(
+                table,
+                gettext("no column is called {name}; there are {names}").format(
+                    name=name, names=", ".join(layout.names)
+                ),
+            )
     layout.place("id", *([options.id_column] if options.id_column else IDS))
     layout.place("passage_start", "passage_start")
     if _find_span_rows(layout, sample, is_text_chosen=bool(options.text_column)):
@@ -267,7 +273,7 @@ def _columns(layout: Layout, headings: Sequence[str]) -> list[int]:
 
 def _check_span_rows(table: Table, layout: Layout, sample: list[Cells]) -> None:
     if "label" not in layout.places:
-        raise _refusal(table, "its rows are spans, but no column is called label")
+        raise _refusal(table, gettext("its rows are spans, but no column is called label"))
     rows = [
         (whole_number(layout.cell(cells, "start")) or 0, whole_number(layout.cell(cells, "end")) or 0, cells)
         for cells in sample
@@ -275,7 +281,12 @@ def _check_span_rows(table: Table, layout: Layout, sample: list[Cells]) -> None:
     is_mention = (end - start == len(layout.text_of(cells)) for start, end, cells in rows if start)
     if "passage_start" not in layout.places and _most(is_mention):
         name = layout.names[layout.places["text"]]
-        raise _refusal(table, f"the column {name} has each span's own words; add the whole text that the offsets count")
+        raise _refusal(
+            table,
+            gettext("the column {name} has each span's own words; add the whole text that the offsets count").format(
+                name=name
+            ),
+        )
 
 
 def _holds_spans(rows: Sequence[Cells], at: int, text_at: int | None) -> bool:
@@ -300,8 +311,11 @@ def _find_span_cells(source: Source, layout: Layout, sample: list[Cells]) -> Non
         for at in layout.span_cells
     ]
     if not chosen and not _has(layout, "annotation_id") and sum(map(len, labels)) > len(set().union(*labels)):
-        answers = {names[at] or str(at + 1): f"the spans in column {at + 1}" for at in layout.span_cells[:10]}
-        source.ask("several columns hold spans with the same labels", "tag_columns", answers)
+        answers = {
+            names[at] or str(at + 1): gettext("the spans in column {number}").format(number=at + 1)
+            for at in layout.span_cells[:10]
+        }
+        source.ask(gettext("several columns hold spans with the same labels"), "tag_columns", answers)
 
 
 def _find_tags(layout: Layout, sample: list[Cells]) -> bool:

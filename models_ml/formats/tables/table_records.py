@@ -10,6 +10,7 @@ from typing import Any
 import regex
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.dialects.people import with_agreed_spans
 from models_ml.formats.fields import from_json
 from models_ml.formats.offsets import CODE_POINTS, UTF_16, Counting, Mark, Placer, withhold
@@ -20,8 +21,9 @@ from models_ml.formats.tables.span_cells import CellSpan, is_blank, spans_in, ta
 from models_ml.formats.tables.table_documents import Document, documents_of
 from models_ml.formats.tables.table_layout import DETAILS, Cells, Layout, attribute_value, whole_number
 from models_ml.records import Layer, Record
+from models_ml.report_keys import COLUMN_ASPECTS
 from models_ml.text import on_token_borders
-from models_ml.wording import counted
+from models_ml.wording import gettext, gettext_noop, ngettext
 
 _WAYS = (CODE_POINTS, UTF_16, Counting(lf=True), Counting("utf-16", lf=True))
 _RARE_WAYS = (Counting("utf-8"), Counting(inclusive=True))
@@ -41,9 +43,9 @@ class _Work:
 def records_of(table: Table, layout: Layout) -> Iterator[Record | Problem]:
     source = table.source
     for what, at in [*layout.places.items(), *(("spans", at) for at in layout.span_cells + layout.suggestion_cells)]:
-        source.use(f"{what.replace('_', ' ')} column", layout.names[at] or str(at + 1))
+        source.use(COLUMN_ASPECTS[what], layout.names[at] or str(at + 1))
     for at in layout.attributes:
-        source.use("attribute columns", layout.names[at])
+        source.use(gettext_noop("attribute columns"), layout.names[at])
     side_claims = SideClaims(table, layout)
     reader = _Reader(table, layout, side_claims)
     for document in documents_of(table, layout):
@@ -54,8 +56,12 @@ def records_of(table: Table, layout: Layout) -> Iterator[Record | Problem]:
             yield from reader.read(document)
         except BynameError as error:
             lines = "\n".join("\t".join(cells) for _, cells in document.rows)
-            more = f"; all {len(document.rows):,} rows of its document are left out" if document.rows[1:] else ""
-            yield source.problem(document.rows[0][0], f"{error}{more}", record=lines)
+            cause = str(error)
+            if len(document.rows) > 1:
+                cause = gettext("{cause}; all {count:,} rows of its document are left out").format(
+                    cause=cause, count=len(document.rows)
+                )
+            yield source.problem(document.rows[0][0], cause, record=lines)
     yield from side_claims.warnings()
 
 
@@ -69,7 +75,7 @@ class _Reader:
         number, cells = rows[0]
         self._check_widths(rows)
         if not (text := layout.text_of(cells)).strip():
-            self._source.note("rows with no text", len(rows))
+            self._source.note(gettext_noop("rows with no text"), len(rows))
             return
         key, offset = layout.cell(cells, "id").strip(), _offset_of(layout, cells)
         works, guesses = self._works(rows, text)
@@ -88,24 +94,44 @@ class _Reader:
         record.line = number
         self._side_claims.add_to(record, key, offset)
         self._count_unused(rows)
-        self._source.note("suggestions that could not be placed, left out", len(astray))
+        self._source.note(gettext_noop("suggestions that could not be placed, left out"), len(astray))
         unplaced = [marks + [_NOWHERE] * document.lacks_a_row for _, marks in placed]
         if first := next((mark for _, marks in placed for mark in marks), None):
-            what = f"{first.quoted!r:.60} at " if first.quoted else ""
-            cause = f"the text has no {what or 'span '}{first.start + offset}-{first.end + offset}"
-            yield self._source.problem(number, f"{cause}, so its passage is left to review", kept=True)
+            start, end = first.start + offset, first.end + offset
+            if first.quoted:
+                cause = gettext(
+                    "the text has no {quoted!r:.60} at {start}-{end}, so its passage is left to review"
+                ).format(quoted=first.quoted, start=start, end=end)
+            else:
+                cause = gettext("the text has no span {start}-{end}, so its passage is left to review").format(
+                    start=start, end=end
+                )
+            yield self._source.problem(number, cause, kept=True)
         layers: list[Layer | None] = [*record.annotations] or [None]
         for marks, layer in zip(unplaced, layers, strict=False):
             withhold(self._source, record, marks, layer)
         yield record if any(unplaced) else with_agreed_spans(record)
 
     def _check_widths(self, rows: list[Row]) -> None:
-        columns = counted(len(self._layout.names), "column")
+        width = len(self._layout.names)
         for _, cells in rows:
-            if any(map(str.strip, cells[len(self._layout.names) :])):
-                raise BynameError(f"{len(cells)} cells for {columns}; a text needs quotation marks")
+            if any(map(str.strip, cells[width:])):
+                raise BynameError(
+                    ngettext(
+                        "{count} cells for {width:,} column; a text needs quotation marks",
+                        "{count} cells for {width:,} columns; a text needs quotation marks",
+                        width,
+                    ).format(count=len(cells), width=width)
+                )
         if len(cells := rows[0][1]) <= self._layout.places["text"]:
-            raise BynameError(f"{counted(len(cells), 'cell')} for {columns}; a line break needs quotation marks")
+            given = ngettext("{count:,} cell", "{count:,} cells", len(cells)).format(count=len(cells))
+            raise BynameError(
+                ngettext(
+                    "{given} for {width:,} column; a line break needs quotation marks",
+                    "{given} for {width:,} columns; a line break needs quotation marks",
+                    width,
+                ).format(given=given, width=width)
+            )
 
     def _works(self, rows: list[Row], text: str) -> tuple[list[_Work], list[CellSpan]]:
         """The reviewed spans, by annotator, and the suggested ones."""
@@ -119,11 +145,12 @@ class _Reader:
                 [one for at in layout.suggestion_cells for one in spans_in(cell_at(cells, at), text)]
             )
             status, name = layout.cell(cells, "status").strip().lower(), layout.cell(cells, "annotator").strip()
+            # untranslated: a name that is stored
             name = f"annotator {number}" if (number := whole_number(name)) is not None else name
             if status == "suggested":
                 guesses += spans
             elif status == "rejected":
-                source.note("rejected spans, left out", len(spans))
+                source.note(gettext_noop("rejected spans, left out"), len(spans))
             elif "start" in layout.places:
                 if spans:
                     works.setdefault(name, _Work(name)).spans.extend(spans)
@@ -139,9 +166,9 @@ class _Reader:
         return list(works.values()), guesses
 
     def _counted(self, spans: list[CellSpan | None]) -> list[CellSpan]:
-        self._source.note("empty entries, and spans with no label", spans.count(None))
+        self._source.note(gettext_noop("empty entries, and spans with no label"), spans.count(None))
         for key, count in Counter(key for span in spans if span for key in span.unused).items():
-            self._source.leave_out("key", key, count)
+            self._source.leave_out(file_parts.KEY, key, count)
         return list(filter(None, spans))
 
     def _placed(self, text: str, spans: list[CellSpan]) -> tuple[list[dict[str, Any]], list[Mark]]:
@@ -162,14 +189,14 @@ class _Reader:
         for _, cells in rows:
             for at, cell in enumerate(cells):
                 if at in columns and cell.strip() not in ("", meta.get(columns[at])):
-                    self._source.leave_out("column", columns[at])
+                    self._source.leave_out(file_parts.COLUMN, columns[at])
         return meta
 
     def _count_unused(self, rows: list[Row]) -> None:
         for _, cells in rows if self._layout.unused else ():
             for at, cell in enumerate(cells):
                 if at in self._layout.unused and cell.strip():
-                    self._source.leave_out("column", self._layout.names[at] or str(at + 1))
+                    self._source.leave_out(file_parts.COLUMN, self._layout.names[at] or str(at + 1))
 
 
 def _says_none(layout: Layout, cells: Cells) -> bool:
@@ -181,7 +208,7 @@ def _says_none(layout: Layout, cells: Cells) -> bool:
 
 def _number(cell: str) -> int:
     if (number := whole_number(cell)) is None:
-        raise BynameError(f"an offset must be a whole number, not {cell.strip()!r:.40}")
+        raise BynameError(gettext("an offset must be a whole number, not {found!r:.40}").format(found=cell.strip()))
     return number
 
 

@@ -11,6 +11,8 @@ from models_ml.formats.tables.side_writing import HELD, SideSheets
 from models_ml.formats.tables.xlsx import Sheet, workbook_bytes
 from models_ml.passages import by_passage, passages_of
 from models_ml.records import Attributes, Record
+from models_ml.report_keys import LOST_META_KEY
+from models_ml.wording import gettext_noop
 
 HEADER = (
     *("id", "start", "end", "mention", "label", "role", "concept", "full_name"),
@@ -46,7 +48,7 @@ def _sheets(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sheet]:
         if not row.attributes:
             return row.cells
         values = dict(row.attributes)
-        lost["choices called true or false, which would be read as flags"] += sum(
+        lost[gettext_noop("choices called true or false, which would be read as flags")] += sum(
             isinstance(value, str) and value.strip().lower() in ("true", "false") for value in values.values()
         )
         cells = [*row.cells, *(values.pop(name, None) for name in names)]
@@ -54,8 +56,8 @@ def _sheets(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sheet]:
             sides.attributes.add([*row.cells[:5], name, value])
         return cells
 
-    header = [*HEADER, *(f"attribute: {name}" for name in names)]
-    yield Sheet("Spans", header, map(with_attributes, chain(first_rows, rows)))
+    header = [*HEADER, *(f"attribute: {name}" for name in names)]  # untranslated: part of the file
+    yield Sheet("Spans", header, map(with_attributes, chain(first_rows, rows)))  # untranslated: part of the file
     yield from sides.sheets()
 
 
@@ -80,9 +82,9 @@ def _span_rows(
             passages = sides.take_relations(record, key, passages)
         marked = [(span, "accepted") for span in record.spans or []]
         marked += [(span, "suggested") for span in record.suggestions or []]
-        lost["ids of documents with no span"] += record.id is not None and not marked
+        lost[gettext_noop("ids of documents with no span")] += record.id is not None and not marked
         for (start, end), own in zip(passages, by_passage(passages, marked, lambda one: one[0].start), strict=True):
-            lost["passages with no span"] += not own
+            lost[gettext_noop("passages with no span")] += not own
             passage = record.text[start:end]
             for span, status in own:
                 what = record.text[span.start : span.end], span.label, span.role, span.concept, span.full_name
@@ -92,5 +94,5 @@ def _span_rows(
 def _count_meta_keys(record: Record, lost: Counter[str]) -> None:
     """By name, since a key called `label` or `text` might be looked for in the column of that name."""
     for key in record.meta:
-        what = f"values of the metadata key {key!r:.60}"
-        lost[what if what in lost or len(lost) < _MOST_LOSSES else "values of other metadata keys"] += 1
+        what = LOST_META_KEY.format(key=key)
+        lost[what if what in lost or len(lost) < _MOST_LOSSES else gettext_noop("values of other metadata keys")] += 1

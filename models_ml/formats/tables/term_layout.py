@@ -9,8 +9,11 @@ from models_ml.errors import Problem
 from models_ml.formats.source import Source, UnreadableFile
 from models_ml.formats.tables.rows import Row, Table, cell_at, open_table, plain_heading
 from models_ml.pairs.words import LEGAL_FORMS
+from models_ml.report_keys import COLUMN_ASPECTS
+from models_ml.wording import gettext, gettext_noop
 
 # For each column, the likeliest heading first.
+# untranslated: headings in files
 _HEADINGS = {
     "term": "term preferredterm preferredname preferredlabel preflabel name fullname longform entity entityname text "
     "phrase keyword word string mention 术语 名称 全称 实体 词",
@@ -40,13 +43,17 @@ class Layout(NamedTuple):
 def layout_of(source: Source, labels: Collection[str], label: str | None) -> Layout:
     """`labels` are the known ones, in small letters, and `label` is for rows that have none."""
     if not source.start.startswith(b"PK\x03\x04") and re.match(r'\s*\[?\s*\{\s*"|\s*\[\s*"', "".join(source.head[:2])):
-        raise source.unreadable(None, "this is JSON, and not a table or a term a line; a file of patterns can be JSON")
+        raise source.unreadable(
+            None, gettext("this is JSON, and not a table or a term a line; a file of patterns can be JSON")
+        )
     table = open_table(source, _is_header)
     if not table.header and (header := _likely_header(table)):
         table = open_table(source, lambda cells: cells == header)
     layout = _by_headings(table) if table.header else _by_content(table, labels, label)
     if not layout.columns["label"] and not label:
-        raise NoLabels(source.problem(None, "it has no label column; add one, or give a label for all of its terms"))
+        raise NoLabels(
+            source.problem(None, gettext("it has no label column; add one, or give a label for all of its terms"))
+        )
     return layout
 
 
@@ -89,19 +96,19 @@ def _by_headings(table: Table) -> Layout:
         taken = {at for places in columns.values() for at in places}
         columns["term"] = [at for at, name in enumerate(table.names) if name and at not in taken][:1]
         if not columns["term"]:
-            raise source.unreadable(None, "it has no column of terms; give that one the heading term")
+            raise source.unreadable(None, gettext("it has no column of terms; give that one the heading term"))
     # With one column, a heading has no others to vouch for it, and further down it may be a term such as Word.
     if len(table.names) == 1 and table.titles and not table.names[0].lower().startswith(("term", "name")):
         return _lines(source)
     for column, places in columns.items():
         for at in places:
-            source.use(f"{column} column", table.names[at])
+            source.use(COLUMN_ASPECTS[column], table.names[at])
     if len(table.names) == 1 and table.separator and not _is_quoted(source):  # so a comma is part of a term
         below = table.header[0] if table.header else 0
         return Layout(table.names, columns, _line_rows(source, below))
     has_commas = _has_commas_between_aliases(table, columns["aliases"])
     if has_commas:
-        source.use("between aliases", "comma")
+        source.use(gettext_noop("between aliases"), "comma")
     return Layout(table.names, columns, table.rows(), has_commas)
 
 
@@ -116,9 +123,9 @@ def _by_content(table: Table, labels: Collection[str], label: str | None) -> Lay
     source = table.source
     width = max((at for cells in table.sample for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
     if not width:
-        raise source.unreadable(None, "it has no terms")
+        raise source.unreadable(None, gettext("it has no terms"))
     if width == 2 and (at := _label_column(table, labels, label)) is not None:
-        source.use("label column", str(at + 1))
+        source.use(gettext_noop("label column"), str(at + 1))
         return Layout([], _placed(term=[1 - at], label=[at]), table.rows())
     if width == 1 and (
         not table.separator or source.options.separator or _is_quoted(source) or table.separator != "\t"
@@ -126,7 +133,7 @@ def _by_content(table: Table, labels: Collection[str], label: str | None) -> Lay
         return Layout([], _placed(term=[0]), table.rows())
     if width == 1 or _has_commas_in_names(table):
         return _lines(source)
-    raise source.unreadable(None, "the columns are unclear; add a header row such as term,label,aliases,id")
+    raise source.unreadable(None, gettext("the columns are unclear; add a header row such as term,label,aliases,id"))
 
 
 def _placed(**places: list[int]) -> Columns:
@@ -134,7 +141,7 @@ def _placed(**places: list[int]) -> Columns:
 
 
 def _lines(source: Source) -> Layout:
-    source.use("layout", "a term a line")
+    source.use(gettext_noop("layout"), gettext_noop("a term a line"))
     return Layout([], _placed(term=[0]), _line_rows(source, 0))
 
 

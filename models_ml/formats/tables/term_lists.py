@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from models_ml.errors import Problem
+from models_ml.formats import file_parts
 from models_ml.formats.limits import MAX_FULL_NAME
 from models_ml.formats.source import Source
 from models_ml.formats.tables.rows import cell_at
@@ -15,7 +16,8 @@ from models_ml.records import MAX_NAME
 from models_ml.suggesters.folding import key_of
 from models_ml.suggesters.terms import Term
 from models_ml.text import UNSTORABLE
-from models_ml.wording import counted
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop, ngettext
 
 MAX_TERMS = 5_000_000  # with their aliases
 MAX_LABELS = 500
@@ -58,18 +60,25 @@ def read_term_list(source: Source, labels: Collection[str] = (), label: str | No
             continue
         for at in range(len(cells)) if len(used) < width else ():
             if cells[at] and at not in used:
-                source.leave_out("column", cell_at(names, at) or str(at + 1))
+                source.leave_out(file_parts.COLUMN, cell_at(names, at) or str(at + 1))
         seen_labels.add(own_label)
         if (count := count + 1 + len(aliases)) > MAX_TERMS:
-            raise source.unreadable(number, f"a list may have at most {MAX_TERMS:,} terms and aliases; split the file")
+            raise source.unreadable(
+                number,
+                _("a list may have at most {max_terms:,} terms and aliases; split the file").format(
+                    max_terms=MAX_TERMS
+                ),
+            )
         if len(seen_labels) > MAX_LABELS:
-            raise source.unreadable(number, f"a list may have at most {MAX_LABELS} labels; check its label column")
+            raise source.unreadable(
+                number, _("a list may have at most {limit} labels; check its label column").format(limit=MAX_LABELS)
+            )
         yield Term(name, own_label, concept or None)
         for alias in dict.fromkeys(aliases):
             if len(alias) <= MAX_FULL_NAME and _has_key(alias):
                 yield Term(alias, own_label, concept or None, alias_of=name)
             else:
-                source.note("aliases that are too long or have no letter or digit, not used")
+                source.note(gettext_noop("aliases that are too long or have no letter or digit, not used"))
 
 
 def _plain(cell: str) -> str:
@@ -82,19 +91,21 @@ def _has_key(name: str) -> bool:
 
 def _fault(cells: Sequence[str], width: int, name: str, label: str, concept: str) -> str | None:
     if any(cells[width:]):
-        return (
-            f"{len(cells)} cells for {counted(width, 'column')}; a term that holds the separator needs quotation marks"
-        )
+        return ngettext(
+            "{count} cells for {width:,} column; a term that holds the separator needs quotation marks",
+            "{count} cells for {width:,} columns; a term that holds the separator needs quotation marks",
+            width,
+        ).format(count=len(cells), width=width)
     if not name:
-        return "the term is empty"
+        return _("the term is empty")
     if len(name) > MAX_FULL_NAME:
-        return f"the term is longer than {MAX_FULL_NAME:,} characters"
+        return _("the term is longer than {limit:,} characters").format(limit=MAX_FULL_NAME)
     if not _has_key(name):
-        return f"the term {name!r:.40} has no letter or digit"
+        return _("the term {name!r:.40} has no letter or digit").format(name=name)
     if not label:
-        return f"the term {name!r:.40} has no label"
+        return _("the term {name!r:.40} has no label").format(name=name)
     if max(len(label), len(concept)) > MAX_NAME:
-        return f"the label or id is longer than {MAX_NAME} characters"
+        return _("the label or id is longer than {limit} characters").format(limit=MAX_NAME)
     return None
 
 

@@ -10,6 +10,8 @@ from string import ascii_uppercase
 from typing import IO, Any, NamedTuple
 from xml.sax.saxutils import escape
 
+from models_ml.wording import gettext_noop
+
 MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's own; a cell is measured in UTF-16 units
 _SHEET_BYTES = 1 << 30  # from 2 GB a sheet would need Zip64, which Excel does not always read
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -42,6 +44,7 @@ class Sheet(NamedTuple):
     rows: Iterable[Sequence[object]]
 
 
+# untranslated: part of the file
 def xlsx_bytes(
     header: Sequence[str], rows: Iterable[Sequence[object]], lost: Counter[str], title: str = "Spans"
 ) -> Iterator[bytes]:
@@ -92,7 +95,7 @@ def _row(number: int, cells: Sequence[object], lost: Counter[str]) -> str:
     for column, value in zip(_COLUMNS, cells, strict=False):
         if isinstance(value, str):
             kept = _NOT_IN_XML.sub(" ", value).encode("utf-16-le")[: 2 * MAX_CELL].decode("utf-16-le", "ignore")
-            lost["control characters, or the end of a very long cell"] += kept != value
+            lost[gettext_noop("control characters, or the end of a very long cell")] += kept != value
             text = escape(_LIKE_AN_ESCAPE.sub("_x005F_", kept)).replace("\r", "&#13;")
             parts.append(f'<c r="{column}{number}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>')
         elif isinstance(value, bool):

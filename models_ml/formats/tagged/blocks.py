@@ -11,6 +11,8 @@ from models_ml.formats.tagged.cells import is_docstart, lines_of, trimmed
 from models_ml.formats.tagged.row_reader import RowReader
 from models_ml.formats.tagged.sample import SENTENCE_NAME
 from models_ml.formats.tagged.words import Sentence
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 MAX_SENTENCE = 1_000_000  # tokens
 _SEPARATOR_HINT = re.compile(r"(?i)sep=.\s*")  # Excel's
@@ -73,7 +75,9 @@ class Blocks:
                 words = self._block.sentence.words
                 words.append(reader.word(row, tags))
                 if len(words) > MAX_SENTENCE:
-                    cause = f"a sentence may have at most {MAX_SENTENCE:,} tokens; put a blank line after each"
+                    cause = _("a sentence may have at most {limit:,} tokens; put a blank line after each").format(
+                        limit=MAX_SENTENCE
+                    )
                     raise self._source.unreadable(self._block.line, cause)
         yield from self._end(0)
 
@@ -93,18 +97,23 @@ class Blocks:
             yield from self._end(number)
             self._block.sentence.text = match[1].strip()
         elif not conllu.declared_columns(line):
-            self._source.note("comment lines, not used")
+            self._source.note(gettext_noop("comment lines, not used"))
 
     def _other_line(self, number: int, text: str, cells: list[str]) -> Iterator[Block]:
         source = self._source
         names_the_columns = number + 1 == self._layout.sample.body and not self._reader.is_classic
-        cause = f"expected a token and a tag such as O or B-ORG, found {text.strip()!r:.60}"
+        cause = _("expected a token and a tag such as O or B-ORG, found {found!r:.60}").format(found=text.strip())
         if self._in_body and self._reader.is_header(cells):
-            source.note("rows that repeat the header")
+            source.note(gettext_noop("rows that repeat the header"))
         elif self._in_body:
-            self._block.problems.append(source.problem(number, f"{cause}; its sentence was left out", record=text))
+            self._block.problems.append(
+                source.problem(number, _("{cause}; its sentence was left out").format(cause=cause), record=text)
+            )
         elif not names_the_columns and not _SEPARATOR_HINT.fullmatch(text):
-            yield Block(number, problems=[source.problem(number, f"{cause}; taken as a heading", kept=True)])
+            yield Block(
+                number,
+                problems=[source.problem(number, _("{cause}; taken as a heading").format(cause=cause), kept=True)],
+            )
 
     def _follow_numbers(self, number: int, row: list[str]) -> Iterator[Block]:
         """End the sentence if the row's ids say that it starts another."""
@@ -128,10 +137,13 @@ class Blocks:
             words = list(conllu.surface_words(source, block.ids, words))
         spaces = [word for word in words if not word.form]
         if len(spaces) == len(words):
-            source.note("sentences with no token, left out", bool(words))
+            source.note(gettext_noop("sentences with no token, left out"), bool(words))
             words = []
         elif not self._reader.spelling.is_joined:
-            source.note("lines with a tag and no token, read as a space", sum(not one.is_contracted for one in spaces))
+            source.note(
+                gettext_noop("lines with a tag and no token, read as a space"),
+                sum(not one.is_contracted for one in spaces),
+            )
         block.sentence.words = words
         self._block = Block(next_line)
         yield block

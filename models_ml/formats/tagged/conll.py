@@ -20,8 +20,10 @@ from models_ml.formats.tagged.words import Sentence, Word, record_of
 from models_ml.pairs.mentions import with_roles
 from models_ml.passages import by_passage, covered, passages_of, tokens_of
 from models_ml.records import MAX_NAME, Range, Record, Span
+from models_ml.report_keys import TAGS_AS_IN, TOKENS_WITHOUT_PREFIX, UNTYPED_TAGS_AS_IN
 from models_ml.tags import Tag, to_iob2, to_nern
 from models_ml.text import split_tokens, trim
+from models_ml.wording import gettext, gettext_noop
 
 LONGEST_DOCUMENT = 500_000  # tokens; some tools write one -DOCSTART- for a whole corpus
 Rows = list[tuple[list[str], Tag]]  # a sentence: each token's cells, and its tag
@@ -55,13 +57,15 @@ def read(source: Source) -> Iterator[Record | Problem]:
     """A bad line costs its sentence, not its document."""
     if not (likeliest := _likeliest(source)):
         if source.start.startswith(b"PK") or any(DOCSTART not in line for line in source.head):
-            raise source.unreadable(None, "expected a token and a tag such as O or B-ORG on each line")
+            raise source.unreadable(None, gettext("expected a token and a tag such as O or B-ORG on each line"))
         return
     layout = settle(source, likeliest.sample)
     if not layout.tags and not conllu.resembles(layout.sample.rows):
         raise source.unreadable(None, _no_tags(layout))
     if not layout.tags:
-        yield source.problem(None, "no column holds tags such as B-ORG, so its text is left to review", kept=True)
+        yield source.problem(
+            None, gettext("no column holds tags such as B-ORG, so its text is left to review"), kept=True
+        )
     reader = RowReader(source, layout)
     _account(source, reader)
     yield from _documents(source, reader)
@@ -70,33 +74,38 @@ def read(source: Source) -> Iterator[Record | Problem]:
 def _no_tags(layout: Layout) -> str:
     names = layout.sample.names
     first = ", ".join(f"{name} ({cell!r:.20})" for name, cell in zip(names[:15], layout.sample.rows[0], strict=False))
-    return (
-        f"it has a token on each line, but no column holds tags such as O and B-ORG. Its columns are {first}. "
-        "Name one as tag_columns, with tag_names if its tags are numbers; to read the file as it is, choose text"
-    )
+    return gettext(
+        "it has a token on each line, but no column holds tags such as O and B-ORG. Its columns are {first}. "
+        "Name one as tag_columns, with tag_names if its tags are numbers; to read the file as it is, choose "
+        "text"
+    ).format(first=first)
 
 
 def _account(source: Source, reader: RowReader) -> None:
     layout, names = reader.layout, reader.sample.names
     parts: dict[str, Sequence[int | None]] = {
-        "token column": [layout.token],
-        "tag columns": list(layout.tags),
-        "columns of sentence and token numbers": [*layout.sentence, layout.index],
-        "document column": [layout.document],
-        "columns kept with the tokens": [at for at in reader.further if any(reader.sample.columns[at])],
+        gettext_noop("token column"): [layout.token],
+        gettext_noop("tag columns"): list(layout.tags),
+        gettext_noop("columns of sentence and token numbers"): [*layout.sentence, layout.index],
+        gettext_noop("document column"): [layout.document],
+        gettext_noop("columns kept with the tokens"): [at for at in reader.further if any(reader.sample.columns[at])],
     }
     for aspect, columns in parts.items():
         if used := [names[at] for at in columns if at is not None]:
             source.use(aspect, ", ".join(used))
     for style in reader.styles.values():
-        source.use("tags", f"as in {style.kind}" + f", labelled {UNTYPED_LABEL}" * (style.kind == UNTYPED))
+        wording = UNTYPED_TAGS_AS_IN if style.kind == UNTYPED else TAGS_AS_IN
+        source.use(gettext_noop("tags"), wording.format(example=style.kind, label=UNTYPED_LABEL))
     if reader.grid.separator not in ("", SHEET):
         spelled = {mark: name for name, mark in SEPARATORS.items()}
-        source.use("separator", spelled.get(reader.grid.separator, reader.grid.separator))
+        source.use(gettext_noop("separator"), spelled.get(reader.grid.separator, reader.grid.separator))
     if reader.spelling.has_positions:
-        source.use("tokens", "characters, without the digit that gives each one's place in its word")
+        source.use(
+            gettext_noop("tokens"),
+            gettext_noop("characters, without the digit that gives each one's place in its word"),
+        )
     if reader.spelling.prefix:
-        source.use("tokens", f"without the {reader.spelling.prefix} that each starts with")
+        source.use(gettext_noop("tokens"), TOKENS_WITHOUT_PREFIX.format(prefix=reader.spelling.prefix))
 
 
 def _has_documents(source: Source, layout: Layout) -> bool:
@@ -131,10 +140,10 @@ def _documents(source: Source, reader: RowReader) -> Iterator[Record | Problem]:
             sentences, size, part = [], 0, part + 1
         if block.starts_document:
             key, part = block.document_id if len(block.document_id) < MAX_NAME - 10 else "", 0
-            source.note("document ids that are too long, not used", key != block.document_id)
+            source.note(gettext_noop("document ids that are too long, not used"), key != block.document_id)
         yield from block.problems
         if block.problems:
-            source.note("tokens in sentences that were left out", len(block.sentence.words))
+            source.note(gettext_noop("tokens in sentences that were left out"), len(block.sentence.words))
         elif block.sentence.words:
             line = line if sentences else block.line
             size += len(block.sentence.words)
@@ -151,13 +160,15 @@ def write(records: Iterable[Record], lost: Counter[str], scheme: str) -> Iterato
     """`scheme` is iob2, bioes or nern."""
     for record in records:
         count_lost(record, lost, holds={"roles"} if scheme == "nern" else ())
-        lost["ids"] += record.id is not None
+        lost[gettext_noop("ids")] += record.id is not None
         spans = with_roles(record.text, record.spans or [], record.pairs) if scheme == "nern" else record.spans or []
         columns = {token[0]: row for token, row in zip(record.tokens or [], record.columns or [], strict=False)}
         width = max(map(len, columns.values()), default=0)
         lines = []
         for tokens, tags in tagged_passages(record, spans, lost):
-            lost["spaces in labels"] += sum(tag.position in "BS" and bool(_SPACE.search(tag.label)) for tag in tags)
+            lost[gettext_noop("spaces in labels")] += sum(
+                tag.position in "BS" and bool(_SPACE.search(tag.label)) for tag in tags
+            )
             for (start, end), tag in zip(tokens, tags, strict=True):
                 more = columns.get(start, [])
                 cells = [record.text[start:end], *more, *["_"] * (width - len(more)), str(_SCHEMES[scheme](tag))]
@@ -177,7 +188,7 @@ def tagged_passages(record: Record, spans: list[Span], lost: Counter[str]) -> It
     """Reviewed passages alone: tags cannot say that a token is unknown."""
     passages = passages_of(record)
     reviewed = covered(passages, record.reviewed_ranges())
-    lost["unreviewed passages"] += reviewed.count(False)
+    lost[gettext_noop("unreviewed passages")] += reviewed.count(False)
     for passage, known, own in zip(
         passages, reviewed, by_passage(passages, spans, lambda span: span.start), strict=True
     ):
@@ -185,6 +196,6 @@ def tagged_passages(record: Record, spans: list[Span], lost: Counter[str]) -> It
             pieces = split_tokens(tokens_of(record, passage), (border for span in own for border in span.range))
             tokens = [token for piece in pieces if (token := trim(record.text, *piece))[0] < token[1]]
             tags, left_out = to_nern(tokens, own)
-            lost["nested, overlapping or untyped spans"] += left_out
+            lost[gettext_noop("nested, overlapping or untyped spans")] += left_out
             if tokens:
                 yield tokens, tags

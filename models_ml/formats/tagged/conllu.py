@@ -10,6 +10,7 @@ from models_ml.formats.tagged.cells import SHEET
 from models_ml.formats.tagged.styles import is_tag
 from models_ml.formats.tagged.words import Word
 from models_ml.tags import OUTSIDE
+from models_ml.wording import gettext_noop
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")  # a word, 4-5 for a multiword token, or 8.1 for an empty node
@@ -84,7 +85,7 @@ def surface_words(source: Source, ids: Sequence[str], words: Sequence[Word]) -> 
     for key, word in zip(ids, words, strict=True):
         number, mark, end = match.groups() if (match := ID.fullmatch(key)) else ("0", None, None)
         if mark == ".":
-            source.note("empty nodes, which are not in the text")
+            source.note(gettext_noop("empty nodes, which are not in the text"))
             continue
         if whole and (mark or not 0 < int(number) <= last):
             yield from _parts_of(whole, parts)

@@ -5,18 +5,20 @@ from functools import partial
 from models_ml.formats.registry import Reader, Writer
 from models_ml.formats.source import Source, UnreadableFile
 from models_ml.formats.tagged import conll, slashed
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 
 READERS = {
     "conll": Reader("CoNLL", conll.read),
-    "bioes": Reader("CoNLL with BIOES tags", conll.read),
-    "nern": Reader("CoNLL with NERN tags", conll.read),
-    "conll-xlsx": Reader("Excel, a row a token", conll.read, binary=True),
-    "slashed": Reader("Words with their tags, as in 北京/ns", slashed.read),
+    "bioes": Reader(gettext_noop("CoNLL with BIOES tags"), conll.read),
+    "nern": Reader(gettext_noop("CoNLL with NERN tags"), conll.read),
+    "conll-xlsx": Reader(gettext_noop("Excel, a row a token"), conll.read, binary=True),
+    "slashed": Reader(gettext_noop("Words with their tags, as in 北京/ns"), slashed.read),
 }
 WRITERS = {
-    "conll": Writer("CoNLL with IOB2 tags", partial(conll.write, scheme="iob2"), "conll"),
-    "bioes": Writer("CoNLL with BIOES tags", partial(conll.write, scheme="bioes"), "bioes"),
-    "nern": Writer("CoNLL with NERN tags", partial(conll.write, scheme="nern"), "nern"),
+    "conll": Writer(gettext_noop("CoNLL with IOB2 tags"), partial(conll.write, scheme="iob2"), "conll"),
+    "bioes": Writer(gettext_noop("CoNLL with BIOES tags"), partial(conll.write, scheme="bioes"), "bioes"),
+    "nern": Writer(gettext_noop("CoNLL with NERN tags"), partial(conll.write, scheme="nern"), "nern"),
 }
 _MOSTLY_TAGGED = 0.9
 
@@ -28,8 +30,11 @@ def recognise(source: Source) -> str | None:
     if conll.resembles(source):
         return "conll"
     if share > 0.5:
-        answers = {"slashed": "words with their tags; a line with an untagged word is left out", "text": "as it is"}
-        source.ask("many of its words have a tag after a slash, but not all", "format", answers, released="text")
+        answers = {
+            "slashed": _("words with their tags; a line with an untagged word is left out"),
+            "text": _("as it is"),
+        }
+        source.ask(_("many of its words have a tag after a slash, but not all"), "format", answers, released="text")
     return None
 
 

@@ -21,6 +21,7 @@ from models_ml.formats.tagged.sample import (
 from models_ml.formats.tagged.styles import BARE, PREFIXED, Style, are_chunks, are_parts_of_speech, style_of
 from models_ml.records import Span
 from models_ml.tags import OUTSIDE, to_spans
+from models_ml.wording import gettext
 
 _DIGITS = re.compile(r"\d+")
 _GUESSES_NAME = re.compile(r"pred|guess")
@@ -72,8 +73,11 @@ def settle(source: Source, sample: Sample) -> Layout:
         at = _chosen(source, sample, name)
         if at == token or not (style := style_of(Counter(sample.columns[at]), options.tag_names, trusted=True)):
             found = ", ".join(f"{value!r:.20}" for value, _ in Counter(sample.columns[at]).most_common(3))
-            cause = f"column {sample.names[at]} holds {found}, which are not tags such as O and B-ORG"
-            raise source.unreadable(None, f"{cause}; if they are numbers, give their names in order as tag_names")
+            cause = gettext(
+                "column {name} holds {found}, which are not tags such as O and B-ORG; if they are numbers, give "
+                "their names in order as tag_names"
+            ).format(name=sample.names[at], found=found)
+            raise source.unreadable(None, cause)
         tags[at] = style
     if tags:
         return _around(sample, _token_column(sample, tags) if token is None else token, tags)
@@ -89,7 +93,12 @@ def _chosen(source: Source, sample: Sample, name: str) -> int:
     elif plain(name) and plain(name) in sample.headings:
         at = sample.headings.index(plain(name))
     else:
-        raise source.unreadable(None, f"it has no column {name!r:.60}; its columns are {', '.join(sample.names)}")
+        raise source.unreadable(
+            None,
+            gettext("it has no column {name!r:.60}; its columns are {names}").format(
+                name=name, names=", ".join(sample.names)
+            ),
+        )
     return sample.grid.width if at == sample.misc and sample.keys else at
 
 
@@ -158,8 +167,12 @@ def _without_rivals(source: Source, sample: Sample, token: int, tags: dict[int, 
         if (len(likeliest) == 1 and likeliest[0] == last) or (len(likeliest) == 1 and not is_released):
             return {likeliest[0]: tags[likeliest[0]]}
     names = [sample.names[at] for at in tags]
-    answers = {name: f"column {name} alone" for name in names} | {",".join(names): "the spans of them all"}
-    text = f"columns {', '.join(names)} tag the same words, as gold and predicted tags or coarse and fine ones do"
+    answers = {name: gettext("column {name} alone").format(name=name) for name in names} | {
+        ",".join(names): gettext("the spans of them all")
+    }
+    text = gettext("columns {names} tag the same words, as gold and predicted tags or coarse and fine ones do").format(
+        names=", ".join(names)
+    )
     source.ask(text, "tag_columns", answers, sample.names[last] if is_released else None)
     return {last: tags[last]}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from models_ml.formats import file_parts
 from models_ml.formats.source import Source
 from models_ml.formats.tagged import conllu, spelling
 from models_ml.formats.tagged.cells import SHEET, is_property, lines_of, trimmed
@@ -138,5 +139,5 @@ class RowReader:
         if misc is None:
             return Word(form, tags, more, self.spelling.is_joined)
         for key in conllu.pairs_of(row[misc]).keys() - self.read_keys:
-            self.source.leave_out("MISC key", key)
+            self.source.leave_out(file_parts.MISC_KEY, key)
         return Word(form, tags, more, conllu.joins_next(row[misc]))

@@ -10,12 +10,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from models_ml.errors import BynameError, Problem
+from models_ml.formats import file_parts
 from models_ml.formats.limits import MAX_DOCUMENT
 from models_ml.formats.source import Source
 from models_ml.formats.tagged.styles import Style, are_parts_of_speech, style_of
 from models_ml.formats.tagged.words import Sentence, Word, record_of
 from models_ml.records import Record, Span
+from models_ml.report_keys import TAGS_AS_IN
 from models_ml.text import HAN
+from models_ml.wording import gettext, gettext_noop
 
 _SPACES = re.compile(r"[ \t\u3000\r\n]+")
 _TAG = r"[A-Za-z][\w$.+-]{0,60}|[^\w\s/\]]{1,5}|-[A-Z]{3,4}-"
@@ -79,16 +82,18 @@ def read(source: Source) -> Iterator[Record | Problem]:
     pieces = [piece for piece in _first_pieces(source) if piece]
     is_peking, style = _is_peking(pieces), _style(pieces)
     if is_peking:
-        source.use("tags", "nr, ns and nt are entities; parts of speech stay with the tokens")
+        source.use(
+            gettext_noop("tags"), gettext_noop("nr, ns and nt are entities; parts of speech stay with the tokens")
+        )
     elif style:
-        source.use("tags", f"as in {style.kind}")
+        source.use(gettext_noop("tags"), TAGS_AS_IN.format(example=style.kind))
     elif pieces:
-        yield source.problem(None, "its tags name no entities, so its text is left to review", kept=True)
+        yield source.problem(None, gettext("its tags name no entities, so its text is left to review"), kept=True)
     for number, line in source.lines_and_gaps():
         if not line.strip():
             continue
         if line.startswith("#") and not _piece(line.split(maxsplit=1)[0]):
-            source.note("comment lines, not used")
+            source.note(gettext_noop("comment lines, not used"))
             continue
         try:
             if record := _record(source, line, is_peking, style):
@@ -100,15 +105,17 @@ def read(source: Source) -> Iterator[Record | Problem]:
 
 def _record(source: Source, line: str, is_peking: bool, style: Style | None) -> Record | None:
     if len(line) > MAX_DOCUMENT:
-        raise BynameError(f"a line of tagged words may have at most {MAX_DOCUMENT:,} characters")
+        raise BynameError(
+            gettext("a line of tagged words may have at most {limit:,} characters").format(limit=MAX_DOCUMENT)
+        )
     pieces = []
     for text in filter(None, _SPACES.split(line)):
         if not (piece := _piece(text)) or (style and not style.tags(piece.tag)):
-            raise BynameError(f"expected a word with its tag, found {text!r:.60}")
+            raise BynameError(gettext("expected a word with its tag, found {text!r:.60}").format(text=text))
         pieces.append(piece if is_peking else piece._replace(word="[" * piece.opens + piece.word))
     key = pieces.pop(0).word if _LINE_ID.fullmatch(pieces[0].word) else None
     if not pieces:
-        source.note("sentences with no token, left out")
+        source.note(gettext_noop("sentences with no token, left out"))
         return None
     words = [
         Word(one.word, style.tags(one.tag) if style else (), [*one.more] if style else [one.tag]) for one in pieces
@@ -129,7 +136,7 @@ def _entities(source: Source, pieces: list[_Piece], record: Record) -> list[Span
     for piece, (start, end) in zip(pieces, record.tokens or [], strict=True):
         opened += [start] * piece.opens
         if len(opened) > _MOST_OPEN or len(piece.closes) > len(opened):
-            raise BynameError(f"the square brackets around {piece.word!r:.40} do not match")
+            raise BynameError(gettext("the square brackets around {word!r:.40} do not match").format(word=piece.word))
         before, surname = surname, None
         if match := _ENTITY.fullmatch(piece.tag):
             if before and match[1] == "nr" and len(piece.word) <= 2 and not piece.opens:
@@ -143,7 +150,7 @@ def _entities(source: Source, pieces: list[_Piece], record: Record) -> list[Span
             if match := _ENTITY.fullmatch(tag):
                 spans.append(Span(first, end, match[1]))
             else:
-                source.leave_out("compound tag", tag)
+                source.leave_out(file_parts.COMPOUND_TAG, tag)
     if opened:
-        raise BynameError("a compound's square bracket is never closed")
+        raise BynameError(gettext("a compound's square bracket is never closed"))
     return sorted(dict.fromkeys(spans), key=lambda span: (span.start, -span.end))

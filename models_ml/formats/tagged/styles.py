@@ -13,7 +13,7 @@ from models_ml.tags import OUTSIDE, Tag, parse_tag
 PREFIXED, SUFFIXED, BARE, UNTYPED, NUMBERED = "B-ORG", "ORG-B", "ORG", "B", "1"  # each as an example of itself
 UNTYPED_LABEL = "ENTITY"
 PLACEHOLDERS = frozenset({"", "_", "-", "--", "*", "0"})
-_OUTSIDE = frozenset("Oo")
+_OUTSIDE = frozenset("Oo")  # untranslated: tags
 _LABEL = regex.compile(r"[^\W\d_][\w.:/&+-]*(?: [\w.:/&+-]+){0,3}")
 _SUFFIXED = re.compile(r"(.+)[-_]([BIESMLU])")
 _MOST_REMEMBERED = 10_000

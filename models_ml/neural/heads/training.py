@@ -20,13 +20,14 @@ from models_ml.structure.model import ShortVectors, Structure
 from models_ml.structure.projection import Projection
 from models_ml.structure.span_relations import reach_of
 from models_ml.structure.syllabus import Syllabus
+from models_ml.wording import gettext_noop
 
 SHORT_SIZE = 192  # of a token's vector
 MEASURED_TOKENS = 5000
 # A head learns from every candidate with a yes, and from as many others as its time allows beside the tagger's.
 CANDIDATES_A_TOKEN, FEWEST_CANDIDATES, MOST_CANDIDATES = 0.6, 4000, 50_000
 IN_AN_EPOCH = 0.25  # of those
-STEP = "Training relations, attributes and inner spans"
+STEP = gettext_noop("Training relations, attributes and inner spans")
 
 ReadVectors = Callable[[Sequence[Place]], Sequence[NDArray[Any]]]
 

@@ -1,0 +1,26 @@
+"""The kinds of thing in a file that a reader may leave out, as `Source.leave_out` names them in a report."""
+
+from models_ml.wording import gettext_noop
+
+ANNOTATION_INFON = gettext_noop("annotation infon")
+ANNOTATION_KEY = gettext_noop("annotation key")
+COLLECTION_INFON = gettext_noop("collection infon")
+COLLECTION_KEY = gettext_noop("collection key")
+COLUMN = gettext_noop("column")
+COMPOUND_TAG = gettext_noop("compound tag")
+ELEMENT = gettext_noop("element")
+INFON = gettext_noop("infon")
+KEY = gettext_noop("key")
+LAYER = gettext_noop("layer")
+MISC_KEY = gettext_noop("MISC key")
+PAIR_KEY = gettext_noop("pair key")
+PASSAGE_INFON = gettext_noop("passage infon")
+PREDICTION_KEY = gettext_noop("prediction key")
+RELATION_FEATURE = gettext_noop("relation feature")
+RELATION_INFON = gettext_noop("relation infon")
+RELATION_KEY = gettext_noop("relation key")
+SENTENCE_KEY = gettext_noop("sentence key")
+SPAN_GROUP = gettext_noop("span group")
+SPAN_KEY = gettext_noop("span key")
+SUGGESTION_KEY = gettext_noop("suggestion key")
+TOKEN_KEY = gettext_noop("token key")
