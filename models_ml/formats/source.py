@@ -196,7 +196,7 @@ class Source:
                 if not opener or getattr(error, "errno", None):
                     raise
                 raise self.unreadable(
-                    None, gettext("the {__module__} file is damaged or cut short").format(__module__=opener.__module__)
+                    None, gettext("the {packing} file is damaged or cut short").format(packing=opener.__module__)
                 ) from None
 
     @cached_property

@@ -187,4 +187,4 @@ def _is_pair(value: object) -> bool:
 
 
 def _unknown(given: object) -> BynameError:
-    return BynameError(_("each span needs a start, an end and a label, and one is {given!r:.80}").format(given=given))
+    return BynameError(_("each span needs a start, an end and a label, and one is {span!r:.80}").format(span=given))

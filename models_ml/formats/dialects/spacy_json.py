@@ -16,6 +16,7 @@ from models_ml.formats.source import Source
 from models_ml.records import Record
 from models_ml.wording import gettext as _
 
+_EXAMPLE = '["Lima", {"entities": [[0, 4, "LOC"]]}]'
 _ALL_SPANS = "sc"  # the group that spaCy's span categoriser reads
 
 
@@ -53,7 +54,7 @@ def _doc(given: Any, source: Source) -> Draft | None:
 
 def _tuple(item: Any, source: Source) -> Draft | None:
     if not is_tuple(item):
-        raise BynameError(_('expected a text and its labels, as in ["Lima", {"entities": [[0, 4, "LOC"]]}]'))
+        raise BynameError(_("expected a text and its labels, as in {example}").format(example=_EXAMPLE))
     text, about = item[0], entities.with_plain_keys(item[1]) if isinstance(item[1], dict) else {"entities": item[1]}
     if isinstance(about.get("spans"), dict):
         about["entities"] = _with_groups(source, about.get("entities"), about.pop("spans"))

@@ -38,7 +38,7 @@ def read(source: Source) -> Iterator[Record | Problem]:
     if len(content) > MAX_WHOLE:
         raise source.unreadable(None, _("an RTF file may have at most {limit:,} bytes").format(limit=MAX_WHOLE))
     if not START.match(content):
-        raise source.unreadable(None, _(r"this is not RTF, which starts with {\rtf"))
+        raise source.unreadable(None, _("this is not RTF, which starts with {start}").format(start=r"{\rtf"))
     arranged, is_whole = _arranged(source, content[content.index(b"{") :])
     try:
         text = rtf_to_text(

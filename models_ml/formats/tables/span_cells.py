@@ -47,7 +47,7 @@ def spans_in(cell: str, text: str) -> list[CellSpan | None]:
         inner = next(iter(value.values())) if len(value) == 1 and value.keys() <= _WRAPPERS else None
         value = [value] if inner is None else inner
     if not isinstance(value, list | tuple):
-        raise BynameError(_("expected a list of spans, found {cell!r:.60}").format(cell=cell))
+        raise BynameError(_("expected a list of spans, found {given!r:.60}").format(given=cell))
     items = [value] if any(type(part) is int for part in value) else value
     return [span for item in items for span in (_spans_of(item, text) if item else (None,))]
 

@@ -208,7 +208,7 @@ def _says_none(layout: Layout, cells: Cells) -> bool:
 
 def _number(cell: str) -> int:
     if (number := whole_number(cell)) is None:
-        raise BynameError(gettext("an offset must be a whole number, not {found!r:.40}").format(found=cell.strip()))
+        raise BynameError(gettext("an offset must be a whole number, not {value!r:.40}").format(value=cell.strip()))
     return number
 
 
