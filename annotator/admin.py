@@ -9,6 +9,8 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from django.utils.html import format_html, format_html_join
 from django.utils.text import get_text_list
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.models import Job, Membership, ModelVersion, Project, Worker
@@ -20,11 +22,13 @@ from annotator.shapes.reports import Scores
 from annotator.views.forms import number, numbers
 from annotator.views.scores import overall, score_table
 from models_ml.errors import BynameError
+from models_ml.report_keys import in_words
 
-PASTED = "Only the person who pasted the text sees it."
+PASTED = gettext_lazy("Only the person who pasted the text sees it.")
 MOST_LISTED = 20  # of the items in a stored list, or of the jobs in a message
+_STORED_IDS = ["label_ids", "relation_ids", "attribute_ids", "revision_ids", "verdict_ids", "document_revision_ids"]
 
-admin.site.site_header = admin.site.site_title = "Byname administration"
+admin.site.site_header = admin.site.site_title = gettext_lazy("Byname administration")
 
 
 class MembershipInline(admin.TabularInline):  # type: ignore[type-arg]
@@ -48,13 +52,13 @@ class ProjectAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             except BynameError as error:
                 self.message_user(request, f"{project}: {error}", messages.ERROR)
             else:
-                self.message_user(request, f"{project}: {job} has been queued.")
+                self.message_user(request, _("{project}: {job} has been queued.").format(project=project, job=job))
 
-    @admin.action(description="Retrain TANER for the selected projects", permissions=["change"])
+    @admin.action(description=gettext_lazy("Retrain TANER for the selected projects"), permissions=["change"])
     def retrain(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
         self._train(request, projects, "taner")
 
-    @admin.action(description="Retrain KAWR for the selected projects", permissions=["change"])
+    @admin.action(description=gettext_lazy("Retrain KAWR for the selected projects"), permissions=["change"])
     def retrain_kawr(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
         self._train(request, projects, "kawr")
 
@@ -63,7 +67,12 @@ class ProjectAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         obj.save(update_fields=form.changed_data if change else None)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        return [f"{project}, which its managers can restore for 30 days" for project in objs], {}, set(), []
+        return (
+            [_("{project}, which its managers can restore for 30 days").format(project=project) for project in objs],
+            {},
+            set(),
+            [],
+        )
 
     def delete_model(self, request: HttpRequest, obj: Project) -> None:
         delete_project(project=obj, user=user_of(request))
@@ -98,9 +107,11 @@ def _described(value: object) -> str:
         )
     if isinstance(value, list) and value:
         items = format_html_join("", "<div>{}</div>", ([_described(item)] for item in value[:MOST_LISTED]))
-        return format_html("{}and {} more", items, len(value) - MOST_LISTED) if value[MOST_LISTED:] else items
+        return format_html(
+            "{}{}", items, _("and {count} more").format(count=len(value) - MOST_LISTED) if value[MOST_LISTED:] else ""
+        )
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return _("yes") if value else _("no")
     return "–" if value in (None, "", [], {}) else format_html("{}", value)
 
 
@@ -110,11 +121,12 @@ def _scores(scores: Scores | None) -> str:
 
 def _live_column(field: str) -> Any:
     """A column of the job list whose cells can be replaced one by one, so that what is ticked stays ticked."""
-    return admin.display(description=field, ordering=field)(lambda job: _live_cell(job, field))
+    heading = Job._meta.get_field(field).verbose_name  # type: ignore[union-attr]
+    return admin.display(description=heading, ordering=field)(lambda job: _live_cell(job, field))
 
 
 def _live_cell(job: Job, field: str) -> str:
-    worded = {"state": job.get_state_display(), "progress": f"{job.progress:.0f}%"}
+    worded = {"state": job.get_state_display(), "progress": f"{job.progress:.0f}%", "step": in_words(job.step)}
     text = worded.get(field, getattr(job, field))
     return format_html('<span id="job-{}-{}" hx-swap-oob="true">{}</span>', job.pk, field, text)
 
@@ -129,17 +141,17 @@ class JobAdmin(ReadOnlyAdmin):
     readonly_fields = ["asked_for", "result", "held_out_scores"]
     actions = ["cancel", "retry"]
 
-    @admin.display(description="Options")
+    @admin.display(description=gettext_lazy("Options"))
     def asked_for(self, job: Job) -> str:
-        return PASTED if job.kind == Job.Kind.TRIAL else _described(job.options)
+        return str(PASTED) if job.kind == Job.Kind.TRIAL else _described(job.options)
 
-    @admin.display(description="Report")
+    @admin.display(description=gettext_lazy("Report"))
     def result(self, job: Job) -> str:
         if job.kind == Job.Kind.TRIAL:
-            return PASTED
+            return str(PASTED)
         return _described({key: value for key, value in job.report.items() if key != "scores"})
 
-    @admin.display(description="Held-out scores")
+    @admin.display(description=gettext_lazy("Held-out scores"))
     def held_out_scores(self, job: Job) -> str:
         return _scores(job.report.get("scores"))
 
@@ -168,18 +180,18 @@ class JobAdmin(ReadOnlyAdmin):
     def has_cancel_permission(self, request: HttpRequest) -> bool:
         return user_of(request).has_perm("annotator.change_job")
 
-    @admin.action(description="Cancel the selected jobs", permissions=["cancel"])
+    @admin.action(description=gettext_lazy("Cancel the selected jobs"), permissions=["cancel"])
     def cancel(self, request: HttpRequest, selected: QuerySet[Job]) -> None:
         cancelled: list[str] = []
         ended: list[str] = []
         for job in selected:
             (cancelled if jobs.cancel(job=job) else ended).append(str(job))
         if cancelled:
-            self.message_user(request, f"Cancelled {_listed(cancelled)}.")
+            self.message_user(request, _("Cancelled {jobs}.").format(jobs=_listed(cancelled)))
         if ended:
-            self.message_user(request, f"{_listed(ended)} had already ended.", messages.WARNING)
+            self.message_user(request, _("{jobs} had already ended.").format(jobs=_listed(ended)), messages.WARNING)
 
-    @admin.action(description="Run the selected jobs again", permissions=["cancel"])
+    @admin.action(description=gettext_lazy("Run the selected jobs again"), permissions=["cancel"])
     def retry(self, request: HttpRequest, selected: QuerySet[Job]) -> None:
         for job in selected:
             try:
@@ -187,32 +199,35 @@ class JobAdmin(ReadOnlyAdmin):
             except BynameError as error:
                 self.message_user(request, f"{job}: {error}", messages.ERROR)
             else:
-                self.message_user(request, f"{job} has been queued again, as {again}.")
+                self.message_user(request, _("{job} has been queued again, as {again}.").format(job=job, again=again))
 
 
 def _listed(names: list[str]) -> str:
     more = len(names) - MOST_LISTED
-    return get_text_list([*names[:MOST_LISTED], f"{more:,} more"] if more > 0 else names, "and")
+    return get_text_list(
+        [*names[:MOST_LISTED], _("{count:,} more").format(count=more)] if more > 0 else names,
+        pgettext("before the last of a list", "and"),
+    )
 
 
 @admin.register(ModelVersion)
 class ModelVersionAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "project", "f1", "created"]
-    exclude = ["scores", "settings", "report", "label_ids", "revision_ids"]
+    exclude = ["scores", "settings", "report", *_STORED_IDS]
     readonly_fields = ["held_out_scores", "trained_with", "training_report"]
 
-    @admin.display(description="Held-out F1")
+    @admin.display(description=gettext_lazy("Held-out F1"))
     def f1(self, version: ModelVersion) -> str:
         return render_to_string("annotator/_f1.html", {"score": overall(version.scores)})
 
-    @admin.display(description="Held-out scores")
+    @admin.display(description=gettext_lazy("Held-out scores"))
     def held_out_scores(self, version: ModelVersion) -> str:
         return _scores(scores_now(version, version.project))
 
-    @admin.display(description="Settings")
+    @admin.display(description=gettext_lazy("Settings"))
     def trained_with(self, version: ModelVersion) -> str:
         return _described(version.settings)
 
-    @admin.display(description="Report")
+    @admin.display(description=gettext_lazy("Report"))
     def training_report(self, version: ModelVersion) -> str:
         return _described(version.report)

@@ -11,11 +11,12 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from annotator.models import FailedLogin
 
 MOST_FAILURES, WINDOW = 5, timedelta(minutes=10)
-THROTTLED = "Too many failed logins. Try again in ten minutes, or reset your password."
+THROTTLED = gettext_lazy("Too many failed logins. Try again in ten minutes, or reset your password.")
 
 
 def caseless(name: str) -> str:
@@ -68,3 +69,8 @@ class ThrottledBackend(ModelBackend):
         else:
             FailedLogin.objects.create(key=key)
         return user
+
+    def get_user(self, user_id: int) -> User | None:
+        """With their language, which every request needs, in the same query."""
+        user = User.objects.select_related("preference").filter(pk=user_id).first()
+        return user if user and self.user_can_authenticate(user) else None

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.utils import translation
 from django_htmx.http import HttpResponseClientRefresh
 from prometheus_client import Histogram
 
+from annotator.models.accounts import chosen_language
 from annotator.outages import RETRY_AFTER, outage
 
 # Styles may be inline, for label colours. Scripts may not, and nothing comes from another origin.
@@ -15,14 +17,28 @@ POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+# These do not look up who is asking, and so answer while the database is away.
+_SAME_FOR_EVERYONE = ("/healthz", "/readyz", "/language/scripts/")
 
+Handler = Callable[[HttpRequest], HttpResponse]
 
 SECONDS = Histogram("byname_request_seconds", "Time to answer, in this web process.", ["route", "status"])
 logger = logging.getLogger("byname.requests")
 
 
+def account_language(get_response: Handler) -> Handler:
+    """An account's language outranks the browser's, which Django's own middleware has activated."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith(_SAME_FOR_EVERYONE) and (language := chosen_language(request.user)):
+            translation.activate(language)
+        return get_response(request)
+
+    return handle
+
+
 class PageMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+    def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
         # The sign-on button is a form whose answer sends the browser to the provider.
         self.policy = POLICY.replace("form-action 'self'; ", "") if settings.SIGN_ON else POLICY

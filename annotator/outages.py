@@ -3,12 +3,14 @@
 import logging
 
 from django.db import InterfaceError, OperationalError
+from django.utils.translation import gettext as _
 
 from annotator.errors import DISK_FULL, Unavailable, is_disk_full
 
 logger = logging.getLogger(__name__)
 RETRY_AFTER = {"Retry-After": "2"}
-_BUSY = ("locked", "deadlock", "lock timeout", "too many clients", "connection slots")  # as either database says it
+# Untranslated: as either database says it.
+_BUSY = ("locked", "deadlock", "lock timeout", "too many clients", "connection slots")
 
 
 def outage(error: Exception) -> str | None:
@@ -16,10 +18,10 @@ def outage(error: Exception) -> str | None:
     if isinstance(error, Unavailable):
         return str(error)
     if isinstance(error, OperationalError | InterfaceError | OSError) and is_disk_full(error):
-        return DISK_FULL
+        return str(DISK_FULL)
     if not isinstance(error, OperationalError | InterfaceError):
         return None
     logger.error("The database did not answer", exc_info=error)
     if any(words in str(error) for words in _BUSY):
-        return "The database is busy."
-    return "The database is not answering, or its disk is full."
+        return _("The database is busy.")
+    return _("The database is not answering, or its disk is full.")

@@ -18,6 +18,10 @@ UNUSED_PATTERNS = gettext_noop("patterns that use {attribute}, left out")
 LOST_META_KEY = gettext_noop("values of the metadata key {key!r:.60}")
 KEY_OF_DOCCANO = gettext_noop("metadata under the key {key!r}, which doccano uses")
 KEY_OF_THE_TASK = gettext_noop("metadata under the key {key!r}, which the task uses")
+TOO_MANY_TYPES = gettext_noop("relations of more than the {most} types that a project may have, left out")
+TOO_MANY_ATTRIBUTES = gettext_noop("attributes beyond the {most} that a project may have, left out")
+TOO_MANY_CHOICES = gettext_noop("attributes with more than the {most} choices that one may have, left out")
+TOO_LONG_TO_SEND = gettext_noop("passages of over {most:,} characters, not sent")
 
 # A model keeps its notes, and everybody in the project reads them.
 TRAINED_WITHOUT_GPU = gettext_noop("Trained on the processor, because the GPU could not be used: {cause}")
@@ -41,6 +45,10 @@ _TEMPLATES = (
     LOST_META_KEY,
     KEY_OF_DOCCANO,
     KEY_OF_THE_TASK,
+    TOO_MANY_TYPES,
+    TOO_MANY_ATTRIBUTES,
+    TOO_MANY_CHOICES,
+    TOO_LONG_TO_SEND,
     TRAINED_WITHOUT_GPU,
     TRAINED_WITHOUT_ENCODER,
     ENCODER_CANNOT_READ,

@@ -9,6 +9,8 @@ from celery import shared_task
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from annotator.errors import DISK_FULL, is_disk_full
 from annotator.models import Job, Project
@@ -20,6 +22,7 @@ from annotator.services.trust import relearn_if_any
 from annotator.services.versions import remove_unfinished
 from annotator.shapes.reports import NoReport
 from models_ml.errors import BynameError
+from models_ml.report_keys import UNEXPECTED_ERROR
 from worker.supervision import Ending, Supervisor
 
 logger = logging.getLogger(__name__)
@@ -64,6 +67,11 @@ def run_job(pk: int) -> None:
 
 def run_attempt(attempt: Attempt) -> Ending:
     """Under a supervisor, this is the part that runs in its child. The attempt reaches it pickled."""
+    with override(attempt.language):
+        return _run(attempt)
+
+
+def _run(attempt: Attempt) -> Ending:
     try:
         import_string(RUNNERS[attempt.job.kind])(attempt)
     except Superseded:
@@ -73,12 +81,12 @@ def run_attempt(attempt: Attempt) -> Ending:
     except Exception as error:
         logger.exception("Job %s failed", attempt.job.pk)
         if is_disk_full(error):
-            attempt.fail(DISK_FULL)
+            attempt.fail(str(DISK_FULL))
         elif isinstance(error, OperationalError | InterfaceError):
             connection.close()
             return Ending.LOST  # the database is away; a sweeper will find the job silent and run it again
         else:
-            attempt.fail(f"{type(error).__name__}: {error!s:.300}. The worker's log has the details.")
+            attempt.fail(_(UNEXPECTED_ERROR).format(error=f"{type(error).__name__}: {error!s:.300}"))
     return Ending.OWN
 
 

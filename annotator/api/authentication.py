@@ -1,4 +1,5 @@
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 from drf_spectacular.authentication import SessionScheme, TokenScheme
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -14,7 +15,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         if user := token_owner(token_digest(key)):
             return user, None
-        raise AuthenticationFailed("This token is not valid.")
+        raise AuthenticationFailed(_("This token is not valid."))
 
 
 class SessionAuthentication(authentication.SessionAuthentication):
@@ -23,7 +24,7 @@ class SessionAuthentication(authentication.SessionAuthentication):
     def authenticate(self, request: Request) -> tuple[User, None] | None:
         found = super().authenticate(request)
         if found and request.META.get("HTTP_X_BYNAME_USER") not in (None, str(found[0].pk)):
-            raise AuthenticationFailed("Someone else is now logged in.")
+            raise AuthenticationFailed(_("Someone else is now logged in."))
         return found
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -30,7 +32,9 @@ class SavedEntityRelationSerializer(RelationSerializer):
 class DocumentSubmissionSerializer(Shape):
     revision = whole(help_text="Your own revision that you edited; 0 at first.")
     status = s.RegexField(
-        rf"^({ACCEPTED}|{DRAFT})\Z", default=ACCEPTED, error_messages={"invalid": "Use accepted or draft."}
+        rf"^({ACCEPTED}|{DRAFT})\Z",
+        default=ACCEPTED,
+        error_messages={"invalid": gettext_lazy("Use accepted or draft.")},
     )
     relations = SavedEntityRelationSerializer(  # type: ignore[call-arg]
         many=True, max_length=MAX_RELATIONS, help_text="[] says that there are none."
@@ -44,7 +48,7 @@ class DocumentSubmissionSerializer(Shape):
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict) and isinstance(ids := data.get("relation_ids"), dict) and len(ids) > MOST_TYPES:
-            raise s.ValidationError({"relation_ids": [f"Give at most {MOST_TYPES:,}."]})
+            raise s.ValidationError({"relation_ids": [_("Give at most {most:,}.").format(most=MOST_TYPES)]})
         return super().to_internal_value(data)
 
     def validate(self, data: dict[str, Any]) -> DocumentSubmission:

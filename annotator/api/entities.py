@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -101,7 +102,7 @@ class EntityLinkSerializer(VersionSerializer):
         if data["in_no_graph"] and not data.get("concept"):
             return data | {"concept": ""}
         if data["in_no_graph"] or "concept" not in data:
-            raise s.ValidationError({"concept": "Give a concept or null, or else in_no_graph."})
+            raise s.ValidationError({"concept": _("Give a concept or null, or else in_no_graph.")})
         return data
 
 

@@ -3,10 +3,13 @@
 from collections import Counter
 from typing import Any
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.http import Http404, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+from django.utils.translation import override
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -58,7 +61,7 @@ class FiltersSerializer(Shape):
         if "split" in given:
             given["split"] = [int(share) for share in given["split"].replace("/", ",").split(",")]
             if not any(given["split"]):
-                raise s.ValidationError({"split": "At least one share must be above 0."})
+                raise s.ValidationError({"split": _("At least one share must be above 0.")})
         if "suggestions" in given:
             given.setdefault("status", "all")
         given["entities"] = data.get("entities")  # false is not the same as unsaid
@@ -83,9 +86,9 @@ class SnapshotSerializer(s.ModelSerializer[Snapshot]):
 
 def _streamed(kind: str) -> str:
     if (kind := format_name(kind)) not in WRITERS:
-        raise Http404(f"There is no such format. Use one of {', '.join(WRITERS)}.")
+        raise Http404(_("There is no such format. Use one of {formats}.").format(formats=", ".join(WRITERS)))
     if kind in NEEDS_WORKER:
-        raise BynameError(f"The format {kind} needs a worker: ask for it with POST exports/.")
+        raise BynameError(_("The format {kind} needs a worker: ask for it with POST exports/.").format(kind=kind))
     return kind
 
 
@@ -96,7 +99,7 @@ def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
     project = project_or_404(request, id, MANAGER)
     kind, selection = _streamed(kind), validated(FiltersSerializer, request.query_params)
     if selection.is_several_files:
-        raise BynameError("Name the part to stream, or ask for all of them with POST exports/.")
+        raise BynameError(_("Name the part to stream, or ask for all of them with POST exports/."))
     chunks = stream_export(project=project, user=user_of(request), format=kind, selection=selection)
     return download(chunks, WRITERS[kind].media, project.name, WRITERS[kind].extension)
 
@@ -162,7 +165,10 @@ def sheet(request: Request, id: int, snapshot_id: int) -> StreamingHttpResponse:
         ),
         "attribute_agreement": sorted(facts["agreement"].get("attributes", {}).items()),
     }
-    return download([render_to_string("annotator/sheet.md", context)], "text/markdown", f"{snapshot} data sheet", "md")
+    with override(settings.LANGUAGE_CODE):  # untranslated: an exported file, which is the same whoever asks
+        return download(
+            [render_to_string("annotator/sheet.md", context)], "text/markdown", f"{snapshot} data sheet", "md"
+        )
 
 
 @extend_schema(parameters=[PageSerializer], responses=reply(Comparison))

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.http import Http404, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view, parser_classes
@@ -104,12 +105,13 @@ def imports(request: Request, id: int) -> Response:
 def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
     project = project_or_404(request, id, MANAGER)
     rows = map(entry_row, entries_of(project, **validated(GlossaryFilterSerializer, request.query_params)).iterator())
+    name = f"{project.name} glossary"  # untranslated: a file's name
     if kind == "csv":
         table = chain([COLUMNS], map(itemgetter(*COLUMNS), rows))
-        return download(csv_lines(table), "text/csv", f"{project.name} glossary", kind)
+        return download(csv_lines(table), "text/csv", name, kind)
     if kind == "json":
-        return download(_array(rows), "application/json", f"{project.name} glossary", kind)
-    raise Http404(f"There is no format called {kind}. Use csv or json.")
+        return download(_array(rows), "application/json", name, kind)
+    raise Http404(_("There is no format called {kind}. Use csv or json.").format(kind=kind))
 
 
 def _array(rows: Iterator[EntryRow]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.files.base import ContentFile
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view, parser_classes
@@ -74,7 +75,7 @@ class ImportSerializer(Shape):
     def validate_answers(self, answers: Any) -> dict[str, str]:
         checked: dict[str, str] = s.DictField(child=s.CharField(trim_whitespace=False)).run_validation(answers)
         if unknown := checked.keys() - self.fields.keys():
-            raise s.ValidationError(f"There is no option called {min(unknown)!r:.60}.")
+            raise s.ValidationError(_("There is no option called {name!r:.60}.").format(name=min(unknown)))
         return checked
 
     def validate_label_map(self, names: Any) -> dict[str, str | None]:
@@ -86,9 +87,9 @@ class ImportSerializer(Shape):
     def validate(self, data: dict[str, Any]) -> tuple[Files, ImportSettings]:
         files, text = data.pop("file", []), data.pop("text", "")
         if not files and not text.strip():
-            raise s.ValidationError({"file": "Choose a file, or paste some text."})
+            raise s.ValidationError({"file": _("Choose a file, or paste some text.")})
         if not files:
-            files, data["encoding"] = [ContentFile(text.encode(), "Pasted text")], "utf-8"
+            files, data["encoding"] = [ContentFile(text.encode(), _("Pasted text"))], "utf-8"
         if "meta_columns" in data:
             data["meta_columns"] = list(filter(None, data["meta_columns"]))
         data["tag_names"] = data.get("tag_names", "").replace(",", " ").split()

@@ -2,6 +2,7 @@
 
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -83,6 +84,6 @@ def file(request: Request, id: int) -> FileResponse:
     """It is kept for a week."""
     found = job_or_404(request, id)
     if not found.file:
-        raise Http404("This job has no file.")
+        raise Http404(_("This job has no file."))
     name = found.options.get("name", "rejected.jsonl")
     return FileResponse(default_storage.open(found.file), as_attachment=True, filename=name)

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -104,9 +105,9 @@ class PredictionSerializer(Shape):
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if not (texts := [*filter(None, [data.get("text")]), *data.get("texts", [])]):
-            raise s.ValidationError({"texts": "Give a text, or a list of them."})
+            raise s.ValidationError({"texts": _("Give a text, or a list of them.")})
         if sum(map(len, texts)) > MAX_TAGGED:
-            raise s.ValidationError({"texts": f"Send at most {MAX_TAGGED:,} characters at a time."})
+            raise s.ValidationError({"texts": _("Send at most {most:,} characters at a time.").format(most=MAX_TAGGED)})
         return {"texts": texts}
 
 
@@ -128,7 +129,7 @@ class MentionQuerySerializer(Shape):
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if ("text" in data) == bool(data.get("q")):
-            raise s.ValidationError({"text": "Give either a mention as text, or a name or id to search for as q."})
+            raise s.ValidationError({"text": _("Give either a mention as text, or a name or id to search for as q.")})
         return data
 
 
@@ -205,7 +206,7 @@ def graph(request: Request, id: int) -> Response:
     if request.method == "POST":
         return started(start_graph(project=project, author=user, **validated(GraphUploadSerializer, request.data)))
     if project.graph is None:
-        raise Http404("The project has no graph.")
+        raise Http404(_("The project has no graph."))
     if request.method == "DELETE":
         detach_graph(project=project, user=user)
         return Response(status=204)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
@@ -31,7 +32,9 @@ class LabelMapField(s.Field[Any, Any, Any, Any]):
         if isinstance(data, str) and not data.lstrip().startswith("{"):
             lines = [line.partition("=") for line in data.splitlines() if line.strip()]
             if wrong := [own for own, equals, _ in lines if not equals]:
-                raise s.ValidationError(f"Write each line as in PER = person, and not as {wrong[0]!r:.60}.")
+                raise s.ValidationError(
+                    _("Write each line as in PER = person, and not as {line!r:.60}.").format(line=wrong[0])
+                )
             data = {own.strip(): name for own, _, name in lines}
         targets = s.DictField(child=s.CharField(allow_null=True, allow_blank=True, max_length=MAX_NAME))
         names: dict[str, str | None] = targets.run_validation(decoded(data))
@@ -73,7 +76,7 @@ class NewTaggerSerializer(NewSuggesterSerializer):
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if bool(data.get("model")) == bool(data.get("file")):
-            raise s.ValidationError({"model": "Either name a model or choose a Byname model's zip."})
+            raise s.ValidationError({"model": _("Either name a model or choose a Byname model's zip.")})
         return data
 
 

@@ -1,6 +1,7 @@
 """Downloading the register of entities."""
 
 from django.http import Http404, StreamingHttpResponse
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -28,6 +29,6 @@ def export(request: Request, id: int, kind: str) -> StreamingHttpResponse:
     """The entities that the filters find. While the register is catching up, the reply is 409, with its `job`."""
     project = project_or_404(request, id, MANAGER)
     if kind not in KINDS:
-        raise Http404(f"There is no format called {kind}. Use {', '.join(KINDS)}.")
+        raise Http404(_("There is no format called {kind}. Use {formats}.").format(kind=kind, formats=", ".join(KINDS)))
     filters = validated(RegisterExportSerializer, request.query_params)
     return download(*export_register(project=project, kind=kind, rows=filters.pop("rows"), filters=filters))

@@ -8,6 +8,7 @@ from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
 from rest_framework import views
 from rest_framework.exceptions import ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -31,7 +32,7 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
     if isinstance(error, TooManyFilesSent):
         return Response({"detail": TOO_MANY_FILES}, 400)
     if isinstance(error, RecursionError | RequestDataTooBig):
-        return Response({"detail": "The request is too large, or nested too deeply."}, 400)
+        return Response({"detail": _("The request is too large, or nested too deeply.")}, 400)
     return views.exception_handler(error, context)
 
 

@@ -7,8 +7,12 @@ from datetime import datetime
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
+from django.conf import settings
+from django.utils.translation import override
 from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework import serializers
+from rest_framework.request import Request
 
 Schema = dict[str, Any]
 _PLAIN: dict[object, Schema] = {
@@ -92,3 +96,11 @@ def complete(result: Schema, **_: object) -> Schema:
     for operation in (operation for path in result["paths"].values() for operation in path.values()):
         operation["responses"] = errors | operation["responses"]
     return result
+
+
+class SchemaView(SpectacularJSONAPIView):
+    """Programs are generated from the schema, so it is the same in every language."""
+
+    def _get_schema_response(self, request: Request) -> Any:
+        with override(settings.LANGUAGE_CODE):
+            return super()._get_schema_response(request)

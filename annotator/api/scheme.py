@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -95,7 +96,9 @@ def _one(request: Request, id: int, kind: Declaration.Kind, pk: int) -> Response
     try:
         delete_declaration(declaration, user_of(request), **validated(DeletionSerializer, request.query_params))
     except InUse as error:
-        raise BynameError(f"{error} To delete it all the same, which can be undone, add ?even_if_used=true.") from None
+        raise BynameError(
+            _("{error} To delete it all the same, which can be undone, add ?even_if_used=true.").format(error=error)
+        ) from None
     return Response(status=204)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
@@ -23,7 +24,7 @@ _NAME, _OFFSETS = s.CharField(max_length=MAX_NAME), offsets()
 class AttributesField(s.JSONField):
     def to_internal_value(self, data: Any) -> Any:
         if not isinstance(data, dict):
-            raise s.ValidationError("Give an object, with a choice, true or false for each name.")
+            raise s.ValidationError(_("Give an object, with a choice, true or false for each name."))
         checked = {
             _NAME.run_validation(name): value if isinstance(value, bool) else _NAME.run_validation(value)
             for name, value in data.items()
@@ -139,14 +140,14 @@ class AnnotationSerializer(Shape):
         limits["declarations"] = 2 * MAX_DECLARATIONS
         for name, most in limits.items() if isinstance(data, dict) else ():
             if isinstance(data.get(name), list | dict) and len(data[name]) > most:
-                raise s.ValidationError({name: [f"Give at most {most:,}."]})
+                raise s.ValidationError({name: [_("Give at most {most:,}.").format(most=most)]})
         if isinstance(data, dict) and _count_attributes(data.get("spans")) > MAX_ATTRIBUTES:
-            raise s.ValidationError({"spans": [f"Give at most {MAX_ATTRIBUTES:,} attributes."]})
+            raise s.ValidationError({"spans": [_("Give at most {most:,} attributes.").format(most=MAX_ATTRIBUTES)]})
         return super().to_internal_value(data)
 
     def validate(self, data: dict[str, Any]) -> Submission:
         if data["status"] == records.ACCEPTED and "spans" not in data:
-            raise s.ValidationError({"spans": "Give the spans, or [] to say that there are none."})
+            raise s.ValidationError({"spans": _("Give the spans, or [] to say that there are none.")})
         if "declarations" in data:
             data["declarations"] = dict(data["declarations"])
         given: list[_GivenSpan] = data.pop("spans", [])

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers as s
 
 from annotator.api.fields import Shape, optional_text
@@ -26,7 +27,7 @@ def decoded(value: Any) -> Any:
     try:
         return json.loads(value) if isinstance(value, str) else value
     except ValueError:
-        raise s.ValidationError("This is not valid JSON.") from None
+        raise s.ValidationError(_("This is not valid JSON.")) from None
 
 
 class JsonList(s.ListField):
@@ -78,7 +79,7 @@ class NewPatternsSerializer(NewSuggesterSerializer):
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if not data.get("patterns") and not data.get("file"):
-            raise s.ValidationError({"patterns": "Give a pattern, or a file of them."})
+            raise s.ValidationError({"patterns": _("Give a pattern, or a file of them.")})
         return data
 
 
@@ -92,9 +93,9 @@ class NewBranchesSerializer(NewSuggesterSerializer):
 
     def validate_branches(self, branches: dict[str, list[str]]) -> dict[str, list[str]]:
         if sum(map(len, branches.values())) > MAX_BRANCHES:
-            raise s.ValidationError(f"There may be at most {MAX_BRANCHES:,} branches.")
+            raise s.ValidationError(_("There may be at most {most:,} branches.").format(most=MAX_BRANCHES))
         if not all(0 < len(label.strip()) <= MAX_NAME and label.isprintable() for label in branches):
-            raise s.ValidationError(f"A label has from 1 to {MAX_NAME} printable characters.")
+            raise s.ValidationError(_("A label has from 1 to {most} printable characters.").format(most=MAX_NAME))
         return branches
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -156,7 +157,7 @@ def scoreboard(request: Request, id: int) -> Response:
 
 def standing_or_404(project: Project, key: str) -> Standing:
     if (standing := Board(project).standings.get(key)) is None:
-        raise Http404("The scoreboard has no such row.")
+        raise Http404(_("The scoreboard has no such row."))
     return standing
 
 

@@ -1,5 +1,5 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from annotator.api import (
     comments,
@@ -22,6 +22,7 @@ from annotator.api import (
     verdicts_urls,
     webhooks_urls,
 )
+from annotator.api.schema import SchemaView
 
 app_name = "api"
 urlpatterns = [
@@ -98,6 +99,6 @@ urlpatterns = [
     path("account/", team.account),
     path("tokens/", team.tokens),
     path("tokens/<int:id>/", team.token),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema/", SchemaView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
 ]

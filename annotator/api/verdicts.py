@@ -2,6 +2,7 @@
 
 from typing import Any, get_args
 
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -45,9 +46,9 @@ class VerdictSerializer(Shape):
 
     def validate(self, data: dict[str, Any]) -> NewVerdict:
         if data["start"] >= data["end"]:
-            raise s.ValidationError({"end": "It must be after the start."})
+            raise s.ValidationError({"end": _("It must be after the start.")})
         if data["verdict"] == "accepted" and "label" not in data:
-            raise s.ValidationError({"label": "Give the label that it is accepted with."})
+            raise s.ValidationError({"label": _("Give the label that it is accepted with.")})
         return NewVerdict(**data)
 
 

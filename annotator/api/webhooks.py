@@ -1,6 +1,8 @@
 """A project's webhooks, and what was sent to them."""
 
 from django.shortcuts import get_object_or_404
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -17,16 +19,22 @@ from annotator.queries.webhooks import delivery_json, delivery_page, webhook_jso
 from annotator.services import webhooks as service
 from annotator.shapes.webhooks import DeliveryJson, DeliveryPage, Redelivered, WebhookJson
 
-_ONE_OF = f"Choose from {', '.join(Event.values)}."
+_NO_SUCH_EVENT, _NO_EVENT = (
+    format_lazy(message, events=", ".join(Event.values))
+    for message in (
+        gettext_lazy("There is no such event. Choose from {events}."),
+        gettext_lazy("Name at least one event. Choose from {events}."),
+    )
+)
 
 
 class WebhookSerializer(Shape):
     url = s.CharField(max_length=MAX_URL)
     events = s.ListField(
-        child=s.ChoiceField(Event.values, error_messages={"invalid_choice": f"There is no such event. {_ONE_OF}"}),
+        child=s.ChoiceField(Event.values, error_messages={"invalid_choice": _NO_SUCH_EVENT}),
         allow_empty=False,
         max_length=100,
-        error_messages=dict.fromkeys(("empty", "required"), f"Name at least one event. {_ONE_OF}"),
+        error_messages=dict.fromkeys(("empty", "required"), _NO_EVENT),
     )
     # With no default here, a form that leaves it out would switch the webhook off.
     enabled = s.BooleanField(default=True, help_text="While it is off, no event is recorded for it.")

@@ -1,5 +1,5 @@
 from annotator.models import document_relations, entities, examples, language_model, suggesters, webhooks
-from annotator.models.accounts import ApiToken, FailedLogin, Invitation, UsedForm
+from annotator.models.accounts import ApiToken, FailedLogin, Invitation, Preference, UsedForm
 from annotator.models.corpus import ChangeSet, Document, FoundPair, JoinedPassage, Lease, Passage, Suggestion
 from annotator.models.glossary import Entry
 from annotator.models.jobs import Graph, Job, ModelVersion, Snapshot, Worker
@@ -32,6 +32,7 @@ __all__ = [
     "ModelVersion",
     "Pair",
     "Passage",
+    "Preference",
     "Project",
     "Revision",
     "Snapshot",

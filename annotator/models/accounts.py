@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.db import models
 from django.utils import timezone
 
@@ -15,6 +16,22 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
+
+
+class Preference(models.Model):
+    """What a person has chosen for their account. Most have no row."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="preference")
+    language = models.CharField(max_length=12)
+
+    def __str__(self) -> str:
+        return self.language
+
+
+def chosen_language(user: AbstractBaseUser | AnonymousUser) -> str | None:
+    """None if their browser decides, as it does if this release lacks the language."""
+    preference: Preference | None = getattr(user, "preference", None)
+    return preference.language if preference and preference.language in dict(settings.LANGUAGES) else None
 
 
 class Invitation(models.Model):

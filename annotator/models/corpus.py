@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from annotator.models.glossary import Entry
 from annotator.models.projects import Annotator, Project
@@ -41,7 +42,7 @@ class ChangeSet(models.Model):
         indexes = [models.Index(fields=["project"], condition=Q(heartbeat__isnull=False), name="change_under_way")]
 
     def __str__(self) -> str:
-        return f"Change {self.pk}"
+        return _("Change {id}").format(id=self.pk)
 
 
 class Document(models.Model):

@@ -5,6 +5,7 @@ import hashlib
 import regex
 from django.db import models
 from django.db.models import Case, Q, Value, When
+from django.utils.translation import pgettext_lazy
 
 from annotator.models.projects import Label, Project
 from models_ml.pairs.mentions import plain
@@ -20,9 +21,9 @@ def digest_of(short_name: str, full_name: str) -> str:
 
 class Entry(models.Model):
     class State(models.TextChoices):
-        FOUND = "found"
-        CONFIRMED = "confirmed"
-        REJECTED = "rejected"
+        FOUND = "found", pgettext_lazy("state of an entry", "Found")
+        CONFIRMED = "confirmed", pgettext_lazy("state of an entry", "Confirmed")
+        REJECTED = "rejected", pgettext_lazy("state of an entry", "Rejected")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="entries", db_index=False)
     digest = models.CharField(max_length=32)

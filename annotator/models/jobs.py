@@ -2,6 +2,8 @@
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from annotator.models.projects import Project
 from models_ml.records import MAX_NAME
@@ -13,31 +15,31 @@ class Job(models.Model):
     """The row is the truth; a message carries only its id."""
 
     class Kind(models.TextChoices):
-        IMPORT = "import"
-        EXPORT = "export"
-        SNAPSHOT = "snapshot"
-        CLEANUP = "cleanup", "Clean-up"
-        TRAINING = "training"
-        SCORING = "scoring"
-        PREDICTION = "prediction"
-        MISTAKES = "mistakes", "Search for mistakes"
-        GRAPH = "graph"
-        ARCHIVE = "archive", "Model archive"
-        MATCHING = "matching"
-        SUGGESTING = "suggesting"
-        REGISTER = "register", "Update of the register"
-        TAGGING = "tagging", "Tagging of the corpus"
-        ENTITIES = "entities", "Export of the register"
-        PACKAGE = "package", "Model package"
-        TRIAL = "trial", "Tagging of a text"
-        EXAMPLES = "examples", "Test on the examples"
+        IMPORT = "import", pgettext_lazy("kind of job", "Import")
+        EXPORT = "export", pgettext_lazy("kind of job", "Export")
+        SNAPSHOT = "snapshot", pgettext_lazy("kind of job", "Snapshot")
+        CLEANUP = "cleanup", pgettext_lazy("kind of job", "Clean-up")
+        TRAINING = "training", pgettext_lazy("kind of job", "Training")
+        SCORING = "scoring", pgettext_lazy("kind of job", "Scoring")
+        PREDICTION = "prediction", pgettext_lazy("kind of job", "Prediction")
+        MISTAKES = "mistakes", pgettext_lazy("kind of job", "Search for mistakes")
+        GRAPH = "graph", pgettext_lazy("kind of job", "Graph")
+        ARCHIVE = "archive", pgettext_lazy("kind of job", "Model archive")
+        MATCHING = "matching", pgettext_lazy("kind of job", "Matching")
+        SUGGESTING = "suggesting", pgettext_lazy("kind of job", "Suggesting")
+        REGISTER = "register", pgettext_lazy("kind of job", "Update of the register")
+        TAGGING = "tagging", pgettext_lazy("kind of job", "Tagging of the corpus")
+        ENTITIES = "entities", pgettext_lazy("kind of job", "Export of the register")
+        PACKAGE = "package", pgettext_lazy("kind of job", "Model package")
+        TRIAL = "trial", pgettext_lazy("kind of job", "Tagging of a text")
+        EXAMPLES = "examples", pgettext_lazy("kind of job", "Test on the examples")
 
     class State(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
+        QUEUED = "queued", pgettext_lazy("state of a job", "Queued")
+        RUNNING = "running", pgettext_lazy("state of a job", "Running")
+        DONE = "done", pgettext_lazy("state of a job", "Done")
+        FAILED = "failed", pgettext_lazy("state of a job", "Failed")
+        CANCELLED = "cancelled", pgettext_lazy("state of a job", "Cancelled")
 
     OPEN = (State.QUEUED, State.RUNNING)
     # The others load torch:
@@ -49,6 +51,8 @@ class Job(models.Model):
     kind = models.CharField(max_length=12, choices=Kind)
     queue = models.CharField(max_length=12)
     options = models.JSONField(default=dict)
+    # Of whoever asked for it. Its errors and problems are worded in this.
+    language = models.CharField(max_length=12, blank=True, db_default="", default="")
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED, db_index=True)
     progress = models.FloatField(default=0)  # percent
     step = models.CharField(max_length=80, blank=True)
@@ -61,6 +65,8 @@ class Job(models.Model):
     finished = models.DateTimeField(null=True)
 
     class Meta:
+        verbose_name = pgettext_lazy("table", "job")
+        verbose_name_plural = pgettext_lazy("table", "jobs")
         ordering = ["-id"]
 
     def __str__(self) -> str:
@@ -77,10 +83,12 @@ class Worker(models.Model):
     queue = models.CharField(max_length=12)
     name = models.CharField(max_length=255)
     device = models.CharField(max_length=100, default="cpu")
-    memory = models.PositiveIntegerField("memory (MB)", default=0)
-    seen = models.DateTimeField("last heartbeat")
+    memory = models.PositiveIntegerField(gettext_lazy("memory (MB)"), default=0)
+    seen = models.DateTimeField(gettext_lazy("last heartbeat"))
 
     class Meta:
+        verbose_name = pgettext_lazy("table", "worker")
+        verbose_name_plural = pgettext_lazy("table", "workers")
         constraints = [models.UniqueConstraint(fields=["queue", "name"], name="one_worker_a_name")]
 
     def __str__(self) -> str:
@@ -152,8 +160,10 @@ class ModelVersion(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        verbose_name = pgettext_lazy("table", "model version")
+        verbose_name_plural = pgettext_lazy("table", "model versions")
         ordering = ["-id"]
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_version_a_number")]
 
     def __str__(self) -> str:
-        return f"Model {self.number}"
+        return _("Model {number}").format(number=self.number)

@@ -2,6 +2,9 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.urls import reverse
+from django.utils.text import capfirst, format_lazy
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext, pgettext_lazy
 
 from models_ml.active.strategies import DEFAULT_STRATEGY, STRATEGIES
 from models_ml.languages import LANGUAGES
@@ -12,15 +15,20 @@ ANNOTATOR, REVIEWER, MANAGER = MEMBER_ROLES = (
     "reviewer",
     "manager",
 )  # each may do what the one before may
+ROLE_NAMES = {
+    ANNOTATOR: pgettext_lazy("a member's role", "annotator"),
+    REVIEWER: pgettext_lazy("a member's role", "reviewer"),
+    MANAGER: pgettext_lazy("a member's role", "manager"),
+}
 BY_CHANCE = "random"  # the strategy
 _SHARE = [MinValueValidator(0), MaxValueValidator(1)]
-_KEY = [RegexValidator(r"^[0-9a-z]\Z", "A key is one digit or one lower-case letter.")]
+_KEY = [RegexValidator(r"^[0-9a-z]\Z", gettext_lazy("A key is one digit or one lower-case letter."))]
 
 
 class Project(models.Model):
     class Order(models.TextChoices):
-        PASSAGES = "passages", "The most useful passage, from any document"
-        DOCUMENTS = "documents", "The most useful document, from start to end"
+        PASSAGES = "passages", gettext_lazy("The most useful passage, from any document")
+        DOCUMENTS = "documents", gettext_lazy("The most useful document, from start to end")
 
     # Of whoever asked. `queries.access` sets them:
     role = ""
@@ -31,45 +39,56 @@ class Project(models.Model):
     language = models.CharField(
         max_length=12,
         blank=True,
-        validators=[RegexValidator(r"^[a-z]{2,3}(-[A-Za-z]+)?\Z", "Use a language code such as en or zh.")],
-        help_text=f"A code such as {', '.join(LANGUAGES)}. Leave it empty to recognise the language from the text.",
+        validators=[
+            RegexValidator(r"^[a-z]{2,3}(-[A-Za-z]+)?\Z", gettext_lazy("Use a language code such as en or zh."))
+        ],
+        help_text=format_lazy(
+            gettext_lazy("A code such as {codes}. Leave it empty to recognise the language from the text."),
+            codes=", ".join(LANGUAGES),
+        ),
     )
     holdout = models.FloatField(
-        "held-out share",
+        gettext_lazy("held-out share"),
         default=0.1,
         validators=[MinValueValidator(0), MaxValueValidator(0.9)],
-        help_text="This share of newly imported text is never trained on, so that scores are honest.",
+        help_text=gettext_lazy("This share of newly imported text is never trained on, so that scores are honest."),
     )
     generic_entities = models.BooleanField(
-        "generic terms are entities",
+        gettext_lazy("generic terms are entities"),
         default=False,
-        help_text="Whether to suggest spans on defined terms such as “the Company”, “Borrower” and 公司.",
+        help_text=gettext_lazy("Whether to suggest spans on defined terms such as “the Company”, “Borrower” and 公司."),
     )
-    guidelines = models.TextField(blank=True, help_text="Shown beside the text during review.")
+    guidelines = models.TextField(blank=True, help_text=gettext_lazy("Shown beside the text during review."))
     # They were written before Markdown was read, and are shown as plain text until someone changes them.
     guidelines_are_plain = models.BooleanField(db_default=False, default=False, editable=False)
     practice_first = models.BooleanField(db_default=False, default=False, editable=False)  # for annotators who join
-    auto_train = models.BooleanField("retrain as people work", default=True)
+    auto_train = models.BooleanField(gettext_lazy("retrain as people work"), default=True)
     strategy = models.CharField(
-        "how passages are chosen",
+        gettext_lazy("how passages are chosen"),
         max_length=20,
         choices=[(name, name) for name in STRATEGIES],
         default=DEFAULT_STRATEGY,
     )
-    order = models.CharField("what comes next", max_length=12, choices=Order, default=Order.PASSAGES)
+    order = models.CharField(gettext_lazy("what comes next"), max_length=12, choices=Order, default=Order.PASSAGES)
     blind_holdout = models.BooleanField(
-        "show held-out passages without the suggestions of the model and of added suggesters",
+        gettext_lazy("show held-out passages without the suggestions of the model and of added suggesters"),
         default=True,
-        help_text="People tend to accept what is suggested, which would flatter the score.",
+        help_text=gettext_lazy("People tend to accept what is suggested, which would flatter the score."),
     )
     annotators_per_passage = models.PositiveSmallIntegerField(
-        default=1, validators=[MinValueValidator(1), MaxValueValidator(20)], help_text="None sees another's work."
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(20)],
+        help_text=gettext_lazy("None sees another's work."),
     )
     overlap_share = models.FloatField(
-        default=1, validators=_SHARE, help_text="The share of passages that get that many. The rest get one."
+        default=1,
+        validators=_SHARE,
+        help_text=gettext_lazy("The share of passages that get that many. The rest get one."),
     )
     unassisted_share = models.FloatField(
-        default=0, validators=_SHARE, help_text="Shown with no suggestions, to measure what suggestions do."
+        default=0,
+        validators=_SHARE,
+        help_text=gettext_lazy("Shown with no suggestions, to measure what suggestions do."),
     )
     graph = models.ForeignKey("Graph", models.SET_NULL, null=True, blank=True, related_name="+")
     active_model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -91,6 +110,8 @@ class Project(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        verbose_name = pgettext_lazy("table", "project")
+        verbose_name_plural = pgettext_lazy("table", "projects")
         ordering = ["-id"]
 
     def __str__(self) -> str:
@@ -122,15 +143,21 @@ class Project(models.Model):
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
-    role = models.CharField(max_length=12, choices=[(role, role.title()) for role in MEMBER_ROLES], default=MANAGER)
+    role = models.CharField(
+        max_length=12,
+        choices=[(role, capfirst(name)) for role, name in ROLE_NAMES.items()],
+        default=MANAGER,
+    )
     # The ids of annotators who have this member's name, and who a manager says are someone else.
     other_people = models.JSONField(default=list, editable=False)
 
     class Meta:
+        verbose_name = pgettext_lazy("table", "membership")
+        verbose_name_plural = pgettext_lazy("table", "memberships")
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
 
     def __str__(self) -> str:
-        return f"{self.user} in {self.project}"
+        return _("{user} in {project}").format(user=self.user, project=self.project)
 
 
 class LiveLabels(models.Manager["Label"]):
@@ -144,7 +171,8 @@ class Label(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
     name = models.CharField(max_length=MAX_NAME)
     colour = models.CharField(
-        max_length=7, validators=[RegexValidator(r"^#[0-9a-fA-F]{6}\Z", "Write a colour as #rrggbb.")]
+        max_length=7,
+        validators=[RegexValidator(r"^#[0-9a-fA-F]{6}\Z", gettext_lazy("Write a colour as #rrggbb."))],
     )
     key = models.CharField(max_length=1, blank=True, validators=_KEY)
     guidelines = models.TextField(blank=True, db_default="", default="", editable=False)
@@ -187,8 +215,8 @@ class Declaration(models.Model):
     """A relation type or an attribute. Like a label, it is its id, and one that is deleted is only retired."""
 
     class Kind(models.TextChoices):
-        RELATION = "relation", "relation type"
-        ATTRIBUTE = "attribute", "attribute"
+        RELATION = "relation", gettext_lazy("relation type")
+        ATTRIBUTE = "attribute", gettext_lazy("attribute")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="declarations")
     kind = models.CharField(max_length=9, choices=Kind)
@@ -253,4 +281,4 @@ class Annotator(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_annotator_a_name")]
 
     def __str__(self) -> str:
-        return self.name or "Imported"
+        return self.name or pgettext("an annotator with no name", "Imported")

@@ -1,6 +1,7 @@
 """The sources of suggestions that people add to a project, and how far each has proved right."""
 
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from annotator.models.jobs import Job
 from annotator.models.projects import Project
@@ -11,12 +12,12 @@ class Suggester(models.Model):
     """A name, which keeps its id when what stands behind it is replaced."""
 
     class Kind(models.TextChoices):
-        TERMS = "terms", "Term list"
-        PATTERNS = "patterns", "Patterns"
-        GRAPH = "graph", "Branches of the graph"
-        PUSHED = "pushed", "Pushed predictions"
-        TAGGER = "tagger", "Pretrained tagger"
-        LLM = "llm", "Language model"
+        TERMS = "terms", gettext_lazy("Term list")
+        PATTERNS = "patterns", gettext_lazy("Patterns")
+        GRAPH = "graph", gettext_lazy("Branches of the graph")
+        PUSHED = "pushed", gettext_lazy("Pushed predictions")
+        TAGGER = "tagger", gettext_lazy("Pretrained tagger")
+        LLM = "llm", gettext_lazy("Language model")
 
     MATCHING = (Kind.TERMS, Kind.PATTERNS, Kind.GRAPH)  # their edition's file is a `Matcher`
 

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from annotator.models.projects import Project
 from models_ml.records import MAX_NAME
@@ -12,12 +13,15 @@ MAX_URL = 2000  # characters
 
 
 class Event(models.TextChoices):
-    PASSAGE_ACCEPTED = "passage.accepted", "Someone accepts a passage, or rules on one"
-    RELATIONS_ACCEPTED = "relations.accepted", "Someone accepts the relations of a whole document"
-    DOCUMENT_FINISHED = "document.finished", "A save leaves nothing to do in a document"
-    CORPUS_CHANGED = "corpus.changed", "An import, a bulk change, a change to a label, an undo or an erasure"
-    JOB_FINISHED = "job.finished", "A job is done, fails or is cancelled"
-    MODEL_ACTIVATED = "model.activated", "Another model becomes the active one"
+    PASSAGE_ACCEPTED = "passage.accepted", gettext_lazy("Someone accepts a passage, or rules on one")
+    RELATIONS_ACCEPTED = "relations.accepted", gettext_lazy("Someone accepts the relations of a whole document")
+    DOCUMENT_FINISHED = "document.finished", gettext_lazy("A save leaves nothing to do in a document")
+    CORPUS_CHANGED = (
+        "corpus.changed",
+        gettext_lazy("An import, a bulk change, a change to a label, an undo or an erasure"),
+    )
+    JOB_FINISHED = "job.finished", gettext_lazy("A job is done, fails or is cancelled")
+    MODEL_ACTIVATED = "model.activated", gettext_lazy("Another model becomes the active one")
 
 
 TEST_EVENT = "webhook.test"  # nobody subscribes to it; a manager sends it
@@ -25,9 +29,12 @@ TEST_EVENT = "webhook.test"  # nobody subscribes to it; a manager sends it
 
 class Webhook(models.Model):
     class Stopped(models.TextChoices):
-        BY_MANAGER = "manager", "A manager switched it off."
-        GONE = "gone", "Its receiver answered 410 Gone."
-        RESTORED = "restored", "This installation was restored from a backup, and the original may still be sending."
+        BY_MANAGER = "manager", gettext_lazy("A manager switched it off.")
+        GONE = "gone", gettext_lazy("Its receiver answered 410 Gone.")
+        RESTORED = (
+            "restored",
+            gettext_lazy("This installation was restored from a backup, and the original may still be sending."),
+        )
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="webhooks")
     url = models.CharField(max_length=MAX_URL)
@@ -65,9 +72,9 @@ class Delivery(models.Model):
     """One event for one webhook. It is written in the transaction that caused the event, and holds no text."""
 
     class State(models.TextChoices):
-        PENDING = "pending"
-        DELIVERED = "delivered"
-        FAILED = "failed"
+        PENDING = "pending", pgettext_lazy("state of a delivery", "Pending")
+        DELIVERED = "delivered", pgettext_lazy("state of a delivery", "Delivered")
+        FAILED = "failed", pgettext_lazy("state of a delivery", "Failed")
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", db_index=False)
     message_id = models.CharField(max_length=40)

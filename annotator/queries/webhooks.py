@@ -7,7 +7,8 @@ from django.shortcuts import get_object_or_404
 
 from annotator.models import Project
 from annotator.models.webhooks import TEST_EVENT, Delivery, Webhook
-from annotator.shapes.webhooks import DeliveryJson, DeliveryPage, WebhookJson
+from annotator.shapes.webhooks import ERRORS_WITH_VALUES, DeliveryJson, DeliveryPage, WebhookJson
+from models_ml.report_keys import UNEXPECTED_ERROR, in_words
 
 
 def webhook_or_404(project: Project, pk: int) -> Webhook:
@@ -39,9 +40,13 @@ def delivery_json(delivery: Delivery, webhook: Webhook) -> DeliveryJson:
         payload=json.loads(delivery.body),
         state=cast(Any, delivery.state),
         next_attempt=not_before if will_be_tried else None,
-        attempts=delivery.attempts,
+        attempts=[attempt | {"error": _worded(attempt["error"])} for attempt in delivery.attempts],
         created=delivery.created,
     )
+
+
+def _worded(error: str) -> str:
+    return in_words(error, (*ERRORS_WITH_VALUES, UNEXPECTED_ERROR))
 
 
 def delivery_page(webhook: Webhook, after: int = 0, limit: int = 50, state: str = "") -> DeliveryPage:

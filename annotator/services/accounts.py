@@ -13,9 +13,10 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext as _
 
 from annotator.backends import THROTTLED, account_called, is_throttled, namesakes
-from annotator.models import ApiToken, Membership, Project
+from annotator.models import ApiToken, Membership, Preference, Project
 from annotator.store.locks import writing_accounts
 from models_ml.errors import BynameError
 
@@ -41,7 +42,7 @@ def new_user(*, name: str, password: str | None, admin: bool, email: str = "") -
 
 def check_name_is_free(name: str, owner: User | None = None) -> None:
     if any(account != owner for account in namesakes(name)):
-        raise BynameError("That username is taken. Names that differ only in case count as the same.")
+        raise BynameError(_("That username is taken. Names that differ only in case count as the same."))
 
 
 def save_new_user(user: User) -> User:
@@ -63,14 +64,22 @@ def store_user(user: User) -> User:
 def set_email(request: HttpRequest, *, user: User, email: str, password: str) -> None:
     """Whoever has the address can set a new password, so changing it takes the present one."""
     if user.has_usable_password() and not authenticate(request, username=user.username, password=password):
-        raise BynameError(THROTTLED if is_throttled(request, user.username) else "That is not your password.")
+        raise BynameError(str(THROTTLED) if is_throttled(request, user.username) else _("That is not your password."))
     user.email = User.objects.normalize_email(email)
     user.save(update_fields=["email"])
 
 
+def set_language(*, user: User, language: str) -> None:
+    """With none, each browser decides again."""
+    if language:
+        Preference.objects.update_or_create(user=user, defaults={"language": language})
+    else:
+        Preference.objects.filter(user=user).delete()
+
+
 def reset_path(name: str) -> str:
     if (user := account_called(name)) is None:
-        raise BynameError(f"there is no account called {name}")
+        raise BynameError(f"there is no account called {name}")  # untranslated: for the command line
     return reset_path_of(user)
 
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, NamedTuple
 
+from django.utils.translation import gettext_noop
+
 from annotator.models import ChangeSet, Passage, Suggestion
 from annotator.queries.completing import completed_gold
 from annotator.services.cutting import as_suggestions, cut
@@ -25,10 +27,14 @@ from models_ml.errors import BynameError, Problem
 from models_ml.moves import moves_since
 from models_ml.records import Range, Record, Relation, Span, contains, overlaps
 
-_CROSSING = "spans that cross the border of a known passage, not added; the others there became suggestions"
-_OWN_STANDS = "known passages where work that was done here stands, and the file's was not added"
-_UNNAMED = "known passages that annotators have accepted, where spans with no annotator's name were not added"
-_CLOSED = "known passages that got suggestions, but are not in the queue because they have been reviewed"
+_CROSSING = gettext_noop(
+    "spans that cross the border of a known passage, not added; the others there became suggestions"
+)
+_OWN_STANDS = gettext_noop("known passages where work that was done here stands, and the file's was not added")
+_UNNAMED = gettext_noop(
+    "known passages that annotators have accepted, where spans with no annotator's name were not added"
+)
+_CLOSED = gettext_noop("known passages that got suggestions, but are not in the queue because they have been reviewed")
 
 
 class Effect(NamedTuple):

@@ -7,6 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple, cast
 
 from django.db import OperationalError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.errors import Conflict
 from annotator.models import Annotator
@@ -18,7 +20,7 @@ from annotator.queries.suggestions import proposals
 from annotator.queries.verdicts import overruled_by
 from annotator.queries.visible import is_finished_by_others
 from annotator.services import events
-from annotator.services.submitted import Submitted
+from annotator.services.submitted import Submitted, ends_in_words
 from annotator.services.trainings import is_training_due, train_if_due
 from annotator.services.trust import learn_if_due
 from annotator.shapes.records import Status
@@ -38,7 +40,7 @@ from models_ml.records import ACCEPTED, DRAFT, SKIPPED, Relation, check_range, o
 from models_ml.relations import attached, end_labels, loose, renamed
 from models_ml.scheme import Scheme
 
-RESHAPED = "This passage was joined or split since you opened it."
+RESHAPED = gettext_noop("This passage was joined or split since you opened it.")
 
 
 class _Shown(NamedTuple):
@@ -92,12 +94,12 @@ def held_passage(project: int, passage: int, to_show: bool = False) -> PassageSt
     for state in passages.read(project, [passage], to_write=True, to_show=to_show):
         if state.visible:
             return state
-    raise Conflict(RESHAPED)
+    raise Conflict(_(RESHAPED))
 
 
 def _check_extent(state: PassageState, submission: Submission) -> None:
     if submission.start not in (None, state.range[0]) or submission.end not in (None, state.range[1]):
-        raise Conflict(RESHAPED)
+        raise Conflict(_(RESHAPED))
 
 
 def _content_of(state: PassageState, annotator: Annotator, submission: Submission, submitted: Submitted) -> Content:
@@ -125,7 +127,7 @@ def _keys_for(names: Iterable[str], submission: Submission, vocabulary: Vocabula
     keys = {}
     for name in names:
         if (key := vocabulary.key_for(name, submission.label_ids)) is None:
-            raise BynameError(f"The project has no label called {name}.")
+            raise BynameError(_("The project has no label called {name}.").format(name=name))
         keys[name] = key
     return keys
 
@@ -134,14 +136,24 @@ def _check_ends(state: PassageState, relations: Sequence[Relation], content: Con
     """An end in another passage need not be a span yet: that may be labelled later, or by someone else."""
     for relation in relations:
         if not any(overlaps(state.range, end) for end in relation.ranges):
-            raise BynameError(f"One end of the relation {relation.label} must be a span of this passage.")
+            raise BynameError(
+                _("One end of the relation {type} must be a span of this passage.").format(type=relation.label)
+            )
     for relation in loose(relations, content.spans, state.range):
-        ends = " and ".join(f"{start}-{end}" for start, end in relation.ranges)
-        raise BynameError(f"The relation {relation.label} at {ends} has an end that is not one of the spans.")
+        ends = ends_in_words(relation)
+        raise BynameError(
+            _("The relation {type} at {ends} has an end that is not one of the spans.").format(
+                type=relation.label, ends=ends
+            )
+        )
     places = [end for relation in relations for end in relation.ranges]
-    furthest = max((check_range("a relation's end", *place, max(place))[1] for place in places), default=0)
+    furthest = max(
+        (check_range(gettext_noop("a relation's end"), *place, max(place))[1] for place in places), default=0
+    )
     if furthest > state.range[1] and not passages.text_at(state.document, (furthest - 1, furthest)):
-        raise BynameError(f"A relation reaches to {furthest}, which is past the end of the document.")
+        raise BynameError(
+            _("A relation reaches to {furthest}, which is past the end of the document.").format(furthest=furthest)
+        )
 
 
 def _work_edited(state: PassageState, annotator: Annotator, content: Content, is_ruling: bool) -> list[Content]:
@@ -198,14 +210,17 @@ def _is_ruling(state: PassageState, annotator: Annotator, submission: Submission
 def _check_not_stale(state: PassageState, annotator: Annotator, submission: Submission, is_ruling: bool) -> None:
     last = state.last_of(annotator.pk)
     if submission.revision != (current := last.number if last else 0):
-        raise Conflict("This passage was saved elsewhere since you opened it.", revision=current)
+        raise Conflict(_("This passage was saved elsewhere since you opened it."), revision=current)
     if submission.if_wanted and not is_ruling and is_finished_by_others(state, annotator):
-        raise Conflict("Somebody else has finished this passage since you opened it.", revision=current)
+        raise Conflict(_("Somebody else has finished this passage since you opened it."), revision=current)
     if is_ruling and submission.ruling is not None:
         # Their own ruling is no news to them, and their page need not have learned its id.
         others = (ruling for ruling in state.standing.rulings() if ruling.annotator != annotator.pk)
         if unseen := next((ruling for ruling in others if ruling.id > submission.ruling), None):
-            message = f"{unseen.name or 'An import'} has settled this passage since you opened it."
+            if unseen.name:
+                message = _("{name} has settled this passage since you opened it.").format(name=unseen.name)
+            else:
+                message = _("An import has settled this passage since you opened it.")
             raise Conflict(message, revision=current, ruling=ruling_on(state))
 
 

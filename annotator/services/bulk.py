@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotator, ChangeSet
 from annotator.queries.search import Hit, Search, in_context
@@ -85,13 +86,17 @@ class _Editor:
         self.to, self.merged = vocabulary.keys.get(wanted.to, ""), vocabulary.merged
         self.has_relation_types = vocabulary.declared.has_had_relation_types
         if self.action != "delete" and not self.to:
-            raise BynameError(f"The project has no label called {wanted.to}." if wanted.to else "Choose a label.")
+            raise BynameError(
+                _("The project has no label called {name}.").format(name=wanted.to)
+                if wanted.to
+                else _("Choose a label.")
+            )
         if self.action == "label" and (terms.names_spans or not terms.q):
             raise BynameError(
-                "To label matches, search for a text, with no label, role, source, relation or attribute."
+                _("To label matches, search for a text, with no label, role, source, relation or attribute.")
             )
         if not terms.q and not terms.names_spans:
-            raise BynameError("Search for a text, a label, a role, a source, a relation or an attribute first.")
+            raise BynameError(_("Search for a text, a label, a role, a source, a relation or an attribute first."))
         if self.action == "label":
             self.search = Search(viewer, replace(terms, whole=True))
         else:
@@ -102,7 +107,9 @@ class _Editor:
         for count, match in enumerate(self.search.hits(batch=1000), 1):
             if count > MOST_PASSAGES:
                 raise BynameError(
-                    f"More than {MOST_PASSAGES:,} passages match. Narrow the search, or merge the labels."
+                    _("More than {most:,} passages match. Narrow the search, or merge the labels.").format(
+                        most=MOST_PASSAGES
+                    )
                 )
             yield match
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from django.db.models import BigIntegerField, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import ChangeSet, Revision
@@ -136,7 +137,7 @@ class BulkInverse:
 
     def _refuse_for(self, later_change: int) -> NoReturn:
         in_the_way = description_of(self.project.change_sets.get(pk=later_change))
-        raise Conflict(f"A later change stands in the way. First undo “{in_the_way}”.")
+        raise Conflict(_("A later change stands in the way. First undo “{change}”.").format(change=in_the_way))
 
     def _places_starting_in(self, state: PassageState) -> list[Range]:
         places = self._places.get(state.document, [])
@@ -160,8 +161,14 @@ class BulkInverse:
         vocabulary = state.vocabulary
         for key in content.labels - vocabulary.names.keys():
             deletion = changes_in_force(self.project, int(vocabulary.merged.get(key, key)))
-            remedy = f" First undo “{description_of(deletion[0])}”." if deletion else ""
-            raise Conflict(f"Its spans have the label {vocabulary.past_names[key]}, which has been deleted.{remedy}")
+            label = vocabulary.past_names[key]
+            if deletion:
+                raise Conflict(
+                    _("Its spans have the label {label}, which has been deleted. First undo “{change}”.").format(
+                        label=label, change=description_of(deletion[0])
+                    )
+                )
+            raise Conflict(_("Its spans have the label {label}, which has been deleted.").format(label=label))
 
 
 def _rows_of(revisions: QuerySet[Revision]) -> list[_Row]:

@@ -1,6 +1,7 @@
 """Commenting on a passage, and flagging it."""
 
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotator, Comment, Passage
 from annotator.queries.comments import may_resolve, visible_comments
@@ -31,15 +32,15 @@ def add_comment(passage: int, annotator: Annotator, text: str, answers: int | No
 
 def _first_in_thread(passage: int, annotator: Annotator, comment: int) -> Comment:
     if (answered := visible_comments(annotator).filter(passage=passage, pk=comment).first()) is None:
-        raise BynameError("This passage has no such comment.")
+        raise BynameError(_("This passage has no such comment."))
     return answered.answers or answered
 
 
 def set_resolved(comment: Comment, viewer: Annotator, resolved: bool) -> None:
     if comment.answers_id:
-        raise BynameError("This is an answer. Resolve the comment that began its thread.")
+        raise BynameError(_("This is an answer. Resolve the comment that began its thread."))
     if not may_resolve(comment, viewer):
-        raise PermissionDenied("Only its author or a reviewer may resolve a comment.")
+        raise PermissionDenied(_("Only its author or a reviewer may resolve a comment."))
     comment.resolved = resolved
     comment.save(update_fields=["resolved"])
 

@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from models_ml.content import MAX_VERDICTS, Content, Decided
 from models_ml.errors import BynameError
 from models_ml.formats.entity_ids import count_entity_ids, with_lasting_ends
@@ -18,10 +21,10 @@ from models_ml.relations import attached
 
 LONGEST_PASSAGE = 100_000  # characters
 MAX_RELATIONS_IN_RECORD = 200_000  # with those of its annotators
-UNUSED_VERDICTS = "rejections of single spans, left out, since the file's work is only suggested"
-VERDICT_DETAILS = "single spans whose role, concept or attributes were left out"
-ENTITY_IDS = "entity ids, not kept, since the project groups mentions itself"
-KNOWN_VERDICTS = "verdicts on single spans of a known document, not added"
+UNUSED_VERDICTS = gettext_noop("rejections of single spans, left out, since the file's work is only suggested")
+VERDICT_DETAILS = gettext_noop("single spans whose role, concept or attributes were left out")
+ENTITY_IDS = gettext_noop("entity ids, not kept, since the project groups mentions itself")
+KNOWN_VERDICTS = gettext_noop("verdicts on single spans of a known document, not added")
 _END = itemgetter(1)
 
 
@@ -64,7 +67,7 @@ def cut(record: Record, language: str | None, accept: bool) -> list[Cut]:
     """Unless `accept`, its spans and pairs become suggestions. It refuses a record that is past the limits."""
     _check_lengths(record.sentences or ())
     if sum([len(work.relations or ()) for work in works_in(record)]) > MAX_RELATIONS_IN_RECORD:
-        raise BynameError(f"a record may have at most {MAX_RELATIONS_IN_RECORD:,} relations")
+        raise BynameError(_("a record may have at most {most:,} relations").format(most=MAX_RELATIONS_IN_RECORD))
     if record.accepted and not accept:
         record = replace(record, suggestions=[*record.accepted, *(record.suggestions or ())])
     decided = _decided(record) if accept else []
@@ -84,7 +87,7 @@ def cut(record: Record, language: str | None, accept: bool) -> list[Cut]:
     guesses = _shares(Layer("", ACCEPTED, record.suggestions), ranges) if record.suggestions else [None] * len(ranges)
     own_decided = by_passage(ranges, decided, lambda one: one.range[0])
     if max(map(len, own_decided), default=0) > MAX_VERDICTS:
-        raise BynameError(f"a passage may have verdicts on at most {MAX_VERDICTS:,} spans")
+        raise BynameError(_("a passage may have verdicts on at most {most:,} spans").format(most=MAX_VERDICTS))
     cuts = []
     for index, part in enumerate(ranges):
         shares = [share for layer in layers if (share := layer[index])]
@@ -118,7 +121,9 @@ def _decided(record: Record) -> list[Decided]:
     }
     for span in record.accepted:
         if (other := decided.get(span.range)) and other.label not in (None, span.label):
-            raise BynameError(f"the single span {span.start}-{span.end} is accepted with two labels")
+            raise BynameError(
+                _("the single span {start}-{end} is accepted with two labels").format(start=span.start, end=span.end)
+            )
         decided[span.range] = Decided(span.range, span.label)
     return list(decided.values())
 
@@ -167,8 +172,10 @@ def _check_lengths(passages: Sequence[Range]) -> None:
     for start, end in passages:
         if end - start > LONGEST_PASSAGE:
             raise BynameError(
-                f"the sentence, word or span at {start}-{end} is too long:"
-                f" a passage may have at most {LONGEST_PASSAGE:,} characters"
+                _(
+                    "the sentence, word or span at {start}-{end} is too long: a passage may have at most "
+                    "{most:,} characters"
+                ).format(start=start, end=end, most=LONGEST_PASSAGE)
             )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from annotator.models import ChangeSet
 from annotator.models.projects import Declaration
 from annotator.services.cutting import Unknown, unknown_by_range, works_in
@@ -12,15 +14,16 @@ from annotator.services.jobs import Attempt
 from annotator.services.scheme_rules import LABEL_LISTS, MAX_CHOICES, MAX_DECLARATIONS, code_for, set_choices
 from annotator.store import labels, scheme
 from annotator.store.vocabulary import Vocabulary, vocabulary_now
+from models_ml import report_keys
 from models_ml.records import DRAFT, MAX_NAME, Layer, Range, Record, Span
 from models_ml.renaming import Renaming
 from models_ml.scheme import Attribute, RelationType, Scheme
 
 NO_CHOICE = "unspecified"  # the default of a new attribute, if the file leaves some of its spans without a choice
-TOO_MANY_TYPES = f"relations of more than the {MAX_DECLARATIONS} types that a project may have, left out"
-TOO_MANY_ATTRIBUTES = f"attributes beyond the {MAX_DECLARATIONS} that a project may have, left out"
-TOO_MANY_CHOICES = f"attributes with more than the {MAX_CHOICES} choices that one may have, left out"
-NOT_A_FLAG = "attributes that are flags here, and have a value other than true or false, left out"
+TOO_MANY_TYPES = report_keys.TOO_MANY_TYPES.format(most=MAX_DECLARATIONS)
+TOO_MANY_ATTRIBUTES = report_keys.TOO_MANY_ATTRIBUTES.format(most=MAX_DECLARATIONS)
+TOO_MANY_CHOICES = report_keys.TOO_MANY_CHOICES.format(most=MAX_CHOICES)
+NOT_A_FLAG = gettext_noop("attributes that are flags here, and have a value other than true or false, left out")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _NONE, _NO_SCHEME = frozenset[str](), Scheme()
 

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from annotator.models.webhooks import TEST_EVENT, Delivery, Webhook
 from annotator.services.posting import Outcome, Parcel
@@ -27,7 +28,7 @@ _GONE = 410
 ATTEMPTS_KEPT = 20
 KEPT = timedelta(days=30)
 _BATCH = 2000  # rows that one transaction deletes
-INTERRUPTED = "The worker stopped before it could note an answer."
+INTERRUPTED = gettext_noop("The worker stopped before it could note an answer.")
 
 
 class Taken(NamedTuple):

@@ -7,8 +7,10 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from annotator.models.webhooks import MAX_URL
+from annotator.shapes.webhooks import BAD_ALLOWANCE, NOT_PUBLIC
 from models_ml import web
 from models_ml.errors import BynameError
 
@@ -31,11 +33,11 @@ _NOT_PUBLIC = (
 def check_url(url: str) -> None:
     """All that can be told without looking its host up. What a name stands for is checked at each attempt."""
     if len(url) > MAX_URL:
-        raise BynameError(f"A webhook's address may have at most {MAX_URL:,} characters.")
+        raise BynameError(_("A webhook's address may have at most {most:,} characters.").format(most=MAX_URL))
     if not url.isprintable() or " " in url or "\\" in url or not web.is_web_address(url):
-        raise BynameError("A webhook's address starts with https:// or http://, names a host, and has no spaces.")
+        raise BynameError(_("A webhook's address starts with https:// or http://, names a host, and has no spaces."))
     if web.has_login(url):
-        raise BynameError("A webhook's address cannot hold a name or a password. Its signature says who is sending.")
+        raise BynameError(_("A webhook's address cannot hold a name or a password. Its signature says who is sending."))
     host = urlsplit(url).hostname or ""
     try:
         permitted(host, _LOCALHOST if _plain(host) == "localhost" else [ip_address(host)])
@@ -47,16 +49,14 @@ def _check_name(host: str) -> None:
     with suppress(UnicodeError):
         if _HOST_NAME.fullmatch(_plain(host).encode("idna").decode()):
             return
-    raise BynameError(f"{host:.100} is not a host's name.")
+    raise BynameError(_("{host:.100} is not a host's name.").format(host=host))
 
 
 def permitted(host: str, addresses: Sequence[Address]) -> list[Address]:
     """Those of a host's addresses that may be connected to. It raises if there is none."""
     reachable = [address for address in addresses if is_public(address) or _is_allowed(host, address)]
     if not reachable:
-        raise BynameError(
-            f"{host} is not at a public address. An administrator can allow it in BYNAME_WEBHOOK_ALLOWED_HOSTS."
-        )
+        raise BynameError(_(NOT_PUBLIC).format(host=host))
     return reachable
 
 
@@ -75,8 +75,7 @@ def _is_allowed(host: str, address: Address) -> bool:
                 return True
         except ValueError:
             if not _HOST_NAME.fullmatch(name := _plain(entry)):
-                message = f"BYNAME_WEBHOOK_ALLOWED_HOSTS takes names, addresses and networks, and not {entry!r:.60}."
-                raise BynameError(message) from None
+                raise BynameError(_(BAD_ALLOWANCE).format(entry=entry)) from None
             if name == _plain(host) or (name == "localhost" and address in _LOCALHOST):
                 return True
     return False

@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from django.utils.translation import gettext_noop
+
 from annotator.queries.document_entities import DocumentEntities, LabelKeys
 from annotator.store.document_links import Link
 from annotator.store.document_settling import DocumentOpinion, DocumentStanding, TypeStanding, Word
 from models_ml.records import ACCEPTED, SKIPPED, Record, Relation, Span
 
-_REPEATED = "relations of a whole document that are repeated, or are in skipped work, left out"
-_OWN_STANDS = "known documents where relations that were saved here stand, and the file's were not added"
-_UNNAMED = "known documents whose relations annotators have accepted, where those with no name were not added"
+_REPEATED = gettext_noop("relations of a whole document that are repeated, or are in skipped work, left out")
+_OWN_STANDS = gettext_noop("known documents where relations that were saved here stand, and the file's were not added")
+_UNNAMED = gettext_noop(
+    "known documents whose relations annotators have accepted, where those with no name were not added"
+)
 
 
 class FileScheme(NamedTuple):

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from django.db import OperationalError
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from annotator.errors import Conflict
 from annotator.models import Annotator, Document
@@ -37,7 +39,7 @@ def save_relations(desk: Desk, submission: DocumentSubmission) -> None:
     with writing(project.pk):
         document = visible_documents(project).filter(pk=desk.document.pk).defer("text", "meta", "tokens").first()
         if document is None:
-            raise Conflict("This document has just been removed.")
+            raise Conflict(_("This document has just been removed."))
         standing = standing_of(desk)
         seen = desk.claims(link for opinion in desk.history(standing) for link in opinion.links)
         types = _reviewed_for(desk, submission)
@@ -60,7 +62,7 @@ def save_relations(desk: Desk, submission: DocumentSubmission) -> None:
 def _key_of(desk: Desk, name: str, submission: DocumentSubmission) -> str:
     key = desk.vocabulary.declared.type_key(name, submission.relation_ids)
     if key is None or key not in desk.types:
-        raise BynameError(f"The project has no relation type of whole documents called {name}.")
+        raise BynameError(_("The project has no relation type of whole documents called {name}.").format(name=name))
     return key
 
 
@@ -69,7 +71,7 @@ def _reviewed_for(desk: Desk, submission: DocumentSubmission) -> frozenset[str]:
     known = set(map(str, submission.relation_ids.values())) if submission.relation_ids else desk.types.keys()
     used = {_key_of(desk, name, submission) for name in {relation.label for relation in submission.relations}}
     if not (types := frozenset(used.union(key for key in known if key in desk.types))):
-        raise BynameError("The project has no such relation type of whole documents.")
+        raise BynameError(_("The project has no such relation type of whole documents."))
     return types
 
 
@@ -87,11 +89,13 @@ def _claims_in(desk: Desk, submission: DocumentSubmission) -> list[Claim]:
 def _entity(desk: Desk, end: Range | str, label: str | None) -> str:
     if isinstance(end, str):
         if end not in desk.entities.mentions and end not in desk.gone:
-            raise BynameError(f"No saved span of this document has the entity or concept {end}.")
+            raise BynameError(_("No saved span of this document has the entity or concept {end}.").format(end=end))
         return end
     # A label only chooses between spans with the same offsets, and may have been renamed.
     if (entity := desk.entities.entity_at(end, label) or desk.entities.entity_at(end)) is None:
-        raise BynameError(f"There is no saved span at {end[0]}-{end[1]} for a relation to end in.")
+        raise BynameError(
+            _("There is no saved span at {start}-{end} for a relation to end in.").format(start=end[0], end=end[1])
+        )
     return entity
 
 
@@ -99,13 +103,17 @@ def _check_new(desk: Desk, claims: Sequence[Claim], seen: Collection[Claim]) -> 
     """One that was saved before may stay, whatever has become of its entities or its type's labels since."""
     for claim in (claim for claim in claims if claim not in seen):
         name = desk.types[claim.type].name
-        heads, tails = (" or ".join(desk.labels_of(entity)) for entity in (claim.head, claim.tail))
+        heads, tails = (
+            pgettext("between labels", " or ").join(desk.labels_of(entity)) for entity in (claim.head, claim.tail)
+        )
         if claim.head == claim.tail:
-            raise BynameError(f"The relation {name} cannot join an entity to itself.")
+            raise BynameError(_("The relation {name} cannot join an entity to itself.").format(name=name))
         if not heads or not tails:
-            raise BynameError(f"A new relation {name} cannot end in an entity that has no mention.")
+            raise BynameError(_("A new relation {name} cannot end in an entity that has no mention.").format(name=name))
         if not desk.fits(claim):
-            raise BynameError(f"The relation {name} cannot run from {heads} to {tails}.")
+            raise BynameError(
+                _("The relation {name} cannot run from {heads} to {tails}.").format(name=name, heads=heads, tails=tails)
+            )
 
 
 def _links_for(desk: Desk, standing: DocumentStanding, claims: Sequence[Claim]) -> tuple[Link, ...]:
@@ -158,12 +166,15 @@ def _check_not_stale(
 ) -> None:
     last = standing.last_of(desk.viewer.pk)
     if submission.revision != (current := last.number if last else 0):
-        raise Conflict("These relations were saved elsewhere since you opened them.", revision=current)
+        raise Conflict(_("These relations were saved elsewhere since you opened them."), revision=current)
     if submission.if_wanted and not is_ruling and any(desk.is_finished_by_others(standing.of(key)) for key in types):
-        raise Conflict("Somebody else has finished these relations since you opened them.", revision=current)
+        raise Conflict(_("Somebody else has finished these relations since you opened them."), revision=current)
     if is_ruling and submission.ruling is not None:
         rulings = (word.opinion for key in types if (word := standing.of(key).ruling))
         for ruling in rulings:
             if ruling.id > submission.ruling and ruling.annotator != desk.viewer.pk:
-                message = f"{ruling.name or 'An import'} has settled these relations since you opened them."
+                if ruling.name:
+                    message = _("{name} has settled these relations since you opened them.").format(name=ruling.name)
+                else:
+                    message = _("An import has settled these relations since you opened them.")
                 raise Conflict(message, revision=current, ruling=ruling_in(standing))

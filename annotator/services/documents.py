@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from annotator.models import Annotator, ChangeSet, Project
 from annotator.queries.completing import completed_gold
 from annotator.queries.matches import members_without_work
@@ -45,7 +47,9 @@ class Brought(NamedTuple):
 
 
 def id_taken(key: str) -> str:
-    return f"the id {key} already belongs to another text; the option prefix_ids keeps different files' ids apart"
+    return _(
+        "the id {key} already belongs to another text; the option prefix_ids keeps different files' ids apart"
+    ).format(key=key)
 
 
 class Importer:
@@ -120,7 +124,11 @@ class Importer:
         wanted = list(dict.fromkeys(names))
         new = [name for name in wanted if name not in self._annotators]
         if new and len(self._annotators) + len(new) > MAX_ANNOTATORS:
-            raise BynameError(f"Nothing was imported. There may be at most {MAX_ANNOTATORS:,} annotators in a project.")
+            raise BynameError(
+                _("Nothing was imported. There may be at most {most:,} annotators in a project.").format(
+                    most=MAX_ANNOTATORS
+                )
+            )
         for first in range(0, len(new), entries.BATCH):
             self._add_annotators(new[first : first + entries.BATCH])
         return {name: self._annotators[name] for name in wanted}
@@ -163,16 +171,17 @@ class Importer:
             people[""] = None
             unknowns.add(Unknown())
         new_sets = unknowns - self._label_sets.keys()
-        for what, count, most in (
-            ("labels in a project", len(self.label_keys) + len(new_labels) if new_labels else 0, MAX_LABELS),
-            (
-                "combinations of unknown labels, relation types and attributes in an import",
-                len(self._label_sets) + len(new_sets),
-                MAX_LABEL_SETS,
-            ),
-        ):
-            if count > most:
-                raise BynameError(f"Nothing was imported. There may be at most {most:,} {what}.")
+        if new_labels and len(self.label_keys) + len(new_labels) > MAX_LABELS:
+            raise BynameError(
+                _("Nothing was imported. There may be at most {most:,} labels in a project.").format(most=MAX_LABELS)
+            )
+        if len(self._label_sets) + len(new_sets) > MAX_LABEL_SETS:
+            raise BynameError(
+                _(
+                    "Nothing was imported. There may be at most {most:,} combinations of unknown labels, relation "
+                    "types and attributes in an import."
+                ).format(most=MAX_LABEL_SETS)
+            )
         for first in range(0, len(new_labels), entries.BATCH):
             self._add_labels(new_labels[first : first + entries.BATCH])
         self.annotator_ids(people)

@@ -11,7 +11,10 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import override
 
+from annotator.errors import without_quotations
 from annotator.models import (
     Backup,
     ChangeSet,
@@ -56,7 +59,7 @@ class _Work(NamedTuple):
 
 def erase_project(*, project: Project, confirm: str) -> Erased:
     if confirm.split() != project.name.split():
-        raise BynameError("To erase a project for good, give its name.")
+        raise BynameError(_("To erase a project for good, give its name."))
     with writing(project.pk):
         # As if its time were up, so that a sweeper finishes the erasure if this is cut short.
         Project.objects.filter(pk=project.pk).update(deleted=timezone.now() - RESTORABLE)
@@ -163,11 +166,13 @@ def _forget_quotations(project: Project, document: Document) -> None:
     if job := document.change_set.job:
         names.update(file["name"] for file in job.options["files"] if file["name"] in document.file_name)
     for job in project.jobs.filter(kind=Job.Kind.IMPORT).exclude(state__in=Job.OPEN):
-        files = [file | {"name": "an erased file"} if file["name"] in names else file for file in job.options["files"]]
+        with override(job.language or None):
+            erased = {"name": _("an erased file")}
+        files = [file | erased if file["name"] in names else file for file in job.options["files"]]
         project.jobs.filter(pk=job.pk).update(
             options=job.options | {"files": files},
             report=job.report and job.report | {"problems": [], "questions": []},
-            error=job.error.partition(".")[0],
+            error=without_quotations(job.error),
             step="",
         )
     _forget_file_names(project, names)

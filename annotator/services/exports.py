@@ -8,6 +8,7 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db import OperationalError
 from django.utils.text import slugify
+from django.utils.translation import gettext_noop
 
 from annotator.errors import is_disk_full
 from annotator.models import Job, Project
@@ -90,13 +91,15 @@ def start_export(*, project: Project, author: User, format: str, selection: Sele
 
 def run_export(attempt: Attempt) -> None:
     project, job = attempt.job.project, attempt.options(ExportJob)
-    namer = _namer_for(project, job.format, job.filters, lambda *_: attempt.report("Updating the register", 0))
+    namer = _namer_for(
+        project, job.format, job.filters, lambda *_: attempt.report(gettext_noop("Updating the register"), 0)
+    )
     export = _Export(project, job.format, namer)
     whole = totals(project)["documents"]
 
     def records(selection: Selection) -> Iterator[Record]:
         for record in export.records(selection):
-            attempt.report("Exporting", min(99, 100 * export.documents.total() / max(1, whole)))
+            attempt.report(gettext_noop("Exporting"), min(99, 100 * export.documents.total() / max(1, whole)))
             yield record
 
     def file_of(selection: Selection) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ def store(project: int, kind: str, stream: IO[bytes]) -> str:
     except OSError as error:
         default_storage.delete(name)
         if is_disk_full(error):
-            raise Unavailable(DISK_FULL) from error
+            raise Unavailable(str(DISK_FULL)) from error
         raise
 
 

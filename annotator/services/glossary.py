@@ -1,5 +1,7 @@
 """What people do in the glossary: confirm, reject, label, correct and merge."""
 
+from django.utils.translation import gettext as _
+
 from annotator.models import ChangeSet, Entry
 from annotator.shapes.requests import EntryChange
 from annotator.store import changes, entries
@@ -38,7 +40,7 @@ def _regroup(entry: Entry, wanted: EntryChange, regrouped: list[int]) -> Entry:
     if wanted.merge_into is not None:
         target = entry.project.entries.exclude(state="").filter(pk=wanted.merge_into).first()
         if target is None or target.abbreviation.removesuffix("s") != entry.abbreviation.removesuffix("s"):
-            raise BynameError("An entry can only be merged into another with the same abbreviation.")
+            raise BynameError(_("An entry can only be merged into another with the same abbreviation."))
         entry = _merge(entry, target, regrouped)
     if wanted.full_name is not None and plain(wanted.full_name) != entry.full_name:
         entry = _correct(entry, wanted.full_name, regrouped)
@@ -49,7 +51,7 @@ def _decide(entry: Entry, wanted: EntryChange) -> Entry:
     if wanted.label is not None and wanted.label != (entry.label.name if entry.label else ""):
         entry.chosen_label = entry.project.labels.filter(name=wanted.label).first()
         if wanted.label and entry.chosen_label is None:
-            raise BynameError(f"The project has no label called {wanted.label}.")
+            raise BynameError(_("The project has no label called {name}.").format(name=wanted.label))
         entry.verdict = entry.verdict or (CONFIRMED if wanted.label else "")
     if wanted.state is not None:
         is_left_to_review = wanted.state == Entry.State.FOUND and (entry.found or entry.accepted)
@@ -61,7 +63,7 @@ def _decide(entry: Entry, wanted: EntryChange) -> Entry:
 def _correct(entry: Entry, full_name: str, regrouped: list[int]) -> Entry:
     """The old name stays behind, merged into the new, so that the rules' next find of it is corrected too."""
     if not full_name.strip():
-        raise BynameError("The full name is empty.")
+        raise BynameError(_("The full name is empty."))
     names = entries.names_of(entry.abbreviation, full_name)
     entries.ids_for(entry.project_id, [names])
     target = entry.project.entries.get(digest=names.digest)

@@ -3,9 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import IO
 
 from django.db.models import F
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext, pgettext
 from rapidfuzz.distance import OSA
 
 from annotator.models import Entry, Project
@@ -18,7 +21,6 @@ from annotator.store.vocabulary import vocabulary_now
 from models_ml.errors import BynameError, Problem
 from models_ml.formats.source import Source
 from models_ml.formats.tables.glossary import Term, read_terms
-from models_ml.wording import counted
 
 CONFIRMED, REJECTED = Entry.State.CONFIRMED, Entry.State.REJECTED
 _FEW_ROWS = 3  # a label on more rows than this, and than a twentieth of the file, is meant
@@ -36,13 +38,13 @@ class _Outcome:
     relabelled: dict[int, str] = field(default_factory=dict)
 
     def remarks(self) -> Iterator[str]:
-        for names, what in (
-            (self.still_rejected, "rejected here before, and left rejected"),
-            (self.overturned, "given another state by the file's state column"),
-            (self.relabelled, "given another label by the file"),
+        for names, remark in (
+            (self.still_rejected, _("entries that were rejected here before, and left rejected: {names}")),
+            (self.overturned, _("entries that were given another state by the file's state column: {names}")),
+            (self.relabelled, _("entries that were given another label by the file: {names}")),
         ):
             if names:
-                yield f"entries that were {what}: {_listed(names.values())}"
+                yield remark.format(names=_listed(names.values()))
 
 
 def import_glossary(*, project: Project, name: str, stream: IO[bytes], encoding: str = "") -> GlossaryImport:
@@ -56,20 +58,22 @@ def import_glossary(*, project: Project, name: str, stream: IO[bytes], encoding:
             terms.append(item)
     meant = _misspelt_labels(terms, labels)
     for term in (term for term in terms if term.label.casefold() in meant):
-        cause = (
-            f"{term.full_name:.60} was left out, since its label {term.label} looks like a slip for "
-            f"{meant[term.label.casefold()]}; correct it, or add that label in Settings first"
-        )
+        cause = _(
+            "{name:.60} was left out, since its label {label} looks like a slip for {meant}; correct it, or "
+            "add that label in Settings first"
+        ).format(name=term.full_name, label=term.label, meant=meant[term.label.casefold()])
         findings.add(Problem(name, None, cause))
     if not (terms := [term for term in terms if term.label.casefold() not in meant]):
-        first = next((one for one in findings.problems if not one.kept), f"{name} has no names.")
-        raise BynameError(f"Nothing was imported. {first}")
+        first = next((one for one in findings.problems if not one.kept), _("{name} has no names.").format(name=name))
+        raise BynameError(_("Nothing was imported. {cause}").format(cause=first))
     new_labels, outcome = _new_labels(terms, labels), _Outcome()
     add_labels(project, new_labels)
     label_ids = {label.casefold(): pk for label, pk in project.labels.values_list("name", "pk")}
     for start in range(0, len(terms), entries.BATCH):
         _import_terms(project, terms[start : start + entries.BATCH], label_ids, outcome)
-    remarks = [f"labels that were added to the project: {_listed(new_labels)}"] if new_labels else []
+    remarks = (
+        [_("labels that were added to the project: {names}").format(names=_listed(new_labels))] if new_labels else []
+    )
     # Ahead of the rows' problems, of which a report lists only so many.
     findings.problems[:0] = [Problem(name, None, remark, kept=True) for remark in (*remarks, *outcome.remarks())]
     rejected = findings.counts["rejected"]
@@ -77,8 +81,12 @@ def import_glossary(*, project: Project, name: str, stream: IO[bytes], encoding:
 
 
 def _listed(names: Collection[str]) -> str:
-    shown = [f"{name:.60}" for name, _ in zip(names, range(_EXAMPLES), strict=False)]
-    return "; ".join(shown) + (f", and {counted(len(names) - len(shown), 'other')}" if len(names) > len(shown) else "")
+    shown = pgettext("between clauses", "; ").join(f"{name:.60}" for name in islice(names, _EXAMPLES))
+    if (more := len(names) - _EXAMPLES) <= 0:
+        return shown
+    return ngettext("{names}, and {count:,} other", "{names}, and {count:,} others", more).format(
+        names=shown, count=more
+    )
 
 
 def _new_labels(terms: Iterable[Term], labels: Iterable[str]) -> list[str]:

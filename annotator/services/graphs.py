@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
 
 from annotator.models import Graph, Job, Project
 from annotator.services.activity import log
@@ -20,7 +21,7 @@ from annotator.shapes.reports import GraphReport
 def start_graph(*, project: Project, author: User, files: Files = (), path: str = "") -> Job:
     """From uploads, from a path on the worker's machine, or with neither, the starter graph."""
     if path and not author.is_superuser:
-        raise PermissionDenied("Only an administrator may name a path on the server.")
+        raise PermissionDenied(_("Only an administrator may name a path on the server."))
     return create_job(project, author, GraphJob(store_uploads(project, files), path))
 
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.models import ChangeSet, Job, Project
 from annotator.queries.known import count_with_new_spans
@@ -55,7 +57,7 @@ def run_import(attempt: Attempt) -> None:
         for index, reading in enumerate(found):
             name = UNSTORABLE.sub("", reading.source.name)
             for share, batch in _batches(reading, settings, findings):
-                attempt.report(f"Reading {name:.60}", 100 * (index + share) / len(found))
+                attempt.report(_("Reading {name:.60}").format(name=name), 100 * (index + share) / len(found))
                 known = importer.add(batch, name, findings.add)
                 relations.take(batch, known)
                 if settings.known_documents == "keep":
@@ -67,7 +69,8 @@ def run_import(attempt: Attempt) -> None:
         if report["rejected"]:
             attempt.keep(report, store(attempt.job.project_id, "jobs", rejected))
         if report["rejected"] and not (report["documents"] or report["already_there"]):
-            raise BynameError(f"Nothing was imported. {next((one for one in findings.problems if not one.kept), '')}")
+            first = next((problem for problem in findings.problems if not problem.kept), "")
+            raise BynameError(_("Nothing was imported. {cause}").format(cause=first))
         report["formats"] = sorted({READERS[reading.format].title for reading in found if reading.format})
         report["change"] = importer.change.pk
         _complete(attempt, importer, additions, relations, report)
@@ -124,7 +127,7 @@ def _show_with_additions(
     attempt: Attempt, importer: Importer, additions: Additions, relations: RelationImport, report: ImportReport
 ) -> None:
     """They are a large change of their own, which shows in the same transaction as the new documents."""
-    attempt.report("Adding to the documents that were already there", 100)
+    attempt.report(gettext_noop("Adding to the documents that were already there"), 100)
     with changes.taking_turn(importer.project, ChangeSet.Kind.ADDITION, attempt.job.author_id, math.inf) as addition:
         relations.write_to_older_documents(addition, report)
         staging, passages = additions.staging(addition)

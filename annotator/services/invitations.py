@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator.models import Invitation, Membership, Project
 from annotator.queries.team import standing_invitations
@@ -41,6 +42,6 @@ def accept_invitation(*, invitation: Invitation, user: User) -> None:
         if not invitation.gives_more_than(held):
             return
         if not standing_invitations().filter(pk=invitation.pk, expires__gt=timezone.now()).delete()[0]:
-            raise BynameError("This invitation has been used or revoked, or has expired.")
+            raise BynameError(_("This invitation has been used or revoked, or has expired."))
         Membership.objects.update_or_create(project=project, user=user, defaults={"role": invitation.role})
         log(project, user, "invitation-accepted", {"role": invitation.role})

@@ -7,10 +7,13 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import celery
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from annotator.models import Job, Project
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
@@ -45,9 +48,19 @@ def create_job(project: Project, author: User | None, options: JobOptions) -> Jo
 
 def _queued(job: Job) -> Job:
     job.queue = queue_for(job.kind)
+    if job.author:
+        job.language = get_language() or ""
     job.save()
     transaction.on_commit(lambda: send(job))
     return job
+
+
+def language_of(job: Job) -> str:
+    """A job that nobody asked for speaks the language of the last one in its project that somebody did ask for."""
+    if job.language:
+        return job.language
+    asked_for = Job.objects.filter(project=job.project_id).exclude(language="")
+    return asked_for.values_list("language", flat=True).first() or settings.LANGUAGE_CODE
 
 
 def send(job: Job) -> None:
@@ -94,9 +107,9 @@ def cancel(*, job: Job) -> bool:
 def retry(*, job: Job) -> Job:
     """Run a failed or cancelled job again."""
     if any("path" not in file for file in job.options.get("files", [])):
-        raise BynameError("Its uploads have been cleared away. Send them again.")
+        raise BynameError(_("Its uploads have been cleared away. Send them again."))
     if job.state not in (Job.State.FAILED, Job.State.CANCELLED):
-        raise BynameError("Only a job that failed or was cancelled can be run again.")
+        raise BynameError(_("Only a job that failed or was cancelled can be run again."))
     return _queued(Job(project=job.project, author=job.author, kind=job.kind, options=job.options))
 
 
@@ -105,6 +118,7 @@ class Attempt:
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.language = language_of(job)
         self._reported = 0.0
 
     @classmethod

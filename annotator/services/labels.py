@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.errors import Conflict
 from annotator.models import ChangeSet, Label, Project
@@ -25,12 +27,12 @@ MAX_LABELS = 5000  # in a project
 
 def check_room(project: Project, more: int) -> None:
     if more and project.labels.count() + more > MAX_LABELS:
-        raise BynameError(f"A project may have at most {MAX_LABELS:,} labels.")
+        raise BynameError(_("A project may have at most {most:,} labels.").format(most=MAX_LABELS))
 
 
 def add_labels(project: Project, names: Iterable[str]) -> None:
     """Those that it does not have yet."""
-    wanted = dict.fromkeys(check_name("A label", name.strip()) for name in names)
+    wanted = dict.fromkeys(check_name(gettext_noop("A label"), name.strip()) for name in names)
     with writing(project.pk):
         taken = vocabulary_now(project.pk).keys
         if new := [name for name in wanted if name not in taken]:
@@ -71,7 +73,7 @@ def _in_use(label: Label) -> Label:
     label.refresh_from_db(from_queryset=Label.with_retired.all())
     label.project = project
     if label.retired:
-        raise Conflict(f"{label} has just been merged or deleted.")
+        raise Conflict(_("{label} has just been merged or deleted.").format(label=label))
     return label
 
 
@@ -97,9 +99,9 @@ def _check(project: Project, changed: Sequence[Label]) -> None:
     owners.update(project.declarations.exclude(key="").values_list("key", "name"))
     for label in changed:
         if label.name in names:
-            raise BynameError(f"There is already a label called {label.name}.")
+            raise BynameError(_("There is already a label called {name}.").format(name=label.name))
         if label.key and label.key in owners:
-            raise BynameError(f"The key {label.key} belongs to {owners[label.key]}.")
+            raise BynameError(_("The key {key} belongs to {owner}.").format(key=label.key, owner=owners[label.key]))
         validate(label)
         names.add(label.name)
         owners[label.key] = label.name
@@ -109,7 +111,7 @@ def merge_labels(label: Label, into: Label, user: User) -> Merged:
     """In all of history. People who differed only in these two labels now agree."""
     project = label.project
     if into == label:
-        raise BynameError("A label cannot be merged into itself.")
+        raise BynameError(_("A label cannot be merged into itself."))
     with changes.taking_turn(project, ChangeSet.Kind.LABEL, user.pk) as change, writing(project.pk):
         vocabulary = vocabulary_now(project.pk)
         sides = [sorted(vocabulary.family(str(_in_use(one).pk))) for one in (label, into)]
@@ -124,6 +126,11 @@ def merge_labels(label: Label, into: Label, user: User) -> Merged:
     )
 
 
+def work_of(name: str) -> str:
+    """For a refusal that says where something is in use."""
+    return _("the work of {name}").format(name=name) if name else _("imported work")
+
+
 def delete_label(label: Label, user: User) -> None:
     """Only one that no current work uses."""
     project = label.project
@@ -133,25 +140,35 @@ def delete_label(label: Label, user: User) -> None:
         def refuse_if_used(states: list[PassageState]) -> dict[int, Edit[None]]:
             for opinion in (opinion for state in states for opinion in state.standing.in_use()):
                 if not family.isdisjoint(opinion.content.labels):
-                    whose = f"the work of {opinion.name}" if opinion.name else "imported work"
+                    whose = work_of(opinion.name)
                     raise BynameError(
-                        f"{label} is in use, in {whose}."
-                        " Merge it into another label, or first delete its spans from the search page."
+                        _(
+                            "{label} is in use, in {whose}. "
+                            "Merge it into another label, or first delete its spans from the search page."
+                        ).format(label=label, whose=whose)
                     )
             for decision in (decision for state in states for decision in state.standing_decisions):
                 if decision.decided and decision.decided.label in family:
                     raise BynameError(
-                        f"{label} is in use, in a single span that was accepted."
-                        " Merge it into another label, or first delete its spans from the search page."
+                        _(
+                            "{label} is in use, in a single span that was accepted. "
+                            "Merge it into another label, or first delete its spans from the search page."
+                        ).format(label=label)
                     )
             return {}
 
         staging = Staging(change, refuse_if_used)
         with staging.staged(sorted(changes.with_label(project, family).values_list("pk", flat=True))):
             for row in vocabulary_now(project.pk).declared.needing_one_of({str(label.pk)}):
-                raise BynameError(
-                    f"{label} is the only label that the {row.noun} {row.name} allows. Change or delete that first."
-                )
+                if row.is_relation_type:
+                    message = _(
+                        "{label} is the only label that the relation type {name} allows. Change or delete that first."
+                    )
+                else:
+                    message = _(
+                        "{label} is the only label that the attribute {name} allows. Change or delete that first."
+                    )
+                raise BynameError(message.format(label=label, name=row.name))
             labels.retire(project, [_in_use(label).pk])
             change.details = {"label": label.pk}
             changes.show(change)
@@ -187,11 +204,13 @@ def changes_in_force(project: Project, label: int) -> list[ChangeSet]:
 def _check_no_later_change(change: ChangeSet, label: Label) -> None:
     for later in changes_in_force(change.project, label.pk):
         if later.pk > change.pk:
-            raise Conflict(f"A later change stands in the way. First undo “{description_of(later)}”.")
+            raise Conflict(
+                _("A later change stands in the way. First undo “{change}”.").format(change=description_of(later))
+            )
     if label.retired:
-        raise Conflict(f"{label} went with the import that brought it.")
+        raise Conflict(_("{label} went with the import that brought it.").format(label=label))
 
 
 def _check_name_is_free(project: Project, name: str, label: Label) -> None:
     if project.labels.filter(name=name).exclude(pk=label.pk).exists():
-        raise Conflict(f"Another label is now called {name}. Rename that one first.")
+        raise Conflict(_("Another label is now called {name}. Rename that one first.").format(name=name))

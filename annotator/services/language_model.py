@@ -9,6 +9,8 @@ from functools import cached_property
 from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext
 
 from annotator.models import Document
 from annotator.models.language_model import PaidAnswer, Spending
@@ -19,6 +21,7 @@ from annotator.store import editions
 from annotator.store.editions import Text
 from annotator.store.locks import writing
 from annotator.store.vocabulary import Vocabulary, vocabulary_now
+from models_ml import report_keys
 from models_ml.content import Content
 from models_ml.errors import BynameError
 from models_ml.records import Span
@@ -26,20 +29,19 @@ from models_ml.suggesters.chat import Chat, Failed, Unavailable
 from models_ml.suggesters.examples import Examples
 from models_ml.suggesters.language_model import CUT_SHORT, MALFORMED, REFUSED, TOKENS, Prompt, ask
 from models_ml.suggesters.quotes import NOT_FOUND, UNKNOWN_LABEL
-from models_ml.wording import counted
 
 LONGEST_PASSAGE = 8000  # characters
 UNUSABLE_IN_A_ROW = 10  # replies, after which the rest of the budget is kept
 REUSED, TOO_LONG, FAILED = "reused", "too_long", "failed"
 NOTES = {
-    NOT_FOUND: "answers whose text could not be placed in the passage, left out",
-    UNKNOWN_LABEL: "answers with a label that was not asked for, left out",
-    CUT_SHORT: "replies that were cut short",
-    MALFORMED: "passages whose reply held no answer, not read",
-    REFUSED: "passages that the server refused or answered at too great a length, not read",
-    FAILED: "passages on which the server failed at every try, not read",
-    TOO_LONG: f"passages of over {LONGEST_PASSAGE:,} characters, not sent",
-    REUSED: "passages whose answer was already paid for",
+    NOT_FOUND: gettext_noop("answers whose text could not be placed in the passage, left out"),
+    UNKNOWN_LABEL: gettext_noop("answers with a label that was not asked for, left out"),
+    CUT_SHORT: gettext_noop("replies that were cut short"),
+    MALFORMED: gettext_noop("passages whose reply held no answer, not read"),
+    REFUSED: gettext_noop("passages that the server refused or answered at too great a length, not read"),
+    FAILED: gettext_noop("passages on which the server failed at every try, not read"),
+    TOO_LONG: report_keys.TOO_LONG_TO_SEND.format(most=LONGEST_PASSAGE),
+    REUSED: gettext_noop("passages whose answer was already paid for"),
 }
 
 
@@ -164,8 +166,10 @@ class LanguageModelFinder(SlowFinder):
             raise Unavailable(str(error)) from None
         if (endpoint.host, endpoint.model) != (own["host"], own["model"]):
             raise _Stopped(
-                f"It was turned on for {own['model']} at {own['host']}, and the worker is now set to {endpoint.model} "
-                f"at {endpoint.host}. Replace it to send text there."
+                _(
+                    "It was turned on for {model} at {host}, and the worker is now set to {new_model} at {new_host}. "
+                    "Replace it to send text there."
+                ).format(model=own["model"], host=own["host"], new_model=endpoint.model, new_host=endpoint.host)
             )
         return Chat(endpoint, self._spend, self._wait, own.get("refused", ()))
 
@@ -173,10 +177,12 @@ class LanguageModelFinder(SlowFinder):
         """The answer is kept even if the job has been cancelled meanwhile."""
         project, unusable = self.project, self.edition.settings.get("unusable", 0)
         if not self._label_ids:
-            raise _Stopped("All of its labels have been deleted.")
+            raise _Stopped(_("All of its labels have been deleted."))
         if unusable >= UNUSABLE_IN_A_ROW:
             raise _Stopped(
-                f"{UNUSABLE_IN_A_ROW} replies in a row could not be used, so no more are bought until it is replaced."
+                _("{count} replies in a row could not be used, so no more are bought until it is replaced.").format(
+                    count=UNUSABLE_IN_A_ROW
+                )
             )
         spans, counts = ask(self._chat, self._prompt, text.text)
         tokens = counts.pop(TOKENS, 0)
@@ -203,11 +209,15 @@ class LanguageModelFinder(SlowFinder):
             left = Spending.objects.filter(project=self.project, requests__lt=budget)
             if not left.update(requests=F("requests") + 1):
                 raise _Stopped(
-                    f"The budget of {counted(budget, 'request')} is used up. Replace the suggester to set a larger one."
+                    ngettext(
+                        "The budget of {count:,} request is used up. Replace the suggester to set a larger one.",
+                        "The budget of {count:,} requests is used up. Replace the suggester to set a larger one.",
+                        budget,
+                    ).format(count=budget)
                 )
 
     def _wait(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
-            self.attempt.report("Waiting for the language model", self.attempt.job.progress)
+            self.attempt.report(gettext_noop("Waiting for the language model"), self.attempt.job.progress)
             time.sleep(min(left, 0.5))

@@ -8,6 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.models import FoundPair, Project
 from annotator.queries.graphs import local_graph
@@ -46,8 +48,8 @@ class MatchFinder(Finder):
         self.report["patterns"] = len(patterns)
         if not self.matcher.labels:
             first = next(iter(self.report.get("problems", ())), None)
-            cause = str(Problem(**first)) if first else "It has no term or pattern."
-            raise BynameError(f"There is nothing to suggest. {cause}")
+            cause = str(Problem(**first)) if first else _("It has no term or pattern.")
+            raise BynameError(_("There is nothing to suggest. {cause}").format(cause=cause))
         with spooled([self.matcher.to_bytes()]) as file:
             self.edition.file = store(self.project.pk, "suggesters", file)
         return self.matcher.labels
@@ -58,7 +60,7 @@ class MatchFinder(Finder):
             if isinstance(item, Term):
                 self.report["terms"] += 1
                 if not self.report["terms"] % _REPORT_EVERY:
-                    self.attempt.report("Reading the terms", 0)
+                    self.attempt.report(gettext_noop("Reading the terms"), 0)
                 yield item
             elif isinstance(item, Pattern):
                 patterns.append(item)
@@ -125,7 +127,7 @@ def _terms_of_branches(project: Project, settings: dict[str, Any]) -> Iterator[T
     from models_ml.graphs.branches import terms_under  # NumPy is large for a web process that may never need it
 
     if project.graph is None:
-        raise BynameError("The project has no graph. Attach one on the Models page.")
+        raise BynameError(_("The project has no graph. Attach one on the Models page."))
     graph, prefix = local_graph(project.graph), settings.get("prefix", "")
     graph.check_prefix(prefix)
     return terms_under(graph, settings["branches"], prefix)

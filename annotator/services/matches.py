@@ -1,6 +1,7 @@
 """A manager's word on whether work that bears a member's name is theirs."""
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import Annotator, ChangeSet, Job, Membership, Project
@@ -46,10 +47,14 @@ def _match(project: Project, username: str, annotator: str) -> tuple[Membership,
     for member, layer in namesakes_in(project):
         if (member.user.username, layer.name) == (username, annotator):
             return member, layer
-    raise Conflict(f"No work under the name {annotator} is waiting to be matched with {username}.")
+    raise Conflict(
+        _("No work under the name {annotator} is waiting to be matched with {username}.").format(
+            annotator=annotator, username=username
+        )
+    )
 
 
 def _check_no_import(project: Project) -> None:
     """It would go on writing to the layer that is merged away."""
     if project.jobs.filter(kind=Job.Kind.IMPORT, state=Job.State.RUNNING).exists():
-        raise Conflict("An import is running. Confirm the match when it has ended.")
+        raise Conflict(_("An import is running. Confirm the match when it has ended."))

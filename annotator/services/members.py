@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from annotator.backends import account_called
 from annotator.models import Annotator, Document, Lease, Membership, Project
-from annotator.models.projects import MANAGER
+from annotator.models.projects import MANAGER, ROLE_NAMES
 from annotator.queries.matches import name_for_work
 from annotator.services.activity import log, log_for_document
 from annotator.store.locks import writing
@@ -32,8 +33,10 @@ def add_member(*, project: Project, by: User, username: str, role: str) -> Membe
     with writing(project.pk):
         if held := project.memberships.filter(user=user).first():
             raise BynameError(
-                f"{user.username} is already a member, as {held.role}. Nothing was changed."
-                " To change their role, choose one beside their name."
+                _(
+                    "{username} is already a member, as {role}. Nothing was changed. "
+                    "To change their role, choose one beside their name."
+                ).format(username=user.username, role=ROLE_NAMES[held.role])
             )
         return _give_role(Membership(project=project, user=user, role=role), by, role)
 
@@ -41,7 +44,7 @@ def add_member(*, project: Project, by: User, username: str, role: str) -> Membe
 def change_role(*, project: Project, by: User, member: int, role: str) -> Membership:
     with writing(project.pk):
         if (membership := project.memberships.filter(pk=member).first()) is None:
-            raise BynameError("That person is no longer a member.")
+            raise BynameError(_("That person is no longer a member."))
         return _give_role(membership, by, role)
 
 
@@ -68,7 +71,9 @@ def remove_member(*, membership: Membership, by: User) -> None:
 
 def _account(username: str) -> User:
     if (user := account_called(username)) is None or not user.is_active:
-        raise BynameError(f"There is no account called {username}. Send them an invitation link instead.")
+        raise BynameError(
+            _("There is no account called {username}. Send them an invitation link instead.").format(username=username)
+        )
     return user
 
 
@@ -87,7 +92,7 @@ def _step_down(manager: Membership) -> None:
     """Their invitations go with their role, and so does any that may be theirs."""
     project = manager.project
     if not project.memberships.filter(role=MANAGER).exclude(pk=manager.pk).exists():
-        raise BynameError("A project needs at least one manager.")
+        raise BynameError(_("A project needs at least one manager."))
     project.invitations.filter(Q(made_by=manager.user) | Q(made_by=None)).delete()
 
 
@@ -99,7 +104,7 @@ def assign(*, document: Document, usernames: Sequence[str], by: User | None = No
     with writing(document.project_id):
         users = User.objects.filter(username__in=usernames, memberships__project=document.project_id)
         if strangers := set(usernames).difference(user.username for user in users):
-            raise BynameError(f"{', '.join(sorted(strangers))} is not a member of this project.")
+            raise BynameError(_("{names} is not a member of this project.").format(names=", ".join(sorted(strangers))))
         if set(users) == set(document.assignees.all()):
             return
         document.assignees.set(users)

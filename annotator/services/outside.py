@@ -7,13 +7,14 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.models import Project
 from annotator.models.suggesters import Edition, Suggester
 from annotator.queries.language_model import endpoint_now, spending_of
 from annotator.services.finders import Finder
 from models_ml.errors import BynameError
-from models_ml.wording import counted
 
 BUDGET = 500  # requests, unless a manager chooses another
 PAUSE, LONGEST_PAUSE = 600, 86_400  # seconds. The first is for a fault that someone must mend
@@ -34,18 +35,24 @@ def check_tagger(project: Project, user: User, asked: dict[str, Any]) -> None:
     named = project.editions.filter(kind=Suggester.Kind.TAGGER, suggester__isnull=False)
     permitted = {"", *(own.get("model") for own in named.values_list("settings", flat=True))}
     if asked.get("model", "") not in permitted and not user.is_superuser:
-        raise PermissionDenied("Only an administrator may name a model, since the server will load it.")
+        raise PermissionDenied(_("Only an administrator may name a model, since the server will load it."))
 
 
 def check_language_model(project: Project, user: User, asked: dict[str, Any]) -> None:
     """It also writes into `asked` where the text may go, so that a later change of address sends nothing."""
     endpoint = endpoint_now()
     if asked.get("host", endpoint.host) != endpoint.host:
-        raise BynameError(f"The language model is now at {endpoint.host}. Nothing was sent.")
+        raise BynameError(_("The language model is now at {host}. Nothing was sent.").format(host=endpoint.host))
     if not project.labels.exists():
-        raise BynameError("Add some labels first, so that the language model knows what to look for.")
+        raise BynameError(_("Add some labels first, so that the language model knows what to look for."))
     if asked.setdefault("budget", _budget_of(project)) > settings.LLM_BUDGET:
-        raise BynameError(f"An administrator has limited each project to {counted(settings.LLM_BUDGET, 'request')}.")
+        raise BynameError(
+            ngettext(
+                "An administrator has limited each project to {count:,} request.",
+                "An administrator has limited each project to {count:,} requests.",
+                settings.LLM_BUDGET,
+            ).format(count=settings.LLM_BUDGET)
+        )
     asked.update(host=endpoint.host, model=endpoint.model)
     if asked.pop("ask_again", False):
         asked["since"] = timezone.now().isoformat()
@@ -79,5 +86,13 @@ def status_of(edition: Edition) -> list[str]:
     if edition.kind != Suggester.Kind.LLM:
         return []
     spent, budget = spending_of(edition.project_id), min(edition.settings["budget"], settings.LLM_BUDGET)
-    tokens = f", with {counted(spent.tokens, 'token')}" if spent.tokens else ""
-    return [f"The project has used {spent.requests:,} of {counted(budget, 'request')}{tokens}."]
+    requests = ngettext("{used:,} of {budget:,} request", "{used:,} of {budget:,} requests", budget)
+    if spent.tokens:
+        status = ngettext(
+            "The project has used {requests}, with {tokens:,} token.",
+            "The project has used {requests}, with {tokens:,} tokens.",
+            spent.tokens,
+        )
+    else:
+        status = _("The project has used {requests}.")
+    return [status.format(requests=requests.format(used=spent.requests, budget=budget), tokens=spent.tokens)]

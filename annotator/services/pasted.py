@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator.models import Job, ModelVersion, Project
 from annotator.services.jobs import create_job
@@ -22,9 +23,13 @@ def start_trial(*, version: ModelVersion, author: User, text: str) -> Job:
     """In place of the author's last one in this project."""
     text = text.replace("\r\n", "\n")  # a form sends each line break as two characters
     if not text.strip():
-        raise BynameError("Type or paste some text first.")
+        raise BynameError(_("Type or paste some text first."))
     if len(text) > MAX_PASTED:
-        raise BynameError(f"The box takes {MAX_PASTED:,} characters, and this text has {len(text):,}.")
+        raise BynameError(
+            _("The box takes {most:,} characters, and this text has {length:,}.").format(
+                most=MAX_PASTED, length=len(text)
+            )
+        )
     check_weights(version)
     forget_abandoned_trials()
     with writing(version.project_id):

@@ -20,8 +20,10 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 import certifi
+from django.utils.translation import gettext_noop
 
 from annotator.services.destinations import permitted
+from annotator.shapes.webhooks import ANSWERED, NO_ANSWER, NOT_TRUSTED, REDIRECTED
 from models_ml.errors import BynameError
 from models_ml.web import asked_wait
 
@@ -69,7 +71,7 @@ def post(parcel: Parcel, timeout: float) -> Outcome:
     except (BynameError, OSError, http.client.HTTPException, UnicodeError) as error:
         seconds = time.monotonic() - started
         is_late = isinstance(error, TimeoutError) or seconds >= timeout
-        return Outcome(seconds, error=f"No answer came within {timeout:g} seconds." if is_late else _cause(error))
+        return Outcome(seconds, error=NO_ANSWER.format(timeout=timeout) if is_late else _cause(error))
     return Outcome(time.monotonic() - started, status, _fault_in(status), retry_after)
 
 
@@ -152,8 +154,8 @@ def _fault_in(status: int) -> str:
     if 200 <= status < 300:
         return ""
     if 300 <= status < 400:
-        return f"The receiver answered {status}, a redirect, which is not followed."
-    return f"The receiver answered {status} {http.client.responses.get(status, '')}".strip() + "."
+        return REDIRECTED.format(status=status)
+    return ANSWERED.format(status=f"{status} {http.client.responses.get(status, '')}".strip())
 
 
 def _cause(error: Exception) -> str:
@@ -161,15 +163,15 @@ def _cause(error: Exception) -> str:
         case BynameError():
             return str(error)
         case socket.gaierror() | UnicodeError():
-            return "The host's name could not be looked up."
+            return gettext_noop("The host's name could not be looked up.")
         case ssl.SSLCertVerificationError():
-            return f"The receiver's certificate is not trusted: {error.verify_message.rstrip('.')}."
+            return NOT_TRUSTED.format(cause=error.verify_message.rstrip("."))
         case ssl.SSLError():
-            return "No encrypted connection could be made. Does the receiver speak https?"
+            return gettext_noop("No encrypted connection could be made. Does the receiver speak https?")
         case ConnectionRefusedError():
-            return "The connection was refused."
+            return gettext_noop("The connection was refused.")
         case ConnectionError():
-            return "The receiver closed the connection without an answer."
+            return gettext_noop("The receiver closed the connection without an answer.")
         case http.client.HTTPException():
-            return "The receiver's answer was not HTTP."
-    return "The receiver could not be reached."
+            return gettext_noop("The receiver's answer was not HTTP.")
+    return gettext_noop("The receiver could not be reached.")

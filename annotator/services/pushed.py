@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from annotator.models.suggesters import Edition
 from annotator.queries.locating import Locator, Place
 from annotator.services.finders import Finder
@@ -30,11 +33,11 @@ from models_ml.suggesters.spacing import digest_of
 from models_ml.text import trim
 
 MAX_SPANS = 5_000_000  # in one upload: they are in memory until they are written
-RESPACED = "records whose text differs only in white space, placed by their other characters"
-REPEATED = "records with no id that repeat an earlier one's text, left out"
-BLANK = "spans that have no label or hold only white space, left out"
-UNKNOWN_LABEL = "spans with a label that the project lacks, left out"
-PARTLY_READ = "passages of which the file has only a part, not read"
+RESPACED = gettext_noop("records whose text differs only in white space, placed by their other characters")
+REPEATED = gettext_noop("records with no id that repeat an earlier one's text, left out")
+BLANK = gettext_noop("spans that have no label or hold only white space, left out")
+UNKNOWN_LABEL = gettext_noop("spans with a label that the project lacks, left out")
+PARTLY_READ = gettext_noop("passages of which the file has only a part, not read")
 _AS_FOR_AN_IMPORT = ("format", "encoding", "offsets", "separator", "text_column", "id_column", "token_column")
 _START = attrgetter("start")
 
@@ -96,7 +99,9 @@ class PushedFinder(Finder):
         self.notes.update(storable(dict(options.notes)))
         if not self._predicted:
             first = next((str(Problem(**problem)) for problem in self.report.get("problems", [])), "")
-            raise BynameError(f"The file has no predictions for this project's documents. {first}".strip())
+            raise BynameError(
+                _("The file has no predictions for this project's documents. {cause}").format(cause=first).strip()
+            )
         for predicted in self._predicted.values():
             predicted.spans.sort(key=_START)
             predicted.relations.sort(key=_head_start)
@@ -112,13 +117,15 @@ class PushedFinder(Finder):
                 batch.append(item)
                 size += len(item.text)
             if len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS:
-                self.attempt.report("Reading the file", 100 * min(1, (item.line or 0) / max(1, reading.lines)))
+                self.attempt.report(
+                    gettext_noop("Reading the file"), 100 * min(1, (item.line or 0) / max(1, reading.lines))
+                )
                 yield batch
                 batch, size = [], 0
         yield batch
 
     def _report(self, problem: Problem) -> None:
-        cause = f"{problem.cause} (the rest was read)" if problem.kept else problem.cause
+        cause = _("{cause} (the rest was read)").format(cause=problem.cause) if problem.kept else problem.cause
         self.reject(Problem(storable(problem.file), problem.line, storable(cause)))
 
     def _take(self, record: Record, file: str) -> None:
@@ -138,13 +145,17 @@ class PushedFinder(Finder):
         for place in places:
             self._place(place, read, usable, relations)
         if self._span_count > MAX_SPANS or len(self._names) > MAX_LABELS:
-            raise BynameError(f"One upload may hold at most {MAX_SPANS:,} predictions, of {MAX_LABELS:,} labels.")
+            raise BynameError(
+                _("One upload may hold at most {spans:,} predictions, of {labels:,} labels.").format(
+                    spans=MAX_SPANS, labels=MAX_LABELS
+                )
+            )
 
     def _places_of(self, record: Record, read: Sequence[Range]) -> list[Place]:
         if record.id is not None and not self.edition.settings.get("by_text"):
             place = self._locator.by_id(record)
             if any(self._is_taken(place, part) for part in read):
-                raise BynameError(f"an earlier record has the predictions for {record.id}")
+                raise BynameError(_("an earlier record has the predictions for {id}").format(id=record.id))
             return [place]
         if (digest := digest_of(record.text)) in self._seen:
             self.notes[REPEATED] += 1

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.utils.translation import gettext_noop
+
 from annotator.store.declared import Declared
 from models_ml.records import Range, Relation, Span
 from models_ml.suggesters.trust import FIRST_PRECISION
 
-UNKNOWN_ATTRIBUTE = "attributes or choices that the project lacks, left out"
-UNKNOWN_TYPE = "relations of a type that the project lacks, left out"
-OF_DOCUMENT = "relations of a whole document, left out: import the file as suggestions to have those"
-LOOSE = "relations with an end that is not among the predicted spans, left out"
+UNKNOWN_ATTRIBUTE = gettext_noop("attributes or choices that the project lacks, left out")
+UNKNOWN_TYPE = gettext_noop("relations of a type that the project lacks, left out")
+OF_DOCUMENT = gettext_noop("relations of a whole document, left out: import the file as suggestions to have those")
+LOOSE = gettext_noop("relations with an end that is not among the predicted spans, left out")
 
 
 class PushedStructure:

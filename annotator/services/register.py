@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from annotator.models import Job, Project
 from annotator.models.entities import Register
@@ -83,7 +84,7 @@ def catch_up_fully(project: Project, progress: Progress = silent) -> None:
     register_watch.take_note(project.pk)
     total, done = register_watch.count_stale(project.pk), 0
     while documents := register_watch.stale_documents(project.pk, _DOCUMENTS):
-        progress("Reading documents", min(done, total), total)
+        progress(gettext_noop("Reading documents"), min(done, total), total)
         read_again(project, documents)
         done += len(documents)
         _analyze_after(done, len(documents), _DOCUMENTS)
@@ -124,7 +125,7 @@ def settle(project: Project, progress: Progress = silent) -> None:
     """Group the stale aliases, and count the stale entities."""
     total, done = project.aliases.filter(stale=True).count(), 0
     while register_groups.stale_aliases(project.pk, 1):
-        progress("Grouping names", min(done, total), total)
+        progress(gettext_noop("Grouping names"), min(done, total), total)
         with writing_a_batch(project.pk):
             aliases = register_groups.stale_aliases(project.pk, register_groups.BATCH)
             register_groups.regroup(project.pk, decided_in(project.pk), aliases)
@@ -132,7 +133,7 @@ def settle(project: Project, progress: Progress = silent) -> None:
         _analyze_after(done, len(aliases), register_groups.BATCH)
     total, done = project.entities.filter(stale=True).count(), 0
     while entities := register_entities.next_batch(project.pk):
-        progress("Counting", min(done, total), total)
+        progress(gettext_noop("Counting"), min(done, total), total)
         with writing_a_batch(project.pk):
             register_entities.recount(project.pk, decided_in(project.pk), entities)
         done += len(entities)
@@ -184,6 +185,6 @@ def run_update(attempt: Attempt) -> None:
     project = attempt.job.project
     catch_up_fully(project, progress_of(attempt))
     if attempt.options(RegisterJob).duplicates and not register_duplicates.are_current(project.pk):
-        attempt.report("Looking for duplicates", 99)
+        attempt.report(gettext_noop("Looking for duplicates"), 99)
         register_duplicates.compare(project.pk)
     attempt.finish(totals_of(project))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import Project
@@ -44,7 +45,7 @@ def merge(asker: Asker, entity: int, others: Sequence[int]) -> Outcome:
     """The entity keeps its id, name and concept. If it has no concept, it takes theirs."""
     others = [other for other in dict.fromkeys(others) if other != entity]
     if not 0 < len(others) <= MOST_ENTITIES:
-        raise BynameError(f"Choose from 1 to {MOST_ENTITIES} other entities to merge into it.")
+        raise BynameError(_("Choose from 1 to {most} other entities to merge into it.").format(most=MOST_ENTITIES))
     with _holding(asker, entity, *others) as (own, *rest):
         links = [] if own.linked or own.concept else [other.concept for other in rest if other.linked]
         concept = next((link for link in links if link), None)
@@ -65,7 +66,7 @@ def split(
         by_name = {alias for alias in going if not alias.placed}
         count = sum(alias.mentions for alias in by_name) + sum(mention.alias not in by_name for mention in placed)
         if not 0 < count < own.mentions:
-            raise BynameError("Choose some of its names or mentions to split off, but not all of them.")
+            raise BynameError(_("Choose some of its names or mentions to split off, but not all of them."))
         new = asker.project.entities.create()
         held = {new.pk: by_name, entity: set(aliases) - by_name}
         return _decide(asker, Decision(kind=Kind.SPLIT, entity=new, others=[entity]), held, placed)
@@ -74,7 +75,7 @@ def split(
 def move(asker: Asker, entity: int, mentions: Collection[int], to: int) -> Outcome:
     """These very mentions. Others of the same name stay."""
     if to == entity or not mentions:
-        raise BynameError("Choose some mentions, and another entity to move them to.")
+        raise BynameError(_("Choose some mentions, and another entity to move them to."))
     with _holding(asker, entity, to) as (own, target):
         decision = Decision(kind=Kind.MOVE, entity=target, others=[entity])
         return _decide(asker, decision, {to: aliases_of(to)}, _mentions(own, mentions))
@@ -108,8 +109,8 @@ def link(asker: Asker, entity: int, concept: str | None) -> Outcome:
 def tell_apart(asker: Asker, entity: int, other: int) -> Outcome:
     """They are not offered as duplicates again, nor is whatever either is merged into."""
     if other == entity:
-        raise BynameError("Choose another entity.")
-    with _holding(asker, entity, other) as (own, _):
+        raise BynameError(_("Choose another entity."))
+    with _holding(asker, entity, other) as (own, _other):
         decided = decided_in(own.project_id)
         if any({entity, other} == set(map(decided.present, two)) for two in decided.apart):
             return Outcome(own, None)
@@ -127,13 +128,20 @@ def _holding(asker: Asker, *ids: int) -> Iterator[list[Entity]]:
 
 def _as_seen(asker: Asker, pk: int, entity: Entity | None) -> Entity:
     if entity is None:
-        raise BynameError(f"This project has no entity {pk}.")
+        raise BynameError(_("This project has no entity {id}.").format(id=pk))
     if not entity.mentions:
         if present := present_entity(entity):
-            raise Conflict(f"Entity {pk} is now part of “{present.name}”, so nothing was changed.", entity=present.pk)
-        raise Conflict(f"Entity {pk} has no mentions any more, so nothing was changed.")
+            raise Conflict(
+                _("Entity {id} is now part of “{name}”, so nothing was changed.").format(id=pk, name=present.name),
+                entity=present.pk,
+            )
+        raise Conflict(_("Entity {id} has no mentions any more, so nothing was changed.").format(id=pk))
     if asker.versions.get(pk, entity.version) != entity.version:
-        raise Conflict(f"“{entity.name}” was changed after you opened it, so nothing was done. Look at it again.")
+        raise Conflict(
+            _("“{name}” was changed after you opened it, so nothing was done. Look at it again.").format(
+                name=entity.name
+            )
+        )
     return entity
 
 
@@ -141,18 +149,22 @@ def _named(aliases: Sequence[Alias], names: Collection[tuple[str, str | None]]) 
     wanted = {(text, name and folded(name)) for text, name in names}
     known = {alias: {(alias.text, folded(alias.name)), (alias.text, None)} for alias in aliases}
     if missing := wanted.difference(*known.values()):
-        raise Conflict(f"“{min(text for text, _ in missing)}” is not one of its names, so nothing was changed.")
+        raise Conflict(
+            _("“{name}” is not one of its names, so nothing was changed.").format(
+                name=min((text for text, _label in missing))
+            )
+        )
     return [alias for alias in aliases if known[alias] & wanted]
 
 
 def _mentions(entity: Entity, ids: Collection[int]) -> list[Mention]:
     if len(ids) > MOST_MENTIONS:
-        raise BynameError(f"At most {MOST_MENTIONS} single mentions can be moved at once.")
+        raise BynameError(_("At most {most} single mentions can be moved at once.").format(most=MOST_MENTIONS))
     found = [
         one for one in Mention.objects.filter(pk__in=ids).select_related("alias") if one.alias.entity_id == entity.pk
     ]
     if len(found) < len(set(ids)):
-        raise Conflict("One of those mentions has changed, or is not this entity's, so nothing was moved.")
+        raise Conflict(_("One of those mentions has changed, or is not this entity's, so nothing was moved."))
     return found
 
 
@@ -185,13 +197,19 @@ def undo(*, decision: Decision, user: User) -> None:
     with writing(project.pk):
         decision.refresh_from_db(fields=["undone"])
         if decision.undone:
-            raise Conflict("This has already been undone.")
+            raise Conflict(_("This has already been undone."))
         standing = project.decisions.filter(undone=False, pk__gt=decision.pk)
         for later in decisions_about(standing, {decision.entity_id, *decision.others}):
             if _builds_on(later, decision):
                 (shown,) = described([later])
-                who = f" by {shown['who']}" if shown["who"] else ""
-                message = f"A later decision{who} builds on it. First undo this: {shown['text']}."
+                if shown["who"]:
+                    message = _("A later decision by {who} builds on it. First undo this: {decision}.").format(
+                        who=shown["who"], decision=shown["text"]
+                    )
+                else:
+                    message = _("A later decision builds on it. First undo this: {decision}.").format(
+                        decision=shown["text"]
+                    )
                 raise Conflict(message, decision=later.pk)
         decision.undone = True
         decision.save(update_fields=["undone"])

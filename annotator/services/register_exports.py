@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import Project
@@ -37,10 +38,12 @@ def export_register(*, project: Project, kind: str, rows: str, filters: Mapping[
     open_register(project)
     if not (currency := catch_up(project)).is_current:
         job = currency.job.pk if currency.job else None
-        raise Conflict("The register has not caught up with recent work. Export it once it has.", job=job)
+        raise Conflict(_("The register has not caught up with recent work. Export it once it has."), job=job)
     entities = entities_of(project, **filters)
     if kind == "graph":
-        return RegisterFile(csv_lines(_graph(project, entities)), "text/csv", f"{project.name} graph", "csv")
+        return RegisterFile(
+            csv_lines(_graph(project, entities)), "text/csv", f"{project.name} graph", "csv"
+        )  # untranslated: a file's name
     header: Sequence[str] = MentionRow._fields if rows == "mentions" else EntityRow._fields
     table: Iterable[Sequence[object]] = (mention_rows if rows == "mentions" else entity_rows)(project, entities)
     chunks: Iterable[str] | Iterable[bytes]
@@ -82,5 +85,5 @@ def _graph(project: Project, entities: QuerySet[Entity]) -> Iterator[Sequence[st
         if not generic_term(row.name)
     )
     if (first := next(nodes, None)) is None:
-        raise BynameError("There is no entity to make a graph of. It leaves out generic terms and held-out work.")
+        raise BynameError(_("There is no entity to make a graph of. It leaves out generic terms and held-out work."))
     return chain([("id", "name", "type", "aliases"), first], nodes)

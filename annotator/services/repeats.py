@@ -1,5 +1,8 @@
 """Suggesting a span's label wherever its words recur in its document."""
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from annotator.models import Annotator, Suggestion
 from annotator.queries.search import Search
 from annotator.shapes.requests import SearchTerms
@@ -21,8 +24,8 @@ def suggest_repeats(state: PassageState, annotator: Annotator, span: Span, label
     assert state.surroundings
     project, label = annotator.project, span.label or ""
     key = state.vocabulary.key_for(label, {label: label_id} if label_id else {})
-    if key is None or not contains(state.range, check_range("span", *span.range, state.range[1])):
-        raise BynameError("A repeat needs a span inside the passage, and one of the project's labels.")
+    if key is None or not contains(state.range, check_range(gettext_noop("span"), *span.range, state.range[1])):
+        raise BynameError(_("A repeat needs a span inside the passage, and one of the project's labels."))
     name, repeats = state.text_at(span.range), Repeats(suggestions=0, passages=[])
     if not name.strip():
         return repeats

@@ -7,12 +7,14 @@ from copy import deepcopy
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import ChangeSet, Project
 from annotator.models.projects import Declaration
 from annotator.queries.document_queue import whose_work_has
 from annotator.services.activity import description_of, log
+from annotator.services.labels import work_of
 from annotator.services.scheme_rules import LABEL_LISTS, MAX_DECLARATIONS, check, fill_in, key_owner, set_choices
 from annotator.shapes.scheme import DeclarationFields
 from annotator.store import changes, labels, ledger, scheme
@@ -46,7 +48,9 @@ def add_declaration(project: Project, user: User | None, kind: str, fields: Decl
     with writing(project.pk):
         declaration = Declaration(project=project, kind=kind, key=next(iter(labels.free_keys(project)), ""))
         if project.declarations.filter(kind=kind).count() >= MAX_DECLARATIONS:
-            raise BynameError(f"A project may have at most {MAX_DECLARATIONS} {declaration.get_kind_display()}s.")
+            if declaration.is_relation_type:
+                raise BynameError(_("A project may have at most {most} relation types.").format(most=MAX_DECLARATIONS))
+            raise BynameError(_("A project may have at most {most} attributes.").format(most=MAX_DECLARATIONS))
         fill_in(declaration, fields, vocabulary_now(project.pk))
         check(declaration)
         scheme.save(declaration)
@@ -82,7 +86,7 @@ def _log_edit(old: Declaration, new: Declaration, columns: Collection[str], user
         log(new.project, user, "declaration-renamed", _named(new) | {"old": old.name}, change)
         return
     *first, last = dict.fromkeys(_LOGGED[column] for column in columns)
-    what = f"{', '.join(first)} and {last}" if first else last
+    what = f"{', '.join(first)} and {last}" if first else last  # untranslated: stored, and worded when shown
     log(new.project, user, "declaration-changed", _named(old) | {"what": what}, change)
 
 
@@ -105,9 +109,13 @@ def _editing(
     def refuse(content: Content, act: int, whose: str) -> None:
         values = _values_in(content, key)
         if values and obstacle and (act > since or old.directed == new.directed):
-            raise InUse(f"{old} is in use, in {whose}, so {obstacle}.")
+            raise InUse(obstacle.format(name=old, whose=whose))
         for code in values & removed.keys():
-            raise InUse(f"The choice {removed[code]} is in use, in {whose}. It can be renamed, but not removed.")
+            raise InUse(
+                _("The choice {choice} is in use, in {whose}. It can be renamed, but not removed.").format(
+                    choice=removed[code], whose=whose
+                )
+            )
 
     with _checking_work(change, key, refuse if obstacle or removed else None, since_document):
         edit(new := _live(declaration))  # again, since a label or a key may have been taken meanwhile
@@ -118,13 +126,15 @@ def _editing(
 
 
 def _obstacle(old: Declaration, new: Declaration) -> str | None:
-    """What cannot be done while any work has it."""
+    """The refusal of what cannot be done while any work has it."""
     if old.of_document != new.of_document:
-        return "it cannot change between spans and whole documents"
+        return _("{name} is in use, in {whose}, so it cannot change between spans and whole documents.")
     if new.directed and not old.directed:
-        return "it cannot get a direction: nobody has said which way its relations run"
+        return _(
+            "{name} is in use, in {whose}, so it cannot get a direction: nobody has said which way its relations run."
+        )
     if bool(old.choices) != bool(new.choices):
-        return "it cannot change between a flag and a choice"
+        return _("{name} is in use, in {whose}, so it cannot change between a flag and a choice.")
     return None
 
 
@@ -134,7 +144,7 @@ def delete_declaration(declaration: Declaration, user: User, even_if_used: bool 
 
     def refuse(content: Content, act: int, whose: str) -> None:
         if _values_in(content, key):
-            raise InUse(f"{declaration} is in use, in {whose}.")
+            raise InUse(_("{name} is in use, in {whose}.").format(name=declaration, whose=whose))
 
     with (
         changes.taking_turn(project, ChangeSet.Kind.LABEL, user.pk) as change,
@@ -159,7 +169,7 @@ def _checking_work(
     def look(states: list[PassageState]) -> dict[int, Edit[None]]:
         for opinion in (opinion for state in states for opinion in state.standing.in_use() if refuse):
             assert refuse
-            refuse(opinion.content, opinion.act, _work_of(opinion.name))
+            refuse(opinion.content, opinion.act, work_of(opinion.name))
         return {}
 
     staging = Staging(change, look)
@@ -167,12 +177,8 @@ def _checking_work(
     with staging.staged(sorted(candidates) if refuse else []):
         if refuse and (name := whose_work_has(change.project, key, since_document)) is not None:
             # A relation of a whole document has no place among the passages' revisions, so it counts as the newest.
-            refuse(Content(relations=(Relation("", "", key),)), sys.maxsize, _work_of(name))
+            refuse(Content(relations=(Relation("", "", key),)), sys.maxsize, work_of(name))
         yield
-
-
-def _work_of(name: str) -> str:
-    return f"the work of {name}" if name else "imported work"
 
 
 def _values_in(content: Content, key: str) -> set[Any]:
@@ -185,12 +191,13 @@ def _live(declaration: Declaration) -> Declaration:
     """As it is now."""
     present = declaration.project.declarations.filter(pk=declaration.pk).first()
     if present is None:
-        raise Conflict(f"{declaration} has just been deleted.")
+        raise Conflict(_("{name} has just been deleted.").format(name=declaration))
     return present
 
 
 def _named(declaration: Declaration) -> dict[str, str]:
-    return {"kind": declaration.get_kind_display(), "name": declaration.name}
+    kind = "relation type" if declaration.is_relation_type else "attribute"  # untranslated: worded when shown
+    return {"kind": kind, "name": declaration.name}
 
 
 @contextmanager
@@ -201,7 +208,9 @@ def reverting(change: ChangeSet, undoing: ChangeSet) -> Iterator[None]:
     declaration.project = project
     in_force = project.change_sets.filter(kind=ChangeSet.Kind.LABEL, complete=True, undone=False)
     if later := in_force.filter(details__declaration=declaration.pk, pk__gt=change.pk).order_by("pk").last():
-        raise Conflict(f"A later change stands in the way. First undo “{description_of(later)}”.")
+        raise Conflict(
+            _("A later change stands in the way. First undo “{change}”.").format(change=description_of(later))
+        )
     if "before" not in change.details:
         with writing(project.pk):
             declaration.retired = False
@@ -212,7 +221,7 @@ def reverting(change: ChangeSet, undoing: ChangeSet) -> Iterator[None]:
             yield
         return
     if declaration.retired:
-        raise Conflict(f"{declaration} went with the import that brought it.")
+        raise Conflict(_("{name} went with the import that brought it.").format(name=declaration))
 
     def edit(edited: Declaration) -> None:
         before = change.details["before"]
@@ -233,8 +242,8 @@ def _earlier_choices(change: ChangeSet, attribute: Declaration) -> list[list[str
     earlier: list[list[str]] = change.details["before"].get("choices", attribute.choices)
     known = {*change.details["codes"], *(code for code, _ in earlier)}
     brought = [[code, name] for code, name in attribute.choices if code not in known]
-    for name in {name for _, name in earlier} & {name for _, name in brought}:
-        raise Conflict(f"Another choice is now called {name}. Rename that one first.")
+    for name in {name for _code, name in earlier} & {name for _code, name in brought}:
+        raise Conflict(_("Another choice is now called {name}. Rename that one first.").format(name=name))
     return [*earlier, *brought]
 
 
@@ -243,8 +252,17 @@ def _check_restored(declaration: Declaration) -> None:
     for ids in (vocabulary.declared.label_ids(getattr(declaration, column)) for column in LABEL_LISTS):
         if ids and str(ids[0]) not in vocabulary.names:
             label = vocabulary.past_names[str(ids[0])]
-            raise Conflict(f"{declaration} would allow only the label {label}, which has been deleted.")
+            raise Conflict(
+                _("{name} would allow only the label {label}, which has been deleted.").format(
+                    name=declaration, label=label
+                )
+            )
     rivals = declaration.project.declarations.filter(kind=declaration.kind, name=declaration.name)
     if rivals.exclude(pk=declaration.pk).exists():
-        kind = declaration.get_kind_display()
-        raise Conflict(f"Another {kind} is now called {declaration.name}. Rename that one first.")
+        if declaration.is_relation_type:
+            raise Conflict(
+                _("Another relation type is now called {name}. Rename that one first.").format(name=declaration.name)
+            )
+        raise Conflict(
+            _("Another attribute is now called {name}. Rename that one first.").format(name=declaration.name)
+        )

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from annotator.models.projects import Declaration
 from annotator.services.validation import validate
 from annotator.shapes.scheme import DeclarationFields
@@ -16,7 +19,7 @@ LABEL_LISTS = ("heads", "tails", "labels")
 
 def fill_in(declaration: Declaration, fields: DeclarationFields, vocabulary: Vocabulary) -> None:
     if fields.name is not None:
-        declaration.name = check_name("The name", fields.name.strip())
+        declaration.name = check_name(gettext_noop("The name"), fields.name.strip())
     if fields.key is not None:
         declaration.key = fields.key.lower()
     for column in ("heads", "tails") if declaration.is_relation_type else ("labels",):
@@ -34,7 +37,7 @@ def fill_in(declaration: Declaration, fields: DeclarationFields, vocabulary: Voc
 def _checked_labels(ids: Sequence[int], vocabulary: Vocabulary) -> list[int]:
     for pk in ids:
         if str(pk) not in vocabulary.names:
-            raise BynameError(f"The project has no label with the id {pk}.")
+            raise BynameError(_("The project has no label with the id {id}.").format(id=pk))
     return sorted(set(ids))
 
 
@@ -42,10 +45,13 @@ def _fill_in_choices(attribute: Declaration, fields: DeclarationFields) -> None:
     codes = _renamed(attribute, fields.renamed_choices)
     names = list(codes) if fields.choices is None else [name.strip() for name in fields.choices]
     if len(names) > max(MAX_CHOICES, len(codes)):
-        raise BynameError(f"An attribute may have at most {MAX_CHOICES} choices.")
+        raise BynameError(_("An attribute may have at most {most} choices.").format(most=MAX_CHOICES))
     if len(set(names)) < len(names):
-        raise BynameError(f"The choice {next(name for name in names if names.count(name) > 1)} is given twice.")
-    choices = [[codes.get(name) or code_for(attribute, check_name("A choice", name)), name] for name in names]
+        choice = next(name for name in names if names.count(name) > 1)
+        raise BynameError(_("The choice {choice} is given twice.").format(choice=choice))
+    choices = [
+        [codes.get(name) or code_for(attribute, check_name(gettext_noop("A choice"), name)), name] for name in names
+    ]
     set_choices(attribute, choices)
     if fields.default is not None:
         attribute.default = _stored_default(attribute, fields.default)
@@ -54,10 +60,14 @@ def _fill_in_choices(attribute: Declaration, fields: DeclarationFields) -> None:
 def _renamed(attribute: Declaration, renamed: Mapping[str, str]) -> dict[str, str]:
     """The code of each choice, by its new name."""
     if strange := renamed.keys() - {name for _, name in attribute.choices}:
-        raise BynameError(f"{attribute} has no choice called {min(strange)}.")
-    codes = {check_name("A choice", renamed.get(name, name).strip()): code for code, name in attribute.choices}
+        raise BynameError(
+            _("{attribute} has no choice called {choice}.").format(attribute=attribute, choice=min(strange))
+        )
+    codes = {
+        check_name(gettext_noop("A choice"), renamed.get(name, name).strip()): code for code, name in attribute.choices
+    }
     if len(codes) < len(attribute.choices):
-        raise BynameError("Two choices cannot have the same name.")
+        raise BynameError(_("Two choices cannot have the same name."))
     return codes
 
 
@@ -87,12 +97,12 @@ def set_choices(attribute: Declaration, choices: list[list[str]]) -> None:
 def _stored_default(attribute: Declaration, default: str | bool) -> str | bool:
     if not attribute.choices:
         if not isinstance(default, bool):
-            raise BynameError("An attribute with no choices is a flag, and its default is true or false.")
+            raise BynameError(_("An attribute with no choices is a flag, and its default is true or false."))
         return default
     for code, name in attribute.choices:
         if isinstance(default, str) and name == default.strip():
             return str(code)
-    raise BynameError(f"The default must be one of the choices, and {default} is not.")
+    raise BynameError(_("The default must be one of the choices, and {default} is not.").format(default=default))
 
 
 def check(declaration: Declaration) -> None:
@@ -100,10 +110,11 @@ def check(declaration: Declaration) -> None:
     project = declaration.project
     others = project.declarations.exclude(pk=declaration.pk)
     if others.filter(kind=declaration.kind, name=declaration.name).exists():
-        article = "a" if declaration.is_relation_type else "an"
-        raise BynameError(f"There is already {article} {declaration.get_kind_display()} called {declaration.name}.")
+        if declaration.is_relation_type:
+            raise BynameError(_("There is already a relation type called {name}.").format(name=declaration.name))
+        raise BynameError(_("There is already an attribute called {name}.").format(name=declaration.name))
     if owner := key_owner(declaration):
-        raise BynameError(f"The key {declaration.key} belongs to {owner}.")
+        raise BynameError(_("The key {key} belongs to {owner}.").format(key=declaration.key, owner=owner))
     validate(declaration)
 
 

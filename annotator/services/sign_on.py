@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator.backends import namesakes
 from annotator.services.accounts import new_user, save_new_user
@@ -33,16 +34,16 @@ def may_have_an_account(identity: Identity) -> bool:
 
 
 def link(identity: Identity, user: User) -> None:
-    linked, _ = SocialAccount.objects.get_or_create(
+    linked, _is_new = SocialAccount.objects.get_or_create(
         provider=PROVIDER, uid=identity.subject, defaults={"user": user, "extra_data": identity.claims}
     )
     if linked.user_id != user.pk:
-        raise BynameError("That sign-on already belongs to another account.")
+        raise BynameError(_("That sign-on already belongs to another account."))
 
 
 def unlink(user: User) -> None:
     if not user.has_usable_password():
-        raise BynameError("Your account has no password, so sign-on is your only way in.")
+        raise BynameError(_("Your account has no password, so sign-on is your only way in."))
     SocialAccount.objects.filter(provider=PROVIDER, user=user).delete()
 
 

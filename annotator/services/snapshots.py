@@ -8,6 +8,8 @@ from typing import Final
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.errors import Conflict
 from annotator.models import Job, Project, Revision, Snapshot
@@ -39,7 +41,7 @@ _STRUCTURE: Final = ("relations", "document_relations", "attributes")  # in its 
 
 def _check_name(project: Project, name: str) -> None:
     if project.snapshots.filter(name=name).exists():
-        raise BynameError(f"There is already a snapshot called {name}.")
+        raise BynameError(_("There is already a snapshot called {name}.").format(name=name))
 
 
 def start_snapshot(*, project: Project, author: User, name: str) -> Job:
@@ -52,7 +54,7 @@ def delete_snapshot(*, snapshot: Snapshot, user: User) -> None:
     project = snapshot.project
     with writing(project.pk):
         if project.jobs.filter(kind=Job.Kind.TRAINING, state__in=Job.OPEN, options__snapshot=snapshot.pk).exists():
-            raise Conflict("A model is being trained on this snapshot. Wait for that job, or cancel it.")
+            raise Conflict(_("A model is being trained on this snapshot. Wait for that job, or cancel it."))
         for version in project.model_versions.filter(snapshot=snapshot).only("report", "project"):
             version.report["snapshot_deleted"] = True  # so that it still stays off the learning curve
             version.save(update_fields=["report"])
@@ -81,7 +83,7 @@ class _Freezer:
 
     def lines(self, attempt: Attempt) -> Iterator[bytes]:
         for page in self.reader.pages(with_accepted_work(self.project)):
-            attempt.report("Freezing", 50)
+            attempt.report(gettext_noop("Freezing"), 50)
             acts: set[int] = set()
             if self.namer:
                 self.namer.turn_to([document.id for document in page])
@@ -107,7 +109,7 @@ class _Freezer:
 
     def _count(self, document: StoredDocument, sentence: Sentence) -> None:
         self.counts.update(passages=1, tokens=len(tokenize(document.text, *sentence.range)))
-        for _, content in sentence.pieces:
+        for _piece, content in sentence.pieces:
             spans = self.reader.spans(content)
             self.counts.update(spans=len(spans), pairs=len(content.pairs))
             self.labels.update(span.label for span in spans if span.label)
@@ -177,7 +179,7 @@ def run_snapshot(attempt: Attempt) -> None:
     freezer = _Freezer(project)
     with spooled(freezer.lines(attempt)) as file:
         if not freezer.counts["documents"]:
-            raise BynameError("There is no accepted work to freeze.")
+            raise BynameError(_("There is no accepted work to freeze."))
         _check_name(project, name)
         snapshot = Snapshot(
             project=project,

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+
 from annotator.shapes.requests import Submission
 from annotator.store import passages
 from annotator.store.passages import PassageState
@@ -38,12 +41,18 @@ class Submitted:
 
     def _as_stored(self, span: Span, name: str, value: str | bool) -> tuple[str, str | bool]:
         if (key := self._declared.attribute_key(name, self._attribute_ids)) is None:
-            raise BynameError(f"The project has no attribute called {name}.")
+            raise BynameError(_("The project has no attribute called {name}.").format(name=name))
         row = self._declared.rows[key]
         if (stored := row.stored_value(value)) is None or stored not in row.values:
-            allowed = f"one of {', '.join(row.choices.values())}" if row.choices else "true or false"
+            if row.choices:
+                message = _("The attribute {name} at {start}-{end} is one of {choices}, and not {given}.")
+            else:
+                message = _("The attribute {name} at {start}-{end} is true or false, and not {given}.")
+            choices = pgettext("in a list", ", ").join(row.choices.values())
             given = str(value).lower() if isinstance(value, bool) else f"“{value}”"
-            raise BynameError(f"The attribute {row.name} at {span.start}-{span.end} is {allowed}, and not {given}.")
+            raise BynameError(
+                message.format(name=row.name, start=span.start, end=span.end, choices=choices, given=given)
+            )
         return key, stored
 
     def keyed_relations(self, relations: Sequence[Relation]) -> list[Relation]:
@@ -52,7 +61,7 @@ class Submitted:
         keyed = []
         for relation in relations:
             if (key := keys[relation.label]) is None:
-                raise BynameError(f"The project has no relation type called {relation.label}.")
+                raise BynameError(_("The project has no relation type called {type}.").format(type=relation.label))
             relation = replace(relation, label=key)
             keyed.append(relation if self._declared.rows[key].directed else in_order(relation))
         return keyed
@@ -88,7 +97,11 @@ class Submitted:
             count for label, count in spans.items() for one in self._attributes_looked_at if one.applies_to(label)
         )
         if sum(values) > MAX_ATTRIBUTES:
-            raise BynameError(f"With their defaults, the spans of a passage may have {MAX_ATTRIBUTES:,} attributes.")
+            raise BynameError(
+                _("With their defaults, the spans of a passage may have {most:,} attributes.").format(
+                    most=MAX_ATTRIBUTES
+                )
+            )
         earlier = [work.spelled_out() for work in earlier]
         content = completed(content, earlier, self._vocabulary.merged, self._decided(content))
         scheme = content.coverage[0].scheme
@@ -136,19 +149,23 @@ class Submitted:
     ) -> str | None:
         row = self._declared.types[relation.label]
         if relation_type is None:
-            return f"The relation type {row.name} joins the entities of a whole document, and not spans."
+            return _("The relation type {name} joins the entities of a whole document, and not spans.").format(
+                name=row.name
+            )
         if relation.head == relation.tail and relation.head_label == relation.tail_label:
-            return f"The relation {row.name} cannot join a span to itself."
+            return _("The relation {name} cannot join a span to itself.").format(name=row.name)
         if may_fit(relation_type, relation, labels):
             return None
-        ends = " and ".join(f"{start}-{end}" for start, end in relation.ranges)
+        if row.directed:
+            fault = _("The relation {name} runs from {heads} to {tails}, so it does not fit the spans at {ends}.")
+        else:
+            fault = _("The relation {name} joins {heads} and {tails}, so it does not fit the spans at {ends}.")
         heads, tails = self._listed(row.heads), self._listed(row.tails)
-        allowed = f"runs from {heads} to {tails}" if row.directed else f"joins {heads} and {tails}"
-        return f"The relation {row.name} {allowed}, so it does not fit the spans at {ends}."
+        return fault.format(name=row.name, heads=heads, tails=tails, ends=ends_in_words(relation))
 
     def _listed(self, chosen: list[int]) -> str:
         names = [self._vocabulary.past_names[str(pk)] for pk in self._declared.label_ids(chosen)]
-        return " or ".join(names) or "any label"
+        return pgettext("between labels", " or ").join(names) or _("any label")
 
     def _checked_span(self, span: Span, attributes: Mapping[str, Attribute]) -> Span:
         kept = []
@@ -159,8 +176,9 @@ class Submitted:
             elif value != attribute.default or self._submission.attribute_ids is None:
                 row = self._declared.attributes[key]
                 raise BynameError(
-                    f"The attribute {row.name} is for {self._listed(row.labels)},"
-                    f" so the span at {span.start}-{span.end} cannot have it."
+                    _("The attribute {name} is for {labels}, so the span at {start}-{end} cannot have it.").format(
+                        name=row.name, labels=self._listed(row.labels), start=span.start, end=span.end
+                    )
                 )
         return span if len(kept) == len(span.attributes) else replace(span, attributes=tuple(kept))
 
@@ -199,3 +217,7 @@ class Submitted:
 
 def _is_near(one: Range | str, other: Range | str) -> bool:
     return one == other if isinstance(one, str) or isinstance(other, str) else overlaps(one, other)
+
+
+def ends_in_words(relation: Relation) -> str:
+    return pgettext("between ranges", " and ").join(f"{start}-{end}" for start, end in relation.ranges)

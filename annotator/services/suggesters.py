@@ -8,8 +8,9 @@ from django.core.files.storage import default_storage
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
 
-from annotator.errors import Conflict
+from annotator.errors import Conflict, without_quotations
 from annotator.models import Annotator, Job, Project
 from annotator.models.suggesters import Edition, Suggester
 from annotator.queries.sample import AHEAD, about_to_be_seen
@@ -42,7 +43,9 @@ def start_suggester(
 ) -> Job:
     """Once the job is done, it replaces any suggester of that name."""
     if project.suggesters.exclude(name=name).count() >= MAX_SUGGESTERS:
-        raise BynameError(f"A project may have at most {MAX_SUGGESTERS} suggesters. Delete or replace one.")
+        raise BynameError(
+            _("A project may have at most {most} suggesters. Delete or replace one.").format(most=MAX_SUGGESTERS)
+        )
     if check := KINDS[kind].check:
         import_string(check)(project, author, settings)
     return create_job(project, author, KINDS[kind].job(name, kind, settings, store_uploads(project, files), add_labels))
@@ -85,7 +88,7 @@ def delete_suggester(*, suggester: Suggester, user: User) -> None:
 def _edition_of(suggester: Suggester) -> Edition:
     """As it is now. Hold the project first."""
     if (edition := Edition.objects.filter(suggester=suggester).first()) is None:
-        raise Conflict(f"{suggester} has just been deleted.")
+        raise Conflict(_("{suggester} has just been deleted.").format(suggester=suggester))
     return edition
 
 
@@ -185,5 +188,5 @@ def forget_documents(project: Project) -> None:
     for edition in project.editions.filter(kind=pushed, report__has_key="problems"):
         project.editions.filter(pk=edition.pk).update(report=edition.report | {"problems": []})
     for job in project.jobs.filter(kind__in=JOB_KINDS, options__kind=pushed):
-        project.jobs.filter(pk=job.pk).update(report=job.report | {"problems": []}, error=job.error.partition(".")[0])
+        project.jobs.filter(pk=job.pk).update(report=job.report | {"problems": []}, error=without_quotations(job.error))
     relearn_if_any(project)

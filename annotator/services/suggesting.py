@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from django.db.models import Sum
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotator.models import ChangeSet
 from annotator.models.suggesters import Edition, Suggester
@@ -28,7 +30,7 @@ from models_ml.relations import renamed
 
 HELD_OUT = 200  # accepted passages on which a costly suggester is scored
 NAMED = 20  # labels in a message or a report
-OUTSIDE = "spans that are not inside one passage, left out"
+OUTSIDE = gettext_noop("spans that are not inside one passage, left out")
 
 
 def run_matching(attempt: Attempt) -> None:
@@ -38,7 +40,7 @@ def run_matching(attempt: Attempt) -> None:
     elif edition := project.editions.filter(pk=job.edition, suggester__enabled=True).first():
         Reading(attempt, edition).finish()
     else:
-        attempt.finish(SuggesterReport(stopped="The suggester has been replaced, switched off or deleted."))
+        attempt.finish(SuggesterReport(stopped=_("The suggester has been replaced, switched off or deleted.")))
     follow_change(project)
     clear_editions(project)
 
@@ -57,7 +59,7 @@ def _make(attempt: Attempt, job: MatchingJob) -> None:
         attempt.job.editions.update(job=None)  # an earlier attempt's
         edition = attempt.job.editions.create(project=attempt.job.project, kind=job.kind, settings=job.settings)
     reading = Reading(attempt, edition)
-    attempt.report("Preparing", 0)
+    attempt.report(gettext_noop("Preparing"), 0)
     try:
         names = reading.finder.prepare(job.files)
     finally:  # so that its file is cleared away with it, and the report says what was wrong
@@ -77,10 +79,12 @@ def _give_labels(reading: "Reading", names: Collection[str], add: bool) -> None:
         missing = [name for name, key in keys.items() if not key]
         if missing and (add or not vocabulary.keys):
             check_room(project, len(missing))
-            hidden = labels.add_hidden(project, [check_name("A label", name) for name in missing])
+            hidden = labels.add_hidden(project, [check_name(gettext_noop("A label"), name) for name in missing])
             edition.label_ids, edition.hidden_labels, missing = edition.label_ids | hidden, list(hidden.values()), []
         if missing and not edition.label_ids:
-            raise BynameError(f"The project has none of its labels: {', '.join(missing[:NAMED])}.")
+            raise BynameError(
+                _("The project has none of its labels: {labels}.").format(labels=", ".join(missing[:NAMED]))
+            )
         reading.finder.report["labels_missing"] = missing[:NAMED]
         edition.save(update_fields=["label_ids", "hidden_labels"])
 
@@ -142,7 +146,7 @@ class Reading:
         for batch in (batch for page in pages for batch in editions.in_batches(page, self.finder.batch)):
             if self._has_stopped:
                 return False
-            self.attempt.report("Reading passages", 100 * min(1, self._done / max(1, self._total)))
+            self.attempt.report(gettext_noop("Reading passages"), 100 * min(1, self._done / max(1, self._total)))
             self._read(batch)
             self._done += len(batch)
         return True
@@ -214,7 +218,7 @@ class Reading:
         suggester, is_new = Suggester.objects.update_or_create(project=project, name=name, defaults={"enabled": True})
         before = Edition.objects.filter(suggester=suggester)
         if before.filter(job__gt=job.pk).exists():
-            raise BynameError(f"A later request has replaced {name} meanwhile, and that one stays.")
+            raise BynameError(_("A later request has replaced {name} meanwhile, and that one stays.").format(name=name))
         before.update(suggester=None)
         hidden = {label: pk for label, pk in edition.label_ids.items() if pk in edition.hidden_labels}
         self.finder.report["labels_added"] = list(labels.show(project, hidden)) if hidden else []

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from annotator.models import FailedLogin, Job, Project, Worker
 from annotator.models.jobs import GPU_QUEUE, SHORT_QUEUE, TRAINING_QUEUE
 from annotator.queries.overview import served_queues
 from annotator.services.deliveries import forget_old_deliveries
 from annotator.services.erasure import erase_project, forget_vectors
-from annotator.services.jobs import end, send
+from annotator.services.jobs import end, language_of, send
 from annotator.services.pasted import forget_abandoned_trials
 from annotator.services.removal import RESTORABLE, clear_up, drop_job_files
 from annotator.store import changes
@@ -80,6 +82,9 @@ def _recover(job: Job) -> None:
         if lost.update(state=Job.State.QUEUED):
             send(job)
         return
-    error = f"The worker stopped {MAX_ATTEMPTS} times while running this job. It may be running out of memory."
+    with override(language_of(job)):
+        error = _("The worker stopped {count} times while running this job. It may be running out of memory.").format(
+            count=MAX_ATTEMPTS
+        )
     if end(job, lost, Job.State.FAILED, error=error):
         clear_up(job.project)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import Job, ModelVersion, Passage, Project, Suggestion
@@ -26,9 +27,9 @@ def start_tagging(*, project: Project, author: User) -> Job:
     open_register(project)
     with writing(project.pk):
         if (version := Project.objects.values_list("active_model", flat=True).get(pk=project.pk)) is None:
-            raise BynameError("The project has no active model to tag with. Train one first.")
+            raise BynameError(_("The project has no active model to tag with. Train one first."))
         if project.jobs.filter(kind=Job.Kind.TAGGING, state__in=Job.OPEN).exists():
-            raise Conflict("The corpus is already being tagged.")
+            raise Conflict(_("The corpus is already being tagged."))
         return create_job(project, author, TaggingJob(version))
 
 

@@ -7,6 +7,7 @@ from typing import cast
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotator, Job, Project
 from annotator.queries.document_types import document_types
@@ -40,14 +41,14 @@ def start_training(*, project: Project, author: User, choices: ModelChoices, sna
     """Asking again while the same training waits gives that job."""
     permitted = (NO_ENCODER, project.training_options.get("encoder"))  # an administrator has named that one
     if choices.get("encoder", NO_ENCODER) not in permitted and not author.is_superuser:
-        raise PermissionDenied("Only an administrator may name an encoder, since the server will load it.")
+        raise PermissionDenied(_("Only an administrator may name an encoder, since the server will load it."))
     if snapshot is None:
         _check_ready(project)
     kept = cast(ModelChoices, {key: value for key, value in choices.items() if key in _KEPT})
     training = TrainingJob(replace(_default_settings(project), **choices), snapshot=snapshot, kept=kept)
     with writing(project.pk):
         if snapshot is not None and not project.snapshots.filter(pk=snapshot).exists():
-            raise BynameError("The project has no such snapshot.")
+            raise BynameError(_("The project has no such snapshot."))
         waiting = project.jobs.filter(kind=Job.Kind.TRAINING, state=Job.State.QUEUED)
         if same := next((job for job in waiting if TrainingJob.from_json(job.options) == training), None):
             return same
@@ -71,11 +72,11 @@ def _queue_training(project: Project, author: User | None, training: TrainingJob
 def _check_ready(project: Project) -> None:
     begun = tallies.begun_passages(project)
     if not begun.exists():
-        raise BynameError("There is nothing to learn from yet: accept some passages, or import labelled text.")
+        raise BynameError(_("There is nothing to learn from yet: accept some passages, or import labelled text."))
     if not begun.exclude(tally="").exists():
-        raise BynameError("No accepted passage has a labelled span yet. Label a few, then train.")
+        raise BynameError(_("No accepted passage has a labelled span yet. Label a few, then train."))
     if not begun.exclude(tally="").filter(held_out=False).exists():
-        raise BynameError("Every labelled span so far is held out. Label a few more, then train.")
+        raise BynameError(_("Every labelled span so far is held out. Label a few more, then train."))
 
 
 def is_training_due(project: Project) -> bool:
@@ -142,7 +143,7 @@ def _may_score(project: Project) -> bool:
 
 def start_prediction(*, project: Project, author: User, texts: Sequence[str]) -> Job:
     if project.active_model_id is None:
-        raise BynameError("The project has no model yet. Train one first.")
+        raise BynameError(_("The project has no model yet. Train one first."))
     return create_job(project, author, PredictionJob(project.active_model_id, texts))
 
 

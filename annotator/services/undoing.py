@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import ChangeSet, Comment, Job, Label, Passage, Revision, Verdict
@@ -36,7 +37,7 @@ def undo_change(change: ChangeSet, user: User) -> Undone:
 def _undo(change: ChangeSet, user: User) -> Undone:
     with changes.taking_turn(change.project, ChangeSet.Kind.UNDO, user.pk) as undoing:
         if not ChangeSet.objects.filter(pk=change.pk, complete=True, undone=False).exists():
-            raise Conflict("This has already been undone.")
+            raise Conflict(_("This has already been undone."))
         undoing.details["undoes"] = change.pk
         if change.kind == ChangeSet.Kind.IMPORT:
             return _undo_import(change, undoing, user)
@@ -89,7 +90,7 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
         count = ChangeSet.objects.values_list("passage_count", flat=True).get(pk=change.pk)
         undone, kept = withdraw(addition, staging.outcomes) if addition else (0, 0)
         if addition and kept and not (undone or count or addition.document_revisions.exists()):
-            raise Conflict("People have worked on every passage that it added to, so there is nothing left to undo.")
+            raise Conflict(_("People have worked on every passage that it added to, so there is nothing left to undo."))
         for job in Job.objects.filter(change_sets=change):  # its report outlives the change
             Job.objects.filter(pk=job.pk).update(report=job.report | {"undone": True})
         ChangeSet.objects.filter(pk=change.pk).update(complete=False, job=None)
@@ -103,12 +104,16 @@ def _refuse_for_later_additions(revisions: QuerySet[Revision] | QuerySet[Documen
     later = revisions.filter(change_set__kind=ChangeSet.Kind.ADDITION, change_set__complete=True).first()
     if later and later.change_set:
         in_the_way = description_of(ChangeSet.objects.get(pk=later.change_set.details["import"]))
-        raise Conflict(f"A later import added work to its documents. First undo “{in_the_way}”.")
+        raise Conflict(
+            _("A later import added work to its documents. First undo “{change}”.").format(change=in_the_way)
+        )
 
 
 def _refuse_for(name: str | None) -> None:
     if name is not None:
-        raise Conflict(f"People have worked on this import, {name} among them, so it cannot be undone.")
+        raise Conflict(
+            _("People have worked on this import, {name} among them, so it cannot be undone.").format(name=name)
+        )
 
 
 def _refuse_for_recent_work(states: list[PassageState], saves: QuerySet[Revision]) -> None:
@@ -153,8 +158,10 @@ def _undo_bulk(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
         kept = sum(effect.kept for effect in staging.outcomes.values())
         if kept and not undone:
             raise Conflict(
-                "People have saved every passage of this change since, or split it inside a deleted span,"
-                " so there is nothing left to undo."
+                _(
+                    "People have saved every passage of this change since, or split it inside a deleted span, so "
+                    "there is nothing left to undo."
+                )
             )
         _conclude(change, undoing, user)
     return Undone(undone=len(undone), kept=kept)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
 
 from annotator.models import Project
 from annotator.services.files import store
@@ -20,7 +21,9 @@ Files = Sequence["File[Any]"]
 
 def store_uploads(project: Project, files: Files) -> list[Upload]:
     if sum(file.size for file in files) > MAX_UPLOAD:
-        raise BynameError(f"One upload may hold at most {MAX_UPLOAD >> 30} GB. Compress it, or send it in parts.")
+        raise BynameError(
+            _("One upload may hold at most {most} GB. Compress it, or send it in parts.").format(most=MAX_UPLOAD >> 30)
+        )
     return [Upload(name=UNSTORABLE.sub("", file.name or ""), path=store(project.pk, "uploads", file)) for file in files]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db import OperationalError
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotator, Project
 from annotator.models.projects import REVIEWER
@@ -36,7 +37,7 @@ def give_verdicts(annotator: Annotator, wanted: Sequence[NewVerdict]) -> list[Ou
         for one, home in zip(wanted, homes, strict=True):
             try:
                 if home is None:
-                    raise BynameError("Its document is no longer there.")
+                    raise BynameError(_("Its document is no longer there."))
                 results.append(_decide(states[home], annotator, one, new[home]))
             except BynameError as refusal:
                 results.append(str(refusal))
@@ -64,7 +65,7 @@ def _decide(state: PassageState, annotator: Annotator, wanted: NewVerdict, new: 
         return last  # only the reply was lost
     _check_place(state, annotator.project, decision)
     if last and last.decided and (last in new or last.id != wanted.replaces):
-        raise BynameError(f"It has been {_in_words(state, last)} since you opened it.")
+        raise BynameError(_("It has been {judged} since you opened it.").format(judged=_in_words(state, last)))
     if decision.decided and decision.decided.label:
         _check_no_rival(state, decision, verdicts.standing_among(latest.values(), state.range, state.standing))
     new.append(decision)
@@ -77,16 +78,16 @@ def _decided(state: PassageState, wanted: NewVerdict) -> Decided | None:
         for earlier in state.decisions:
             if (earlier.id, earlier.range) == (wanted.restores, place):
                 return earlier.decided
-        raise BynameError("The span has no such earlier verdict.")
+        raise BynameError(_("The span has no such earlier verdict."))
     if wanted.verdict == "withdrawn":
         return None
     if wanted.verdict == "rejected":
         if not vocabulary.keys:
-            raise BynameError("The project has no labels to rule out.")
+            raise BynameError(_("The project has no labels to rule out."))
         return Decided(place, None, frozenset(vocabulary.keys.values()))
     key = vocabulary.key_for(wanted.label, {wanted.label: wanted.label_id} if wanted.label_id else {})
     if key is None:
-        raise BynameError(f"The project has no label called {wanted.label}.")
+        raise BynameError(_("The project has no label called {name}.").format(name=wanted.label))
     return Decided(place, key)
 
 
@@ -97,9 +98,9 @@ def _say_the_same(state: PassageState, one: Decision, other: Decision) -> bool:
 
 def _check_place(state: PassageState, project: Project, decision: Decision) -> None:
     if not contains(state.range, decision.range):
-        raise BynameError("It is not inside one passage. That may have been split since you opened it.")
+        raise BynameError(_("It is not inside one passage. That may have been split since you opened it."))
     if verdicts.is_reviewed(decision.range, state.standing):
-        raise BynameError("Its passage has been reviewed as a whole. Open the passage to change it.")
+        raise BynameError(_("Its passage has been reviewed as a whole. Open the passage to change it."))
     if decision.decided and (reason := why_kept_apart(state, project)):
         raise BynameError(reason)
 
@@ -108,10 +109,16 @@ def _check_no_rival(state: PassageState, decision: Decision, others: Sequence[De
     """One line of context does not show the other span, so whoever wants both must see the passage."""
     for other in others:
         if other.decided and other.decided.label and overlaps(other.range, decision.range):
-            raise BynameError(f"It overlaps “{state.text_at(other.range)}”, which was {_in_words(state, other)}.")
+            raise BynameError(
+                _("It overlaps “{text}”, which was {judged}.").format(
+                    text=state.text_at(other.range), judged=_in_words(state, other)
+                )
+            )
 
 
 def _in_words(state: PassageState, decision: Decision) -> str:
     label = decision.decided and decision.decided.label
-    what = f"accepted as {state.vocabulary.past_names[label]}" if label else "rejected"
-    return f"{what} by {'a bulk change' if decision.change and decision.name else decision.name or 'an import'}"
+    who = _("a bulk change") if decision.change and decision.name else decision.name or _("an import")
+    if label:
+        return _("accepted as {label} by {who}").format(label=state.vocabulary.past_names[label], who=who)
+    return _("rejected by {who}").format(who=who)

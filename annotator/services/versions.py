@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import F, Max
+from django.utils.translation import gettext as _
 
 from annotator.models import Job, ModelVersion, Passage, Project, Revision, Suggestion
 from annotator.queries.model_names import ModelNames
@@ -214,7 +215,7 @@ def _by_document(scores: dict[int, float], documents: dict[int, int]) -> dict[in
 
 def check_weights(version: ModelVersion) -> None:
     if version.pruned:
-        raise BynameError(f"{version} has no weights any more. Pin a version to keep them.")
+        raise BynameError(_("{version} has no weights any more. Pin a version to keep them.").format(version=version))
 
 
 def update_version(*, version: ModelVersion, user: User, pinned: bool | None = None, active: bool = False) -> None:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import Project
@@ -29,7 +30,7 @@ def add_webhook(*, project: Project, user: User, url: str, events: list[str], en
     webhook.events, webhook.stopped = events, "" if enabled else Webhook.Stopped.BY_MANAGER
     with writing(project.pk):
         if project.webhooks.count() >= MAX_WEBHOOKS:
-            raise BynameError(f"A project may have at most {MAX_WEBHOOKS} webhooks.")
+            raise BynameError(_("A project may have at most {most} webhooks.").format(most=MAX_WEBHOOKS))
         webhook.save()
         log(project, user, "webhook-added", {"host": str(webhook)})
     return webhook
@@ -42,7 +43,7 @@ def _holding(webhook: Webhook) -> Iterator[None]:
         try:
             webhook.refresh_from_db(from_queryset=Webhook.objects.select_for_update())
         except Webhook.DoesNotExist:
-            raise Conflict("This webhook has just been deleted.") from None
+            raise Conflict(_("This webhook has just been deleted.")) from None
         yield
 
 
@@ -116,4 +117,4 @@ def _wake(webhook: Webhook) -> None:
 
 def _check_enabled(webhook: Webhook) -> None:
     if not webhook.enabled:
-        raise BynameError("This webhook is off. Switch it on first.")
+        raise BynameError(_("This webhook is off. Switch it on first."))

@@ -7,6 +7,17 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+# Nobody asks for a delivery, so its errors are stored in English. These are recognised again when one is shown.
+NO_ANSWER, REDIRECTED, ANSWERED, NOT_TRUSTED, NOT_PUBLIC, BAD_ALLOWANCE = ERRORS_WITH_VALUES = (
+    gettext_noop("No answer came within {timeout:g} seconds."),
+    gettext_noop("The receiver answered {status}, a redirect, which is not followed."),
+    gettext_noop("The receiver answered {status}."),
+    gettext_noop("The receiver's certificate is not trusted: {cause}."),
+    gettext_noop("{host} is not at a public address. An administrator can allow it in BYNAME_WEBHOOK_ALLOWED_HOSTS."),
+    gettext_noop("BYNAME_WEBHOOK_ALLOWED_HOSTS takes names, addresses and networks, and not {entry!r:.60}."),
+)
 
 
 class Message(NamedTuple):

@@ -16,6 +16,7 @@ from typing import Generic, NamedTuple, TypeVar
 from django.db import DatabaseError
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from annotator.errors import Unavailable
 from annotator.models import ChangeSet, JoinedPassage, Passage, Project, Revision, Suggestion, Verdict
@@ -91,7 +92,7 @@ def between_changes(project: int, patience: float = math.inf) -> Iterator[None]:
                     return
         elif not conclude_if_lost(other):
             time.sleep(_POLL)
-    raise Unavailable("Another large change to this project is under way. Try again when it has ended.")
+    raise Unavailable(_("Another large change to this project is under way. Try again when it has ended."))
 
 
 def conclude_if_lost(change: ChangeSet) -> bool:
@@ -115,7 +116,7 @@ def conclude_lost() -> None:
 def beat(change: ChangeSet) -> None:
     """Say that it is still being written. Inside a transaction, this also proves that it was not given up."""
     if not ChangeSet.objects.filter(pk=change.pk, undone=False).update(heartbeat=timezone.now()):
-        raise Unavailable("The change stalled and was given up, so nothing has changed. Try again.")
+        raise Unavailable(_("The change stalled and was given up, so nothing has changed. Try again."))
 
 
 def show(change: ChangeSet, lagging: bool = True) -> None:
@@ -227,7 +228,7 @@ def conclude(pk: int) -> None:
     if (change := ChangeSet.objects.select_related("project").filter(pk=pk, heartbeat__isnull=False).first()) is None:
         return
     with turns.keeping(pk):
-        for _ in _catch_up(change) if change.complete else _discard(change):
+        for _batch in _catch_up(change) if change.complete else _discard(change):
             if not turns.under_way().filter(pk=pk).exists():
                 return  # this process stalled, and another has concluded it
     with writing(change.project_id):

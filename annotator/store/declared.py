@@ -59,10 +59,6 @@ class DeclarationRow(NamedTuple):
         )
 
     @property
-    def noun(self) -> str:
-        return "relation type" if self.is_relation_type else "attribute"
-
-    @property
     def values(self) -> Mapping[Any, str | bool]:
         """What each stored value of an attribute is called."""
         return self.choices or _FLAG

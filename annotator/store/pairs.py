@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from annotator.models import FoundPair, Pair
 from annotator.store import entries, sql
 from annotator.store.passages import Named, PassageState, text_at
@@ -107,7 +109,9 @@ def named_in(state: PassageState, pairs: Sequence[records.Pair]) -> dict[records
         inside = contains(state.range, (start, end))
         name = state.text_at((start, end)) if inside else text_at(state.document, (start, end))
         if len(name) < end - start:
-            raise BynameError(f"The full name {start}-{end} runs past the end of the text.")
+            raise BynameError(
+                _("The full name {start}-{end} runs past the end of the text.").format(start=start, end=end)
+            )
         full_names[start, end] = name
     return {pair: Named(pair, full_names[pair.full], state.text_at(pair.abbreviation)) for pair in pairs}
 

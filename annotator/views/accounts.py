@@ -15,6 +15,8 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
 from annotator.backends import THROTTLED, is_throttled
@@ -29,7 +31,9 @@ from models_ml.errors import BynameError
 
 
 class LoginForm(AuthenticationForm):
-    error_messages = AuthenticationForm.error_messages | {"invalid_login": "The username or the password is wrong."}
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": gettext_lazy("The username or the password is wrong.")
+    }
 
     def get_invalid_login_error(self) -> ValidationError:
         if is_throttled(self.request, self.cleaned_data["username"]):
@@ -56,7 +60,7 @@ def free_name(name: str, owner: User | None = None) -> str:
 class AccountForm(BaseUserCreationForm):  # type: ignore[type-arg]
     class Meta(BaseUserCreationForm.Meta):
         fields = ("username", "email")
-        help_texts = {"username": "", "email": "Optional: for a link, if you forget your password."}
+        help_texts = {"username": "", "email": gettext_lazy("Optional: for a link, if you forget your password.")}
 
     def clean_username(self) -> str:
         return free_name(self.cleaned_data["username"])
@@ -108,14 +112,14 @@ def _join(request: HttpRequest, found: Invitation, newcomer: User | None) -> Non
         _log_in(request, newcomer)
     if any(member.user == user for member in undecided(found.project)):
         messages.info(
-            request, "This project already has work under your name. If it is yours, ask a manager to confirm that."
+            request, _("This project already has work under your name. If it is yours, ask a manager to confirm that.")
         )
 
 
 class EmailForm(forms.Form):
-    email = forms.EmailField(label="E-mail address", required=False, max_length=254)
+    email = forms.EmailField(label=gettext_lazy("E-mail address"), required=False, max_length=254)
     password = forms.CharField(
-        label="Your password",
+        label=gettext_lazy("Your password"),
         strip=False,
         max_length=accounts.MAX_PASSWORD,
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
@@ -154,5 +158,8 @@ def _save_email(request: HttpRequest, form: EmailForm) -> bool:
     except BynameError as error:
         form.add_error("password", str(error))
         return False
-    messages.success(request, f"Your address is now {user.email}." if user.email else "Your account has no address.")
+    messages.success(
+        request,
+        _("Your address is now {email}.").format(email=user.email) if user.email else _("Your account has no address."),
+    )
     return True

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 from django.views import defaults
 
 from annotator.errors import TOO_MANY_FILES
@@ -15,9 +16,10 @@ from annotator.outages import RETRY_AFTER, outage
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """A form that is too large is refused before its view runs, when a middleware looks for its CSRF token."""
     if isinstance(exception, TooManyFilesSent):
-        message = TOO_MANY_FILES
+        message = str(TOO_MANY_FILES)
     elif isinstance(exception, RequestDataTooBig):
-        message = f"A form may hold at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20} MB of text. Send it as a file."
+        most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20
+        message = _("A form may hold at most {most} MB of text. Send it as a file.").format(most=most)
     else:
         return defaults.bad_request(request, exception)
     if request.headers.get("HX-Target") == "preview":  # htmx shows nothing of a reply that failed

@@ -4,11 +4,15 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordResetForm
+from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.utils.translation import get_language, override
+from django.utils.translation import gettext as _
 
+from annotator.models.accounts import chosen_language
 from annotator.services import mail
 from annotator.services.accounts import reset_path_of
 
@@ -19,17 +23,15 @@ class ResetForm(PasswordResetForm):
     def messages(self, request: HttpRequest) -> list[EmailMessage]:
         """One for each account that has the address."""
         accounts: Any = self.get_users(self.cleaned_data["email"])
-        return [
-            EmailMessage(
-                "Set a new password for Byname",
-                render_to_string(
-                    "accounts/reset.txt",
-                    {"name": account.username, "link": request.build_absolute_uri(reset_path_of(account))},
-                ),
-                to=[account.email],
-            )
-            for account in accounts
-        ]
+        return [_reset_message(request, account) for account in accounts]
+
+
+def _reset_message(request: HttpRequest, account: User) -> EmailMessage:
+    context = {"name": account.username, "link": request.build_absolute_uri(reset_path_of(account))}
+    with override(chosen_language(account) or get_language()):
+        return EmailMessage(
+            _("Set a new password for Byname"), render_to_string("accounts/reset.txt", context), to=[account.email]
+        )
 
 
 @login_not_required
@@ -40,8 +42,8 @@ def reset(request: HttpRequest) -> HttpResponse:
         if delivery is not mail.Delivery.FAILED:
             request.session[_DELIVERY] = delivery.name
             return redirect("password_reset_done")
-        form.add_error(None, "The mail server did not take the message, so no link was sent. Try again later.")
-    return render(request, "accounts/form.html", {"form": form, "title": "Reset your password"})
+        form.add_error(None, _("The mail server did not take the message, so no link was sent. Try again later."))
+    return render(request, "accounts/form.html", {"form": form, "title": _("Reset your password")})
 
 
 @login_not_required

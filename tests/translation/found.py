@@ -17,7 +17,7 @@ EXCUSE = re.compile(r"untranslated: \S", re.IGNORECASE)
 NAMES = re.compile(
     r"\b(?:Byname|TANER|KAWR|GERU|NERN|JSON Lines|JSONL?|CSV|TSV|XML|HTML|PDF|API|REST|URL|HTTP|GPU|CPU|UTC|[KMG]B|"
     r"ONNX|CoNLL(?:-U)?|BioC|PubTator|WebAnno|INCEpTION|Label Studio|Hugging Face|Prodigy|Argilla|Excel|Markdown|"
-    r"spaCy|doccano|brat|Webhook|ID|Ctrl|Shift|Alt|Enter|Esc|Tab)\b"
+    r"XLSX|spaCy|doccano|brat|Webhook|ID|Ctrl|Shift|Alt|Enter|Esc|Tab)\b"
 )
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _PLAIN_WORD = r"[(“\"']?[A-Za-z][a-z'’-]*[)”\"']?[,.:;?!…]?"
@@ -50,6 +50,8 @@ def has_words(text: str) -> bool:
 
 def reads_as_prose(text: str) -> bool:
     """Whether a string in code is probably for people. `{}` stands for each value that is put into it."""
+    if "'self'" in text:  # a content security policy
+        return False
     text = NAMES.sub("{}", text)
     return bool(_PHRASE.search(text) or _WORD_BY_A_VALUE.search(text) or _CAPITALISED.fullmatch(text.strip()))
 

@@ -12,26 +12,29 @@ _SHOWING_KEYWORDS = {"label", "empty_label", "verbose_name", "verbose_name_plura
 # What is given to these is for programs, programmers, logs or the OpenAPI schema.
 _OTHER_CALLS = re.compile(
     r"(?:logger|logging|warnings|re|regex|sql|click|cursor|typing)\.\w+|print|cast|TypeVar|Histogram|Gauge\w*|"
+    r"optional_text|optional_choice|_label_ids|salted_hmac|"
     r"extend_schema\w*|OpenApi\w+|inline_serializer|(?:\w+\.)?(?:execute|executemany|strftime)|"
     r"(?:Value|Type|Key|Index|Attribute|Lookup|Runtime|Assertion|NotImplemented|Import)Error"
 )
 _LOOKING_METHODS = {"startswith", "endswith", "removeprefix", "removesuffix", "get", "setdefault", "pop", "getlist"}
-_SQL = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|FROM|JOIN|AND|OR|ORDER BY|PRAGMA|NULL|IN|AS|SET|DESC)\b")
+_SQL = re.compile(
+    r"\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|FROM|JOIN|AND|OR|ORDER BY|PRAGMA|NULL|IN|AS|SET|DESC)\b|, \w+_id$"
+)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 def read(source: str, path: str) -> Found:
-    reader = _Reader(source, in_schema=path.startswith("annotator/api/"))
+    reader = _Reader(source, path)
     reader.visit(ast.parse(source))
     return reader.found
 
 
 class _Reader(ast.NodeVisitor):
-    def __init__(self, source: str, in_schema: bool) -> None:
+    def __init__(self, source: str, path: str) -> None:
         self.found = Found()
         self.lines = source.split("\n")
-        self.in_schema = in_schema  # where a field's help is part of the OpenAPI schema
+        self.path = path
         self.around: list[ast.AST] = []
 
     def visit(self, node: ast.AST) -> None:
@@ -118,6 +121,8 @@ class _Reader(ast.NodeVisitor):
                 first is text and _last_name(function) in _LOOKING_METHODS
             ):
                 return True
+            case ast.Call(func=ast.Attribute(attr="ForeignKey" | "OneToOneField"), args=[first, *_]) if first is text:
+                return True
             case ast.Attribute(attr="split"):  # a list of words to look for
                 return True
         return any(self._hides(outer, inner) for outer, inner in zip(self.around, self.around[1:], strict=False))
@@ -127,7 +132,9 @@ class _Reader(ast.NodeVisitor):
             case ast.Call(func=function):
                 return bool(_OTHER_CALLS.fullmatch(ast.unparse(function)))
             case ast.keyword(arg="help_text"):
-                return self.in_schema
+                return self.path.startswith("annotator/api/")  # it goes into the schema
+            case ast.FunctionDef(name="__str__"):
+                return self.path.startswith("annotator/models/")  # most rows are named only in a programmer's shell
             case ast.Assign(targets=[ast.Name(id="__all__")]) | ast.Assert():
                 return True
         return inner in (getattr(outer, "annotation", None), getattr(outer, "returns", None))

@@ -23,6 +23,8 @@ ENGLISH = {
     "a packaged model, which has no catalogue": ["models_ml/packaged/*", "models_ml/serving/*"],
     "exported files": ["annotator/templates/annotator/sheet.md", "models_ml/wheels/card.py"],
     "the OpenAPI schema": ["annotator/api/schema.py"],
+    "the demo's own text": ["annotator/services/demo.py", "annotator/services/demo_news.py"],
+    "the names of rules, which are stored and exported": ["models_ml/pairs/*"],
     "history": ["annotator/migrations/*"],
 }
 
