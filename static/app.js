@@ -5,6 +5,19 @@ for (const name of ["htmx:sendError", "htmx:responseError"]) {
 }
 document.addEventListener("htmx:afterSwap", () => (notice.hidden = true));
 
+// What is typed into an input method is its own: the Enter or Escape that ends a word must not also send or close anything.
+// Safari ends the composition before it reports that key, which only its code of 229 then gives away.
+addEventListener(
+  "keydown",
+  (event) => {
+    const isInField = event.target instanceof Element && event.target.matches("input, textarea");
+    if (!event.isComposing && !(isInField && event.keyCode === 229)) return;
+    event.stopImmediatePropagation();
+    if (event.key === "Escape" || (event.key === "Enter" && event.target instanceof HTMLInputElement)) event.preventDefault();
+  },
+  { capture: true },
+);
+
 // A button that destroys something asks first.
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;

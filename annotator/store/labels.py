@@ -17,7 +17,7 @@ PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#b8a600"),
     *("#882255", "#44aa99", "#6655cc", "#999933", "#aa4499"),
 )
-DEFAULT_KEYS = "123456789"
+DEFAULT_KEYS = "1234567890"
 _BATCH = 500
 FORMER_NAMES = 20  # that a label remembers
 

@@ -1,7 +1,7 @@
 // The keys that work while the focus is in the panel. None of them reaches the editor.
 /** @import { RelationsPanel } from "./panel.js" */
-import { isComposing, targetOf } from "../review/dom.js";
-import { nameOf } from "../review/keys.js";
+import { nameOf } from "../keyboard.js";
+import { targetOf } from "../review/dom.js";
 
 /** @param {RelationsPanel} panel */
 export function listenToPanelKeys(panel) {
@@ -31,7 +31,7 @@ export function listenToPanelKeys(panel) {
   root.addEventListener("keydown", (event) => {
     const [target, name] = [targetOf(event), nameOf(event)];
     if (name !== "?") event.stopPropagation();
-    if (isComposing(event) || event.altKey || ((event.ctrlKey || event.metaKey) && name !== "z")) return;
+    if (event.altKey || ((event.ctrlKey || event.metaKey) && name !== "z")) return;
     if (name === "Enter" && !event.shiftKey) return; // it presses the button that has the focus
     const chosen = panel.choices.find((link) => panel.work.types.some(({ id, key }) => id === link.type && key === name));
     if (!chosen && !Object.hasOwn(commands, name)) return;

@@ -1,16 +1,18 @@
 // The document view's panel: the document's entities, and the relations between them.
 /** @import { Page } from "../review/page.js" */
 /** @import { Store } from "../review/store.js" */
+import { format, gettext } from "../i18n.js";
 import { reasonOf } from "../review/api.js";
-import { button, byId, counted, element, fill, targetOf } from "../review/dom.js";
+import { button, byId, element, fill, targetOf } from "../review/dom.js";
 import { choiceRow, entityRow, headingOf, linkRow, sentenceOf, standingOf, versionRow } from "./drawing.js";
 import { Highlights } from "./highlights.js";
 import { listenToPanelKeys } from "./keys.js";
 import { keyOf, linksOf, possibleLinks } from "./links.js";
+import { CONSEQUENCES, cautionOn, noteUnder } from "./wording.js";
 import { WholeWork } from "./work.js";
 
-const BUSY = "Nothing was changed, since a save is on its way.";
-const NOBODY = "(nobody)"; // as an assignee
+const BUSY = gettext("Nothing was changed, since a save is on its way.");
+const NOBODY = "(nobody)"; // untranslated: an assignee, as the server reads it
 const PAUSE = 250; // milliseconds after a passage is saved, in which more may follow
 
 export class RelationsPanel {
@@ -66,7 +68,7 @@ export class RelationsPanel {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(async () => {
       const refusal = await this.work.load();
-      if (refusal) this.say(`The relations could not be loaded. ${refusal}`);
+      if (refusal) this.say(format(gettext("The relations could not be loaded. {reason}"), { reason: refusal }));
       await this.work.send();
     }, pause);
   }
@@ -98,20 +100,20 @@ export class RelationsPanel {
   /** From the text: on the entity of the editor's focused span, if it has one. @param {Offsets} [place] */
   enter(place) {
     const entity = this.entities.find(({ mentions }) => mentions.some((mention) => `${mention}` === `${place}`));
-    this.#focus(`entity ${(entity ?? this.entities[0])?.id}`);
+    this.#focus(`entity:${(entity ?? this.entities[0])?.id}`);
   }
 
   /** @param {WholeEntity} entity */
   pick(entity) {
     const [first] = this.#pickedEntities;
     if (first?.id === entity.id) return this.cancel();
-    if (first && !possibleLinks(this.work.types, first, entity).length) return this.say(`No relation type joins ${first.name} and ${entity.name}.`);
+    if (first && !possibleLinks(this.work.types, first, entity).length) return this.say(format(gettext("No relation type joins {first} and {second}."), { first: first.name, second: entity.name }));
     this.#picked = first ? [first.id, entity.id] : [entity.id];
     const { choices } = this;
     if (choices.length === 1) return this.add(choices[0]);
-    this.say(first ? "Choose the type." : `From ${entity.name}. Choose the other end.`);
+    this.say(first ? gettext("Choose the type.") : format(gettext("From {name}. Choose the other end."), { name: entity.name }));
     this.draw();
-    if (first) this.#focus(`type ${choices[0].type}`);
+    if (first) this.#focus(`type:${choices[0].type}`);
   }
 
   /** Gives whether a relation was being made. */
@@ -120,7 +122,7 @@ export class RelationsPanel {
     this.#picked = [];
     this.say("");
     this.draw();
-    if (last) this.#focus(`entity ${last}`);
+    if (last) this.#focus(`entity:${last}`);
     return Boolean(last);
   }
 
@@ -128,17 +130,17 @@ export class RelationsPanel {
   add(link) {
     const [sentence, isThere] = [sentenceOf(link, this.work.types), this.work.has(link)];
     this.cancel();
-    this.#report(isThere || this.work.add(link), isThere ? `That is there already: ${sentence}.` : `Added ${sentence}.`);
+    this.#report(isThere || this.work.add(link), format(isThere ? gettext("That is there already: {relation}.") : gettext("Added {relation}."), { relation: sentence }));
     if (!isThere) byId("whole-relations").scrollTop = byId("whole-links").offsetHeight;
   }
 
   /** @param {WholeLink} link */
   remove(link) {
-    this.#report(this.work.remove(link), `Removed ${sentenceOf(link, this.work.types)}.`);
+    this.#report(this.work.remove(link), format(gettext("Removed {relation}."), { relation: sentenceOf(link, this.work.types) }));
   }
 
   undo() {
-    this.say(this.work.undo() ? "Undone." : "There is nothing to undo.");
+    this.say(this.work.undo() ? gettext("Undone.") : gettext("There is nothing to undo."));
   }
 
   /** What accepting would do besides saving, if the person must mean that. */
@@ -151,9 +153,9 @@ export class RelationsPanel {
   /** @param {boolean} deliberate */
   accept(deliberate) {
     const consequence = this.#consequence;
-    if (this.work.isOvertaken) return this.say("Choose your draft or the saved work first.");
-    if (consequence && !deliberate) return this.say(`Nothing was saved. Shift+Enter ${consequence === "add" ? "adds your opinion" : "settles them as they are shown"}.`);
-    if (!this.work.draft && this.work.types.every(({ state }) => state === "accepted")) return this.say("These relations are saved already.");
+    if (this.work.isOvertaken) return this.say(gettext("Choose your draft or the saved work first."));
+    if (consequence && !deliberate) return this.say(CONSEQUENCES[consequence].obstacle);
+    if (!this.work.draft && this.work.types.every(({ state }) => state === "accepted")) return this.say(gettext("These relations are saved already."));
     this.cancel();
     this.work.accept({ final: consequence === "settle", if_wanted: !consequence })?.then(() => this.#loadHistory());
   }
@@ -174,7 +176,7 @@ export class RelationsPanel {
         if (next && next !== work.subject.document) return location.assign(`/documents/${next}/`);
       }
     }
-    this.say("No other document waits for you to review its relations.");
+    this.say(gettext("No other document waits for you to review its relations."));
   }
 
   /** Each use goes on to the next of a control's mentions. @param {string} name */
@@ -182,7 +184,7 @@ export class RelationsPanel {
     const places = (this.#ends.get(name) ?? []).flatMap(({ mentions }) => mentions).sort((a, b) => a[0] - b[0]);
     if (!places.length) return;
     this.#shown = { name, count: this.#shown.name === name ? (this.#shown.count + 1) % places.length : 0 };
-    this.say(`Mention ${this.#shown.count + 1} of ${places.length}.`);
+    this.say(format(gettext("Mention {number} of {count}."), { number: this.#shown.count + 1, count: places.length }));
     this.goTo(places[this.#shown.count]);
   }
 
@@ -230,17 +232,16 @@ export class RelationsPanel {
   #drawLists({ types, waiting }) {
     const { links } = this.work;
     const linkRows = links.map((link) => {
-      const name = `link ${keyOf(link, types)}`;
+      const name = `link:${keyOf(link, types)}`;
       this.#ends.set(name, [link.head, link.tail]);
       return linkRow(link, types, { name, show: () => this.showMention(name), remove: () => this.remove(link) });
     });
     fill(byId("whole-links"), ...linkRows);
-    const later = waiting && !this.work.draft ? `${counted(waiting, "suggestion")} will show once the passages with their mentions are accepted.` : "";
-    byId("whole-note").textContent = `${links.length ? "" : "No relations. "}${later}`;
+    byId("whole-note").textContent = noteUnder(links, this.work.draft ? 0 : waiting);
 
     const [first] = this.#pickedEntities;
     const entityRows = this.entities.map((entity) => {
-      this.#ends.set(`entity ${entity.id}`, [entity]);
+      this.#ends.set(`entity:${entity.id}`, [entity]);
       const fits = !first || first === entity || possibleLinks(types, first, entity).length > 0;
       const colour = this.page.labels.colours.get(entity.labels[0]);
       return entityRow(entity, { colour, fits, isPicked: this.#picked.includes(entity.id), pick: () => this.pick(entity) });
@@ -249,7 +250,7 @@ export class RelationsPanel {
     byId("whole-no-entities").hidden = entityRows.length > 0;
 
     const { choices } = this;
-    for (const link of choices) this.#ends.set(`type ${link.type}`, [link.head, link.tail]);
+    for (const link of choices) this.#ends.set(`type:${link.type}`, [link.head, link.tail]);
     fill(byId("whole-choices"), ...choices.map((link) => choiceRow(link, types, () => this.add(link))));
     byId("whole-choices").hidden = !choices.length;
   }
@@ -260,23 +261,23 @@ export class RelationsPanel {
     const take = ({ annotator, reviewed_for }, links) => {
       const theirs = types.filter(({ name }) => reviewed_for.includes(name)).map(({ id }) => id);
       const kept = this.work.links.filter((link) => !theirs.includes(link.type));
-      this.#report(this.work.edit([...kept, ...links]), `The relations of ${annotator} are shown, and are not saved yet.`);
+      this.#report(this.work.edit([...kept, ...links]), format(gettext("The relations of {name} are shown, and are not saved yet."), { name: annotator }));
     };
     const sides = opinions.map((side) => {
       const links = linksOf(side.relations, entities, types);
-      return versionRow(side.annotator, links, types, button("Take these", () => take(side, links), { "data-name": `side ${side.annotator}` }));
+      return versionRow(side.annotator, links, types, button(gettext("Take these"), () => take(side, links), { "data-name": `side:${side.annotator}` }));
     });
     if (this.work.isOvertaken) {
       const saved = linksOf(relations.filter(({ suggested }) => !suggested), entities, types);
-      sides.unshift(versionRow("Saved since", saved, types, button("Take these", () => this.work.discard(), { "data-name": "saved" })));
+      sides.unshift(versionRow(gettext("Saved since"), saved, types, button(gettext("Take these"), () => this.work.discard(), { "data-name": "saved" })));
     }
     fill(byId("whole-sides"), ...sides);
     const past = (this.#history?.revisions ?? []).map((revision) => {
       const links = linksOf(revision.relations, this.#history?.entities ?? [], types);
-      const restore = button("Restore", () => take(revision, links), { "data-name": `revision ${revision.annotator} ${revision.revision}` });
+      const restore = button(gettext("Restore"), () => take(revision, links), { "data-name": `revision:${revision.annotator}:${revision.revision}` });
       return versionRow(headingOf(revision), links, types, restore);
     });
-    fill(byId("whole-revisions"), ...past, this.#history && !past.length && element("li", { class: "muted" }, "Nothing has been saved yet."));
+    fill(byId("whole-revisions"), ...past, this.#history && !past.length && element("li", { class: "muted" }, gettext("Nothing has been saved yet.")));
   }
 
   /** @param {WholeView} view @param {WholeDraft | undefined} draft */
@@ -284,24 +285,13 @@ export class RelationsPanel {
     const { work } = this;
     [byId("whole-state").textContent, byId("whole-state").dataset.state] = standingOf(types, draft);
     const caution = cautionOn(work, "reviews" in this.root.dataset);
-    fill(byId("whole-caution"), caution, " ", work.isOvertaken && button("Keep my draft", () => work.keepDraft(), { "data-name": "keep" }));
+    fill(byId("whole-caution"), caution, " ", work.isOvertaken && button(gettext("Keep my draft"), () => work.keepDraft(), { "data-name": "keep" }));
     byId("whole-caution").hidden = !caution;
     const consequence = this.#consequence;
-    const plain = work.links.length ? "Accept relations" : "Accept: there are none";
-    const text = consequence ? { settle: "Settle as shown", add: "Add my opinion" }[consequence] : plain;
+    const plain = work.links.length ? gettext("Accept relations") : gettext("Accept: there are none");
+    const text = consequence ? CONSEQUENCES[consequence].button : plain;
     fill(byId("whole-accept"), `${text} `, element("kbd", {}, consequence ? "Shift+Enter" : "A"));
     byId("whole-undo").setAttribute("aria-disabled", `${!work.canUndo}`);
-    fill(byId("whole-discard"), draft && !draft.sending && button("Discard my draft", () => work.discard(), { "data-name": "discard" }));
+    fill(byId("whole-discard"), draft && !draft.sending && button(gettext("Discard my draft"), () => work.discard(), { "data-name": "discard" }));
   }
-}
-
-/** @param {WholeWork} work @param {boolean} isReviewer */
-function cautionOn({ draft, typesToAccept, isOvertaken }, isReviewer) {
-  const states = typesToAccept.map(({ state }) => state);
-  if (draft?.reason) return `This was not saved. ${draft.reason}`;
-  if (isOvertaken) return "These relations were saved elsewhere since your draft was made.";
-  if (states.includes("conflict")) return "Annotators disagree. Take someone’s relations, or edit those that they share, and settle it.";
-  if (isReviewer) return "";
-  if (states.includes("settled")) return "A reviewer has settled these relations. Yours are kept, and do not change the gold.";
-  return states.includes("finished") ? "A colleague has finished these relations. Another opinion could put them into conflict." : "";
 }

@@ -46,7 +46,7 @@ interface WholeView {
 
 interface WholeHistory {
   entities: WholeEntity[];
-  revisions: (WholeSide & { revision: number; status: string; final: boolean; gold: boolean; created: string })[];
+  revisions: (WholeSide & { revision: number; status: Status; final: boolean; gold: boolean; created: string })[];
 }
 
 /** It holds its entities whole, so that it can be shown and found again after they are grouped anew. */
@@ -59,7 +59,7 @@ interface WholeLink {
 }
 
 /** Stored in the browser, so every later release must read it. */
-interface WholeDraft {
+interface WholeDraft extends Refusal {
   document: number;
   title: string;
   /** The work that it was made on. */
@@ -69,6 +69,4 @@ interface WholeDraft {
   links: WholeLink[];
   /** It was accepted with these options, and the server has yet to answer. */
   sending?: { final: boolean; if_wanted: boolean };
-  /** Why the server refused it. */
-  reason?: string;
 }

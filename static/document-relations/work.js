@@ -1,7 +1,7 @@
 // What the server has of a document's relations, with this browser's draft laid over it. Nothing here touches the DOM.
 /** @import { Api } from "../review/api.js" */
 /** @import { Store } from "../review/store.js" */
-import { reasonOf } from "../review/api.js";
+import { reasonOf, refusalIn } from "../review/api.js";
 import { keyOf, linksOf, relationOf, upToDate } from "./links.js";
 
 const DONE = ["accepted", "finished", "settled"];
@@ -138,7 +138,7 @@ export class WholeWork {
   /** The person has chosen the draft over what was saved meanwhile. */
   keepDraft() {
     const { draft, view } = this;
-    if (draft && view) this.draft = { ...draft, revision: view.revision, ruling: view.ruling, reason: undefined };
+    if (draft && view) this.draft = { ...draft, revision: view.revision, ruling: view.ruling, reason: undefined, refused: undefined };
   }
 
   /** @param {NonNullable<WholeDraft["sending"]>} sending */
@@ -176,6 +176,6 @@ export class WholeWork {
     } else await this.load();
     // Another tab may have sent it too, and have begun a new draft since.
     if (JSON.stringify(this.draft) !== JSON.stringify(draft)) return this.onChange();
-    this.draft = reply.status === 200 ? undefined : { ...draft, sending: undefined, reason: reasonOf(reply) };
+    this.draft = reply.status === 200 ? undefined : { ...draft, sending: undefined, ...refusalIn(reply) };
   }
 }

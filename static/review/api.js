@@ -1,20 +1,33 @@
 // Requests to the REST API, and telling a refusal from trouble that may pass.
 /** @import { LabelNames } from "./names.js" */
+import { format, gettext } from "../i18n.js";
 
 const FAULTS_ALLOWED = 3; // a request that the server fails on so often must not hold up those behind it
 const TROUBLES = {
-  offline: "The server cannot be reached.",
-  login: "Your login has expired.",
-  removed: "You are no longer a member of this project, or it has been deleted.",
+  offline: gettext("The server cannot be reached."),
+  login: gettext("Your login has expired."),
+  removed: gettext("You are no longer a member of this project, or it has been deleted."),
 };
 
 /** As a sentence for the person. @param {Reply} reply @returns {string} */
 export function reasonOf({ status, data, trouble }) {
   if (trouble) return (status === 503 && data?.detail) || TROUBLES[trouble];
-  if (status === 404) return "It is no longer there.";
+  if (status === 404) return gettext("It is no longer there.");
   /** @type {(value: any) => string[]} */
   const sentences = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(sentences));
-  return [...new Set(sentences(data?.detail ?? data))].join(" ") || `The server failed, with error ${status}.`;
+  return [...new Set(sentences(data?.detail ?? data))].join(" ") || format(gettext("The server failed, with error {status}."), { status });
+}
+
+const languageOfPage = () => globalThis.document?.documentElement.lang.slice(0, 2) ?? "en";
+
+/** What a draft keeps of the reply that refused it. @param {Reply} reply @returns {Refusal} */
+export const refusalIn = (reply) => ({ reason: reasonOf(reply), refused: { status: reply.status, language: languageOfPage() } });
+
+/** Why a draft was refused, if it was. The server's own words serve only in the language that they came in. @param {Refusal} draft */
+export function whyRefused({ reason, refused = { status: 0, language: "en" } }) {
+  if (!reason || refused.language === languageOfPage()) return reason;
+  if (refused.status === 409) return gettext("Other work was saved there in the meantime.");
+  return refused.status === 404 ? gettext("It is no longer there.") : gettext("The server refused it.");
 }
 
 export class Api {

@@ -1,6 +1,7 @@
 // Joining and splitting the open passage. Drafts are found by their place, so they go along.
 /** @import { Editor } from "./editor.js" */
 /** @import { Page } from "./page.js" */
+import { format, gettext } from "../i18n.js";
 import { reasonOf } from "./api.js";
 import { byId } from "./dom.js";
 import { inside, overlap, rangeOf, snap } from "./ranges.js";
@@ -25,14 +26,14 @@ export class Borders {
     const { page } = this;
     if (at === undefined && !this.picking) {
       this.#setPicking(true);
-      return page.say("Click the word that should begin the second passage. Esc cancels.");
+      return page.say(gettext("Click the word that should begin the second passage. Esc cancels."));
     }
     this.stopPicking();
     if (at === undefined || !page.editor) return;
     const { work } = page.editor;
     const marked = [...work.spans.filter((span) => !span.suggested).map(rangeOf), ...work.pairs.map((pair) => pair.abbreviation)];
     const cut = marked.find(([start, end]) => start < at && at < end);
-    if (cut) page.say(`That would cut “${work.text(cut)}” in two.`);
+    if (cut) page.say(format(gettext("That would cut “{text}” in two."), { text: work.text(cut) }));
     else this.#change("split", { at });
   }
 
@@ -61,13 +62,13 @@ export class Borders {
     editor?.mark(snap(editor.work.view.tokens, range));
   }
 
-  /** Joins the neighbour, and takes its nearest token into the selection. @param {Offsets} selection @param {string} side */
+  /** Joins the neighbour, and takes its nearest word into the selection. @param {Offsets} selection @param {string} side */
   async selectAcross([start, end], side) {
     const editor = await this.join(side);
     if (!editor) return;
-    const { tokens } = editor.work.view;
-    if (side === "after") editor.selectTokens([start, tokens.find((token) => token[1] > end)?.[1] ?? end], 1);
-    else editor.selectTokens([tokens.findLast((token) => token[0] < start)?.[0] ?? start, end], -1);
+    const { words } = editor;
+    if (side === "after") editor.selectTokens([start, words.find((word) => word[1] > end)?.[1] ?? end], 1);
+    else editor.selectTokens([words.findLast((word) => word[0] < start)?.[0] ?? start, end], -1);
   }
 
   /** Gives the editor on the result, or null if there is none. @param {"join" | "split"} action @param {object} body */
@@ -95,7 +96,7 @@ export class Borders {
     }
     const whole = [views[0].start, views[views.length - 1].end];
     page.hooks.onReplaced((view) => view.document_id === document_id && overlap(rangeOf(view), whole), views);
-    page.say(action === "join" ? "Joined. To split it again, put the cursor on a word and press O." : "Split.");
+    page.say(action === "join" ? gettext("Joined. To split it again, put the cursor on a word and press O.") : gettext("Split."));
     return page.ready;
   }
 }

@@ -1,8 +1,9 @@
 // The page for review by entity: one entity's suggested mentions, a screen of lines at a time.
 /** @import { Decision, Sheet } from "./deciding.js" */
+import { format, gettext, ngettext } from "../i18n.js";
 import { Api, reasonOf } from "./api.js";
 import { Deciding, Row } from "./deciding.js";
-import { byId, counted, element, fieldById, fill } from "./dom.js";
+import { byId, element, fieldById, figure, fill } from "./dom.js";
 import { listenToButtons, listenToKeys } from "./keys.js";
 import { Labels } from "./labels.js";
 import { Latest } from "./latest.js";
@@ -11,7 +12,7 @@ import { passageAt } from "./verdicts.js";
 
 const AHEAD = 20; // entities that are asked for at once
 const MOST_PASSED = 480; // that are remembered, since one request lists no more than 500
-const CATCHING_UP = "The register is still catching up, so some mentions may be missing.";
+const CATCHING_UP = gettext("The register is still catching up, so some mentions may be missing.");
 
 const address = new URL(location.href);
 const api = new Api(document.body.dataset);
@@ -38,9 +39,9 @@ const say = (text) => void (byId("hint").textContent = text);
 
 function whatEnterDoes() {
   const { length } = undecided();
-  if (outstanding().length > length) return length ? "Try again, and accept the rest" : "Try again";
-  if (length === rows().length) return length > 1 ? `Accept all ${length}` : "Accept and go on";
-  return length ? `Accept the other ${length}` : "Go on";
+  if (outstanding().length > length) return length ? gettext("Try again, and accept the rest") : gettext("Try again");
+  if (length === rows().length) return length > 1 ? format(gettext("Accept all {count}"), { count: length }) : gettext("Accept and go on");
+  return length ? format(gettext("Accept the other {count}"), { count: length }) : gettext("Go on");
 }
 
 function draw() {
@@ -49,10 +50,13 @@ function draw() {
   fill(byId("lines"), ...rows().map((one, index) => lineOf(one, { colours, isCurrent: one === row, onclick: () => one === row || point(index) })));
   if (row) labels.show(labelOf(row));
   const left = (sheet?.left ?? 0) - rows().filter((one) => one.stored.decision).length;
-  byId("left").textContent = sheet ? `${counted(left, "mention")} left` : "";
+  byId("left").textContent = sheet ? format(ngettext("{count} mention left", "{count} mentions left", left), { count: figure(left) }) : "";
   byId("rest-text").textContent = whatEnterDoes();
-  const parts = [deciding.sending && `Saving ${deciding.sending}…`, refused().length && `${refused().length} not saved`];
-  byId("pending").textContent = parts.filter(Boolean).join(" · ") || "All saved";
+  const parts = [
+    deciding.sending && format(gettext("Saving {count}…"), { count: deciding.sending }),
+    refused().length && format(gettext("{count} not saved"), { count: refused().length }),
+  ];
+  byId("pending").textContent = parts.filter(Boolean).join(" · ") || gettext("All saved");
   byId("pending").dataset.state = refused().length ? "refused" : deciding.sending ? "sending" : "clean";
   byId("screen").setAttribute("aria-busy", `${busy}`);
   fieldById("undo").disabled = !deciding.canUndo;
@@ -73,7 +77,7 @@ function point(index) {
 function show(next, at = 0) {
   sheet = next;
   const name = sheet && element("a", { class: "quiet", href: `/${api.project}entities/${sheet.entity.id}/`, dir: "auto" }, sheet.entity.name);
-  fill(byId("entity"), name ?? "Review by entity");
+  fill(byId("entity"), name ?? gettext("Review by entity"));
   byId("nothing").hidden = Boolean(sheet);
   if (sheet) address.searchParams.set("entity", `${sheet.entity.id}`);
   else address.searchParams.delete("entity");
@@ -114,13 +118,17 @@ async function move(action) {
 
 function mentionRefusals() {
   point(rows().indexOf(refused()[0]));
-  say(`${counted(refused().length, "line")} could not be saved. ${refused().some((row) => row.failed) ? "Enter tries again." : "Enter goes on all the same."}`);
+  const count = refused().length;
+  const message = refused().some((row) => row.failed)
+    ? ngettext("{count} line could not be saved. Enter tries again.", "{count} lines could not be saved. Enter tries again.", count)
+    : ngettext("{count} line could not be saved. Enter goes on all the same.", "{count} lines could not be saved. Enter goes on all the same.", count);
+  say(format(message, { count }));
 }
 
 /** @param {string} path @returns {Promise<Reply>} */
 async function fetched(path) {
   const reply = await api.persist("GET", api.project + path);
-  if (reply.status !== 200 && reply.status !== 404) say(`No lines could be fetched. ${reasonOf(reply)}`);
+  if (reply.status !== 200 && reply.status !== 404) say(format(gettext("No lines could be fetched. {reason}"), { reason: reasonOf(reply) }));
   else if (reply.data?.current === false) say(CATCHING_UP);
   return reply;
 }
@@ -167,18 +175,19 @@ async function passOn() {
   if (id) passed = [...passed, id].slice(-MOST_PASSED);
   ahead = ahead.filter((other) => other !== id);
   await openNext();
-  if (id && sheet?.entity.id === id) say("No other entity has mentions waiting.");
+  if (id && sheet?.entity.id === id) say(gettext("No other entity has mentions waiting."));
 }
 
 async function undo() {
   const step = deciding.lastStep;
-  if (!step) return say("There is nothing to undo here. Earlier verdicts can be withdrawn in the list below.");
+  if (!step) return say(gettext("There is nothing to undo here. Earlier verdicts can be withdrawn in the list below."));
   if (sheet && sheet.entity.id !== step.sheet.entity.id) ahead.unshift(sheet.entity.id);
   const undone = [...step.before.keys()];
   show(step.sheet, step.sheet.rows.indexOf(undone[0]));
   await deciding.undo();
   const kept = undone.filter((row) => row.state === "refused").length;
-  say(kept ? `${counted(kept, "verdict")} could not be undone.` : `${counted(undone.length, "verdict")} undone.`);
+  if (kept) say(format(ngettext("{count} verdict could not be undone.", "{count} verdicts could not be undone.", kept), { count: kept }));
+  else say(format(ngettext("{count} verdict undone.", "{count} verdicts undone.", undone.length), { count: undone.length }));
 }
 
 function openPassage() {
@@ -214,6 +223,6 @@ const asked = Number(address.searchParams.get("entity"));
 await move(async () => {
   if (Number.isSafeInteger(asked) && asked > 0 && (await open(asked))) return;
   await openNext();
-  if (asked && sheet) say("That entity has no mention waiting, so this is the next.");
+  if (asked && sheet) say(gettext("That entity has no mention waiting, so this is the next."));
 });
 latest.refresh();

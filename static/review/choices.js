@@ -2,6 +2,7 @@
 /** @import { Editor } from "./editor.js" */
 /** @import { Page } from "./page.js" */
 /** @import { Sitting } from "./states.js" */
+import { format, gettext } from "../i18n.js";
 import { byId, element } from "./dom.js";
 import { paint } from "./paint.js";
 import { inside, overlap, rangeOf } from "./ranges.js";
@@ -52,11 +53,11 @@ export class Choices {
     paint(text, work, { colours: this.page.labels.colours });
     const pairs = choice.pairs.filter((pair) => !allHavePair(all, pair) && inside(work.range, pair.abbreviation));
     /** @param {Span} span */
-    const linkOf = (span) => span.concept ?? (span.in_no_graph ? "in no graph" : null);
+    const linkOf = (span) => span.concept ?? (span.in_no_graph ? gettext("in no graph") : null);
     const links = spans.filter((span) => linkOf(span) && !all.every((other) => other.spans.some((one) => one.start === span.start && linkOf(one) === linkOf(span))));
     const notes = [
-      ...pairs.map((pair) => `Pair: ${work.fullName(pair) ?? "a name in another passage"} ↔ ${work.text(pair.abbreviation)}`),
-      ...links.map((span) => `Link: ${work.text(rangeOf(span))} → ${linkOf(span)}`),
+      ...pairs.map((pair) => format(gettext("Pair: {full} ↔ {short}"), { full: work.fullName(pair) ?? gettext("a name in another passage"), short: work.text(pair.abbreviation) })),
+      ...links.map((span) => format(gettext("Link: {text} → {concept}"), { text: work.text(rangeOf(span)), concept: linkOf(span) })),
       ...(this.page.structure?.differences(view, choice, all) ?? []),
     ];
     const title = element("b", {}, choice.title, " ", KEYS[index] && element("kbd", {}, KEYS[index].toUpperCase()));
@@ -70,7 +71,7 @@ export class Choices {
     editor.tookSide = this.#areOpinions;
     editor.take(choice);
     if (editor !== this.page.editor) return;
-    this.page.say(editor.work.edited || editor.tookSide ? "Enter saves it." : "");
+    this.page.say(editor.work.edited || editor.tookSide ? gettext("Enter saves it.") : "");
     if (!this.#areOpinions && editor.sitting.view.opinions) this.show(editor.sitting);
   }
 }

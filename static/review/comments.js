@@ -1,7 +1,8 @@
 // The open passage's comments, in threads.
 /** @import { Page } from "./page.js" */
+import { format, gettext, pgettext } from "../i18n.js";
 import { reasonOf } from "./api.js";
-import { button, byId, element, fieldById, fill, isComposing, when } from "./dom.js";
+import { button, byId, element, fieldById, fill, when } from "./dom.js";
 
 export class Comments {
   /** What has been typed and not sent, by passage, so that it never lands on another. @type {Map<number, {text: string, answers?: Remark}>} */
@@ -15,7 +16,7 @@ export class Comments {
     this.page = page;
     this.#field.addEventListener("input", () => this.#hold({ ...this.#writing, text: this.#field.value }));
     this.#field.addEventListener("keydown", (event) => {
-      if (isComposing(event) || (event.key !== "Enter" && event.key !== "Escape")) return;
+      if (event.key !== "Enter" && event.key !== "Escape") return;
       event.preventDefault();
       this.#field.blur();
       if (event.key === "Enter") this.#send();
@@ -33,7 +34,7 @@ export class Comments {
     if (passage) this.#unsent.set(passage, writing);
     const { text, answers } = this.#writing;
     if (this.#field.value !== text) this.#field.value = text;
-    this.#field.placeholder = answers ? `Answer ${answers.annotator}, and press Enter` : "Write one, and press Enter";
+    this.#field.placeholder = answers ? format(gettext("Answer {name}, and press Enter"), { name: answers.annotator }) : gettext("Write one, and press Enter");
   }
 
   /** @param {View | undefined} view */
@@ -52,21 +53,21 @@ export class Comments {
     /** @type {Remark[]} */
     const all = reply.status === 200 ? reply.data : [];
     const threads = all.filter((first) => !first.answers).map((first) => this.#thread(first, all.filter(({ answers }) => answers === first.id)));
-    fill(byId("comment-list"), ...threads, !threads.length && element("li", { class: "muted" }, reply.status === 200 ? "Nothing yet." : reasonOf(reply)));
+    fill(byId("comment-list"), ...threads, !threads.length && element("li", { class: "muted" }, reply.status === 200 ? gettext("Nothing yet.") : reasonOf(reply)));
   }
 
   /** @param {Remark} first @param {Remark[]} answers */
   #thread(first, answers) {
     const said = [first, ...answers].map(({ annotator, created, text, resolved, answers }) => {
-      const heading = element("small", {}, `${annotator} · ${when(created)}${resolved ? " · resolved" : ""}`);
+      const heading = element("small", {}, [annotator, when(created), resolved && gettext("resolved")].filter(Boolean).join(" · "));
       return element("div", { class: answers ? "comment answer" : "comment" }, heading, element("p", { dir: "auto" }, text));
     });
     const answer = () => {
       this.#hold({ ...this.#writing, answers: first });
       this.#field.focus();
     };
-    const resolve = first.may_resolve && button(first.resolved ? "Open again" : "Resolve", () => this.#resolve(first));
-    return element("li", {}, ...said, element("span", { class: "actions" }, button("Answer", answer), " ", resolve));
+    const resolve = first.may_resolve && button(first.resolved ? gettext("Open again") : gettext("Resolve"), () => this.#resolve(first));
+    return element("li", {}, ...said, element("span", { class: "actions" }, button(pgettext("comment", "Answer"), answer), " ", resolve));
   }
 
   async #send() {
@@ -76,14 +77,14 @@ export class Comments {
     const reply = await this.page.api.call("POST", `passages/${passage}/comments/`, { text: writing.text, answers: writing.answers?.id });
     if (reply.status === 201) return this.#list();
     this.#hold({ ...writing, text: `${writing.text} ${this.#unsent.get(passage ?? 0)?.text}`.trim() }, passage);
-    this.page.say(`The comment was not sent. ${reasonOf(reply)}`);
+    this.page.say(format(gettext("The comment was not sent. {reason}"), { reason: reasonOf(reply) }));
   }
 
   /** @param {Remark} first */
   async #resolve({ id, resolved }) {
     const { api } = this.page;
     const reply = await api.call("PATCH", `${api.project}comments/${id}/`, { resolved: !resolved });
-    if (reply.status !== 200) this.page.say(`The comment was not changed. ${reasonOf(reply)}`);
+    if (reply.status !== 200) this.page.say(format(gettext("The comment was not changed. {reason}"), { reason: reasonOf(reply) }));
     this.#list();
   }
 }

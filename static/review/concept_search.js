@@ -1,7 +1,8 @@
 // The dialog that searches the graph by name or id, and how a concept is shown.
 /** @import { Api } from "./api.js" */
+import { format, gettext, ngettext } from "../i18n.js";
 import { reasonOf } from "./api.js";
-import { byId, counted, element, fieldById, isComposing } from "./dom.js";
+import { byId, element, fieldById } from "./dom.js";
 
 /**
  * As in annotator/shapes/concepts.py.
@@ -21,7 +22,13 @@ export const titleOf = ({ name, type }) => [element("bdi", {}, name), type && " 
 /** What tells it from its namesakes. @param {Concept} concept */
 export function about({ id, type, aliases, parents, in_graph, remembered }) {
   const above = parents.map(({ name }) => name).filter((name) => name !== type);
-  const facts = [id, remembered && "linked before", !in_graph && "not in the graph", above.length && `under ${above.join("; ")}`, aliases.length && `also ${aliases.join("; ")}`];
+  const facts = [
+    id,
+    remembered && gettext("linked before"),
+    !in_graph && gettext("not in the graph"),
+    above.length && format(gettext("under {parents}"), { parents: above.join("; ") }),
+    aliases.length && format(gettext("also {aliases}"), { aliases: aliases.join("; ") }),
+  ];
   const text = facts.filter(Boolean).join(" · ");
   return element("small", { class: "about", title: text }, text);
 }
@@ -69,8 +76,9 @@ export class ConceptSearch {
     const found = reply.data;
     // A project may also use a vocabulary that its graph lacks.
     const isNewId = LIKE_AN_ID.test(query) && query.length <= LONGEST_ID && !found.some(({ id }) => id.toLowerCase() === query.toLowerCase());
-    const asTyped = { id: query, name: "This id, as it is typed", type: "", aliases: [], parents: [], in_graph: false, remembered: false, declined: false };
-    this.#show(isNewId ? [asTyped, ...found] : found, found.length ? counted(found.length, "result") : "Nothing in the graph is like it.");
+    const asTyped = { id: query, name: gettext("This id, as it is typed"), type: "", aliases: [], parents: [], in_graph: false, remembered: false, declined: false };
+    const tally = format(ngettext("{count} result", "{count} results", found.length), { count: found.length });
+    this.#show(isNewId ? [asTyped, ...found] : found, found.length ? tally : gettext("Nothing in the graph is like it."));
   }
 
   /** @param {Concept[]} results @param {string} status */
@@ -98,7 +106,7 @@ export class ConceptSearch {
   /** @param {KeyboardEvent} event */
   async #onKey(event) {
     const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
-    if (isComposing(event) || step === undefined) return;
+    if (step === undefined) return;
     event.preventDefault();
     if (step) return this.#point(this.#chosen + step);
     const turn = this.#turn;

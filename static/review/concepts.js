@@ -3,9 +3,10 @@
 /** @import { Editor } from "./editor.js" */
 /** @import { Page } from "./page.js" */
 /** @import { Work } from "./work.js" */
+import { format, gettext, ngettext, pgettext } from "../i18n.js";
 import { reasonOf } from "./api.js";
 import { ConceptSearch, about, titleOf } from "./concept_search.js";
-import { button, counted, element, reveal } from "./dom.js";
+import { button, element, reveal } from "./dom.js";
 import { rangeOf, same } from "./ranges.js";
 
 /** @typedef {Pick<Span, "concept" | "in_no_graph">} Link */
@@ -83,8 +84,8 @@ export class Concepts {
 
   /** The span that a key acts on. If there is none, it says why. @param {Editor} editor */
   #target(editor) {
-    if (!this.page.config.graph) return this.page.say("Attach a knowledge graph on the Models page to link names.");
-    return editor.focus?.label ? editor.focus : this.page.say("Label a name first, and then link it.");
+    if (!this.page.config.graph) return this.page.say(gettext("Attach a knowledge graph on the Models page to link names."));
+    return editor.focus?.label ? editor.focus : this.page.say(gettext("Label a name first, and then link it."));
   }
 
   /** The first candidate; pressed again, the next; after the last, none. @param {Editor} editor */
@@ -94,7 +95,7 @@ export class Concepts {
     const found = await this.#candidates(editor.work, span);
     // The person may have gone on while the candidates were on their way.
     if (this.page.ready !== editor || !editor.work.spans.includes(span)) return;
-    if (typeof found === "string" || !found.length) return this.page.say("There is no candidate. Press / to search the graph.");
+    if (typeof found === "string" || !found.length) return this.page.say(gettext("There is no candidate. Press / to search the graph."));
     const ids = found.map(({ id }) => id);
     // A concept that a suggestion came with is confirmed before it is passed over.
     const confirms = span.suggested && span.concept;
@@ -114,7 +115,7 @@ export class Concepts {
     this.#search ??= new ConceptSearch(this.page.api);
     editor.select(editor.selection); // they have begun, so the passage must not be replaced behind the dialog
     this.#search.open(meaningOf(editor.work, span), (concept) => {
-      if (this.page.ready !== editor) return this.page.say("This passage has just changed, so nothing was linked.");
+      if (this.page.ready !== editor) return this.page.say(gettext("This passage has just changed, so nothing was linked."));
       this.#picked.set(concept.id, concept);
       this.#link(editor, span, { concept: concept.id });
     });
@@ -128,7 +129,9 @@ export class Concepts {
       for (const one of followers) Object.assign(one, { concept, in_no_graph });
       this.#chosen.add(placeOf(work, span));
       this.#unsaved.add(work.view.id);
-      this.page.say(followers.length ? `The same for ${counted(followers.length, "other mention")} of this name in the passage.` : "");
+      const count = followers.length;
+      const message = ngettext("The same for {count} other mention of this name in the passage.", "The same for {count} other mentions of this name in the passage.", count);
+      this.page.say(count ? format(message, { count }) : "");
       return Object.assign(span, { concept, in_no_graph, suggested: false });
     });
     reveal(document.querySelector('.concepts [aria-pressed="true"]'));
@@ -146,13 +149,13 @@ export class Concepts {
       const choice = element("button", { type: "button", onclick: choose, "aria-pressed": String(isChosen) }, ...titleOf(concept));
       return element("div", { class: "candidate" }, choice, about(concept));
     });
-    const note = typeof found === "string" ? found : found instanceof Promise ? "Looking…" : !choices.length && "No name in the graph is like it.";
-    const none = button("In no graph ", () => this.#link(editor, span, span.in_no_graph ? {} : { in_no_graph: true }), { "aria-pressed": String(!!span.in_no_graph) });
-    none.append(element("kbd", {}, "-"));
+    const note = typeof found === "string" ? found : found instanceof Promise ? gettext("Looking…") : !choices.length && gettext("No name in the graph is like it.");
+    const none = button(gettext("In no graph"), () => this.#link(editor, span, span.in_no_graph ? {} : { in_no_graph: true }), { "aria-pressed": String(!!span.in_no_graph) });
+    none.append(" ", element("kbd", {}, "-"));
     return element(
       "li",
       { class: "concepts" },
-      element("span", { class: "muted" }, "Link ", element("kbd", {}, "C")),
+      element("span", { class: "muted" }, pgettext("to a concept", "Link"), " ", element("kbd", {}, "C")),
       element(
         "div",
         { class: "candidates" },
@@ -160,9 +163,9 @@ export class Concepts {
         element(
           "div",
           { class: "candidate" },
-          element("button", { type: "button", "data-key": "/" }, "Search ", element("kbd", {}, "/")),
+          element("button", { type: "button", "data-key": "/" }, gettext("Search"), " ", element("kbd", {}, "/")),
           none,
-          element("small", {}, note || (candidates[0]?.declined && "People have said that this name is in no graph.")),
+          element("small", {}, note || (candidates[0]?.declined && gettext("People have said that this name is in no graph."))),
         ),
       ),
     );

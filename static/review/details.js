@@ -1,12 +1,22 @@
 // The list under the passage: each span with where it came from, and each pair.
 /** @import { Editor } from "./editor.js" */
-import { button, element } from "./dom.js";
+import { format, gettext, pgettext } from "../i18n.js";
+import { button, element, listed } from "./dom.js";
 import { rangeOf } from "./ranges.js";
+import { ruleInWords } from "./rules.js";
 import { acceptedBy, verdictRows } from "./verdicts.js";
 
-const ROLES = { "": "Role: automatic", S: "Single form", F: "Full name", A: "Abbreviation" };
+const ROLES = { "": gettext("Role: automatic"), S: gettext("Single form"), F: gettext("Full name"), A: gettext("Abbreviation") };
 /** @type {Record<string, string>} */
-const SOURCES = { rule: "Rule", model: "Model", propagation: "Labelled elsewhere", glossary: "Glossary", import: "Imported", bulk: "Bulk labelling", suggester: "Suggester" };
+const SOURCES = {
+  rule: gettext("Rule"),
+  model: gettext("Model"),
+  propagation: gettext("Labelled elsewhere"),
+  glossary: gettext("Glossary"),
+  import: gettext("Imported"),
+  bulk: gettext("Bulk labelling"),
+  suggester: gettext("Suggester"),
+};
 
 /** @param {number | null | undefined} confidence */
 export const percent = (confidence) => (confidence == null ? "" : ` ${Math.round(100 * confidence)}%`);
@@ -22,7 +32,7 @@ export function details(editor) {
 function spanRow(editor, span) {
   const { work } = editor;
   const text = work.text(rangeOf(span));
-  const origin = span.suggesters?.join(", ") ?? SOURCES[span.source ?? ""] ?? "Suggested";
+  const origin = span.suggesters ? listed(span.suggesters) : (SOURCES[span.source ?? ""] ?? gettext("Suggested"));
   const decider = acceptedBy(editor.sitting.view, span);
   const options = Object.entries(ROLES).map(([value, name]) => element("option", { value, selected: value === (span.role ?? "") }, name));
   /** @param {{target: {value: Role | ""}}} event */
@@ -31,20 +41,20 @@ function spanRow(editor, span) {
   const row = element(
     "li",
     { class: span === editor.focus ? "focused" : null },
-    element("span", { class: "label" }, span.label ?? "Untyped"),
+    element("span", { class: "label" }, span.label ?? gettext("Untyped")),
     element(
       "span",
       { class: "name" },
       button(text, () => editor.focusOn(span), { class: "plain", dir: "auto" }),
       span.full_name && !paired && element("small", { dir: "auto" }, ` = ${span.full_name}`),
       span.concept && element("small", {}, ` · ${span.concept}`),
-      span.in_no_graph && element("small", {}, " · in no graph"),
+      span.in_no_graph && element("small", {}, " · ", gettext("in no graph")),
     ),
-    element("small", { class: "source", dir: "auto" }, span.suggested ? `${origin}${percent(span.confidence)}` : decider && `Accepted by ${decider}`),
+    element("small", { class: "source", dir: "auto" }, span.suggested ? `${origin}${percent(span.confidence)}` : decider && format(gettext("Accepted by {name}"), { name: decider })),
     ...(editor.page.structure?.fields(editor, span) ?? []),
-    element("select", { "aria-label": `Role of ${text}`, onchange }, ...options),
-    button(paired ? "Unpair" : "Pair", () => editor.togglePair(span)),
-    button("Not an entity", () => editor.remove(span)),
+    element("select", { "aria-label": format(gettext("Role of {text}"), { text }), onchange }, ...options),
+    button(paired ? gettext("Unpair") : pgettext("verb", "Pair"), () => editor.togglePair(span)),
+    button(gettext("Not an entity"), () => editor.remove(span)),
   );
   row.style.setProperty("--label", editor.page.labels.colours.get(span.label ?? "") ?? "transparent");
   return row;
@@ -53,13 +63,13 @@ function spanRow(editor, span) {
 /** @param {Editor} editor @param {Pair} pair */
 function pairRow(editor, pair) {
   const { work } = editor;
-  const fullName = work.fullName(pair) ?? "a name in another passage";
+  const fullName = work.fullName(pair) ?? gettext("a name in another passage");
   return element(
     "li",
     { class: "pair" },
-    element("span", { class: "muted" }, "Pair"),
+    element("span", { class: "muted" }, gettext("Pair")),
     element("span", { class: "name" }, element("bdi", {}, fullName), " ↔ ", element("bdi", {}, work.text(pair.abbreviation))),
-    element("small", { class: "source" }, pair.rule && `${pair.rule}${percent(pair.confidence)}`),
-    button("Not a pair", () => editor.change(() => work.unlink(pair))),
+    element("small", { class: "source" }, pair.rule && `${ruleInWords(pair.rule)}${percent(pair.confidence)}`),
+    button(gettext("Not a pair"), () => editor.change(() => work.unlink(pair))),
   );
 }

@@ -1,6 +1,7 @@
 // The document view: passages in reading order, loaded as they come near, with the editor on one of them.
 /** @import { RelationsPanel } from "../document-relations/panel.js" */
 /** @import { Sitting } from "./states.js" */
+import { gettext } from "../i18n.js";
 import { afterPaint, byId, element, reveal } from "./dom.js";
 import { Page } from "./page.js";
 import { listenToPointer } from "./pointer.js";
@@ -39,7 +40,7 @@ const paragraphsAt = (range) => paragraphs().filter((paragraph) => overlap(place
 /** @param {string} query @returns {Promise<View[]>} */
 async function fetchViews(query) {
   const { status, data } = await page.api.persist("GET", `documents/${page.config.document}/passages/?${query}`);
-  if (status === 404) page.say("This document is no longer there.");
+  if (status === 404) page.say(gettext("This document is no longer there."));
   return status === 200 ? data : [];
 }
 
@@ -147,12 +148,12 @@ async function go(step) {
   if (!editor) return;
   const neighbour = () => /** @type {HTMLElement | null} */ (step > 0 ? editor.target.nextElementSibling : editor.target.previousElementSibling);
   if (!neighbour() && !byId(step > 0 ? "more" : "earlier").hidden) {
-    page.say("Waiting for the next passage…");
+    page.say(gettext("Waiting for the next passage…"));
     await (step > 0 ? loadMore() : loadEarlier());
     if (page.editor !== editor) return;
   }
   if (neighbour()) reveal(activate(neighbour())?.target ?? null);
-  else page.say(step > 0 ? "This is the document's last passage." : "This is the document's first passage.");
+  else page.say(step > 0 ? gettext("This is the document's last passage.") : gettext("This is the document's first passage."));
 }
 
 /** @param {boolean} deliberate */

@@ -25,12 +25,20 @@ export const fieldById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 export const targetOf = (event) => /** @type {HTMLElement} */ (event.target);
 /** @type {(text: string, onclick: (event: MouseEvent) => unknown, attributes?: Attributes) => HTMLElement} */
 export const button = (text, onclick, attributes = {}) => element("button", { type: "button", onclick, ...attributes }, text);
-/** @type {(count: number, noun: string) => string} */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-/** @type {(time: string) => string} */
-export const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-/** Whether the key belongs to an input method, as for Chinese. @type {(event: KeyboardEvent) => boolean} */
-export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+/** @type {(count: number) => string} */
+export const figure = (count) => count.toLocaleString("en");
+/** With commas, as the page's language writes them. @type {(items: string[]) => string} */
+export const listed = (items) => new Intl.ListFormat(document.documentElement.lang, { style: "narrow" }).format(items);
+
+/** As the browser writes dates, unless that would mix Chinese with another language. @param {string} time */
+export function when(time) {
+  const { lang } = document.documentElement;
+  const isMixed = lang.startsWith("zh") !== navigator.language.startsWith("zh");
+  return new Date(time).toLocaleString(isMixed ? lang : undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** Like `format`, for a sentence whose values may be elements. @param {string} message @param {Record<string, Child>} values */
+export const formatNodes = (message, values) => message.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? values[part] : part));
 
 /** What can wait a frame should, or on a small machine it competes with drawing. A hidden tab draws no frames. */
 export const afterPaint = () =>

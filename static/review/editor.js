@@ -1,7 +1,10 @@
-// One open passage: its work, the focused span, the token cursor and the selection.
+// One open passage: its work, the focused span, the cursor and the selection.
 /** @import { Page } from "./page.js" */
 /** @import { Sitting } from "./states.js" */
-import { inside, overlap, rangeOf } from "./ranges.js";
+import { format, gettext } from "../i18n.js";
+import { inside, overlap, rangeOf, snap } from "./ranges.js";
+import { wordsOf } from "./words.js";
+import { halves } from "./work.js";
 
 /** @type {Role[]} */
 const ROLES = ["S", "F", "A"];
@@ -11,10 +14,10 @@ export class Editor {
   focus = null;
   /** @type {Offsets | null} */
   selection = null;
-  /** A token's index. @type {number | null} */
+  /** An offset in the word that it is on. Words change with the spans, so their numbers would not last. @type {number | null} */
   cursor = null;
   /** @type {number | null} */
-  #anchor = null;
+  #anchor = null; // likewise, for the selection's fixed end
   /** Whether the person put the focus where it is. It also comes by itself, to a suggestion or a new span. */
   #picked = false;
   /** Whether the next span is to nest with those that it overlaps. The cursor then passes through spans, word by word. */
@@ -37,12 +40,20 @@ export class Editor {
     this.#picked = Boolean(doubt);
   }
 
-  get #tokens() {
-    return this.work.view.tokens;
+  /** None runs across the border of a span, a pair's half or the selection. */
+  get wholeWords() {
+    const { view, spans, pairs } = this.work;
+    return wordsOf(view, [...spans.map(rangeOf), ...pairs.flatMap(halves), this.selection ?? []].flat());
+  }
+
+  /** What the keys move by. */
+  get words() {
+    return this.page.byCharacter ? this.work.view.tokens : this.wholeWords;
   }
 
   get #underCursor() {
-    return this.cursor === null ? null : this.#tokens[this.cursor];
+    const { cursor } = this;
+    return cursor === null ? null : (this.words.find((word) => word[1] > cursor) ?? null);
   }
 
   draw() {
@@ -55,7 +66,7 @@ export class Editor {
   /** Its buttons outlast it while the next passage is on its way. Says why not, if there is still a version to choose. */
   mayEdit() {
     if (this.page.ready !== this) return false;
-    if (this.sitting.undecided) this.page.say("Choose one of the versions first.");
+    if (this.sitting.undecided) this.page.say(gettext("Choose one of the versions first."));
     return !this.sitting.undecided;
   }
 
@@ -106,11 +117,11 @@ export class Editor {
 
   /** Puts the cursor on the focused span's first word, or keeps the selection, for a span that corrects no suggestion. */
   startNesting() {
-    if (this.focus) this.cursor = Math.max(0, this.#firstAndLast(rangeOf(this.focus))[0]);
+    if (this.focus) this.cursor = this.focus.start;
     this.focus = null;
     this.#nesting = true;
     this.select(this.selection);
-    this.page.say("The next span will nest. Choose its words with ← → and Shift, and press its label’s key.");
+    this.page.say(gettext("The next span will nest. Choose its words with ← → and Shift, and press its label’s key."));
   }
 
   #stopNesting() {
@@ -127,37 +138,39 @@ export class Editor {
 
   /** The side whose border the selection would cross with one more step, if any. @param {number} step */
   crossing(step) {
-    const edge = step > 0 ? this.#tokens.length - 1 : 0;
-    return this.selection && this.cursor === edge ? (step > 0 ? "after" : "before") : null;
+    const edge = this.words.at(step > 0 ? -1 : 0);
+    if (!this.selection || !edge || this.cursor === null || !overlap(edge, [this.cursor, this.cursor + 1])) return null;
+    return step > 0 ? "after" : "before";
   }
 
   /** Selects the tokens that `range` touches, with the cursor at its end or, going back, its start. @param {Offsets} range @param {number} step */
   selectTokens(range, step) {
-    const [first, last] = this.#firstAndLast(range);
-    [this.#anchor, this.cursor] = step > 0 ? [first, last] : [last, first];
+    const [start, end] = snap(this.work.view.tokens, range) ?? range;
+    [this.#anchor, this.cursor] = step > 0 ? [start, end - 1] : [end - 1, start];
     this.focus = null;
-    this.select([this.#tokens[first][0], this.#tokens[last][1]]);
+    this.select([start, end]);
   }
 
-  /** @param {Offsets} range */
-  #firstAndLast(range) {
-    return [this.#tokens.findIndex((token) => overlap(token, range)), this.#tokens.findLastIndex((token) => overlap(token, range))];
-  }
-
-  /** The cursor leaves a focused span at its edge. With `extend`, it selects the tokens that it passes. @param {number} step @param {boolean} extend */
+  /** The cursor leaves a focused span at its edge. With `extend`, it selects the words that it passes. @param {number} step @param {boolean} extend */
   moveCursor(step, extend) {
-    const tokens = this.#tokens;
-    if (!tokens.length) return;
-    const edge = this.focus && this.#firstAndLast(rangeOf(this.focus))[Number(step > 0 !== extend)];
-    const at = edge !== null && edge >= 0 ? edge : this.cursor;
-    const from = at ?? (step > 0 ? 0 : tokens.length - 1);
-    const cursor = at === null || (extend && this.focus) ? from : Math.max(0, Math.min(tokens.length - 1, from + step));
-    const anchor = this.#anchor ?? from;
-    this.cursor = cursor;
-    this.#anchor = extend ? anchor : null;
-    this.focus = extend || this.#nesting ? null : (this.work.spans.findLast((span) => inside(rangeOf(span), tokens[cursor])) ?? null);
+    const { words, focus } = this;
+    if (!words.length) return;
+    /** @type {(offset: number | null) => number} */
+    const indexAt = (offset) => (offset === null ? -1 : words.findIndex((word) => word[1] > offset));
+    /** @type {(word: Offsets) => boolean} */
+    const isFocused = (word) => Boolean(focus && overlap(word, rangeOf(focus)));
+    const edge = step > 0 !== extend ? words.findLastIndex(isFocused) : words.findIndex(isFocused);
+    const at = edge >= 0 ? edge : indexAt(this.cursor);
+    const from = at >= 0 ? at : step > 0 ? 0 : words.length - 1;
+    const to = at < 0 || (extend && focus) ? from : Math.max(0, Math.min(words.length - 1, from + step));
     this.#picked = true;
-    this.select(extend ? [tokens[Math.min(anchor, cursor)][0], tokens[Math.max(anchor, cursor)][1]] : null);
+    if (extend) {
+      const anchor = this.#anchor === null ? from : indexAt(this.#anchor);
+      return this.selectTokens([words[Math.min(anchor, to)][0], words[Math.max(anchor, to)][1]], to - anchor || from - anchor || step);
+    }
+    [this.cursor, this.#anchor] = [words[to][0], null];
+    this.focus = this.#nesting ? null : (this.work.spans.findLast((span) => inside(rangeOf(span), words[to])) ?? null);
+    this.select(null);
   }
 
   /** Focuses the next of `spans`, going round. @param {number} direction */
@@ -174,7 +187,7 @@ export class Editor {
   /** @param {Offsets | null} range */
   mark(range, nest = false) {
     const label = this.page.labels.current;
-    if (label === undefined) this.page.say("Add a label in Settings first.");
+    if (label === undefined) this.page.say(gettext("Add a label in Settings first."));
     else if (range) this.change(() => this.work.add(range, label, nest || this.#nesting));
   }
 
@@ -189,7 +202,7 @@ export class Editor {
   offerLabel(label) {
     if (this.selection || (this.focus && (this.#picked || this.focus.label === null))) return this.applyLabel(label);
     this.focusOn(null);
-    this.page.say(`The next span will be ${label}. To change a span’s label, click the span and then the label.`);
+    this.page.say(format(gettext("The next span will be {label}. To change a span’s label, click the span and then the label."), { label }));
   }
 
   /** Moves the focused span. @param {Offsets} range */
@@ -198,20 +211,23 @@ export class Editor {
     if (focus) this.change(() => this.work.move(focus, range));
   }
 
-  /** Moves the focused span's start (side 0) or end (side 1) by a token. @param {number} side @param {number} step */
+  /** Moves the focused span's start (side 0) or end (side 1) by a word. A span of one word shrinks by a token. @param {number} side @param {number} step */
   moveBorder(side, step) {
     if (!this.focus) return;
     const range = rangeOf(this.focus);
-    const borders = this.#tokens.map((token) => token[side]);
-    const border = step > 0 ? borders.find((at) => at > range[side]) : borders.findLast((at) => at < range[side]);
-    if (border !== undefined) this.moveTo(range.with(side, border));
+    const [byWord, byToken] = [this.words, this.work.view.tokens].map((units) => {
+      const borders = units.map((unit) => unit[side]);
+      const border = step > 0 ? borders.find((at) => at > range[side]) : borders.findLast((at) => at < range[side]);
+      return border === undefined ? null : range.with(side, border);
+    });
+    const moved = byWord && byWord[0] < byWord[1] ? byWord : byToken;
+    if (moved) this.moveTo(moved);
   }
 
   remove(span = this.focus) {
     if (!span) return;
     this.change(() => {
-      const index = this.#tokens.findIndex((token) => token[1] > span.start);
-      this.cursor = index < 0 ? null : index;
+      this.cursor = span.start;
       this.work.remove(span);
       return this.work.doubtful()[0];
     });
@@ -239,11 +255,11 @@ export class Editor {
     const first = page.linking?.document === work.view.document_id && page.linking;
     const pair = work.pairsOf(range).at(0);
     page.linking = null;
-    if (first) this.change(() => page.say(work.link(first.range, range, first.text) ? "" : "Pick the full name first, then its abbreviation."));
+    if (first) this.change(() => page.say(work.link(first.range, range, first.text) ? "" : gettext("Pick the full name first, then its abbreviation.")));
     else if (pair) this.change(() => work.unlink(pair));
     else {
       page.linking = { document: work.view.document_id, range, text: work.text(range) };
-      page.say(`Pairing “${work.text(range)}”: pick its other name and press P again.`);
+      page.say(format(gettext("Pairing “{text}”: pick its other name and press P again."), { text: work.text(range) }));
     }
   }
 }

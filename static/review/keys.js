@@ -1,28 +1,25 @@
 // Turns key presses, on any layout, and the buttons that stand for them into commands.
 /** @import { Editor } from "./editor.js" */
 /** @import { Labels } from "./labels.js" */
-import { isComposing, targetOf } from "./dom.js";
+import { isChord, nameOf } from "../keyboard.js";
+import { targetOf } from "./dom.js";
 
 const REPEATABLE = /^(Arrow|[hjklzy]$)/; // holding Enter must not accept passages unseen
 const DOUBLE_CLICK = { milliseconds: 500, pixels: 5 };
 
-/** A digit row or a letter key means its digit or Latin letter, whatever the layout prints on it. @param {KeyboardEvent} event */
-export function nameOf({ key, code, shiftKey }) {
-  if (/^[a-z0-9?]$/i.test(key)) return key.toLowerCase();
-  if (/^Digit\d$/.test(code) && !shiftKey) return code.slice(-1);
-  if (/^Key[A-Z]$/.test(code) && /^\p{L}\p{M}*$/u.test(key)) return code.slice(-1).toLowerCase();
-  return key === "？" || key === "؟" ? "?" : key;
-}
+/** Whether a press is the second half of a double click. @param {MouseEvent} first @param {MouseEvent} second */
+export const isDoubleClick = (first, second) =>
+  second.timeStamp - first.timeStamp <= DOUBLE_CLICK.milliseconds && Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY) <= DOUBLE_CLICK.pixels;
 
 /** @param {(name: string) => boolean} isCommand @param {(name: string, event: KeyboardEvent) => void} run @param {Labels} labels */
 export function listenToKeys(isCommand, run, labels) {
   document.addEventListener("keydown", (event) => {
     const target = targetOf(event);
-    if (isComposing(event) || event.defaultPrevented || event.altKey) return;
+    const held = isChord(event);
+    if (event.defaultPrevented || (held && event.altKey)) return;
     if (target.closest?.("input, textarea, select, dialog[open]")) return;
     let name = nameOf(event);
     if (target.closest?.("button, a, summary") && (name === "Enter" || name === " ")) return;
-    const held = event.ctrlKey || event.metaKey;
     if (held && name !== "z" && name !== "y") return;
     if (name === "z" && held && event.shiftKey) name = "y";
     // A label may take a command's letter; the command is then on Shift and that letter.
@@ -52,8 +49,7 @@ export function listenToButtons(run) {
   };
   /** @param {PointerEvent} event */
   const onPointerDown = (event) => {
-    if (!last || !targetOf(event).closest("#text") || event.timeStamp - last.timeStamp > DOUBLE_CLICK.milliseconds) return;
-    if (Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) <= DOUBLE_CLICK.pixels) event.stopPropagation();
+    if (last && targetOf(event).closest("#text") && isDoubleClick(last, event)) event.stopPropagation();
   };
   document.addEventListener("click", onClick, { capture: true });
   document.addEventListener("pointerdown", onPointerDown, { capture: true });
@@ -82,6 +78,7 @@ export function editingCommands(current) {
     n: (editor) => editor.step(1, editor.work.doubtful()),
     " ": (editor, event) => editor.page.labels.current && editor.applyLabel(editor.page.labels.current, event.shiftKey),
     "=": (editor) => editor.startNesting(),
+    "\\": (editor) => editor.page.toggleByCharacter(),
     h: (editor) => editor.moveBorder(0, -1),
     j: (editor) => editor.moveBorder(0, 1),
     k: (editor) => editor.moveBorder(1, -1),

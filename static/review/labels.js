@@ -1,7 +1,9 @@
 // The project's labels, and which one a click gives.
-import { byId, element, fieldById, isComposing } from "./dom.js";
+import { byId, element, fieldById } from "./dom.js";
 
 const picker = () => /** @type {HTMLDialogElement} */ (byId("picker"));
+/** An input method may type its Latin letters at full width. @type {(text: string) => string} */
+const folded = (text) => text.normalize("NFKC").toLocaleLowerCase();
 
 export class Labels {
   /** @type {string | undefined} */
@@ -36,9 +38,9 @@ export class Labels {
 
   /** @param {number} chosen */
   #list(chosen) {
-    const query = fieldById("label-query").value.trim().toLocaleLowerCase();
+    const query = folded(fieldById("label-query").value.trim());
     /** @param {Label} label */
-    const place = ({ name }) => name.toLocaleLowerCase().indexOf(query);
+    const place = ({ name }) => folded(name).indexOf(query);
     this.#matches = this.all.filter((label) => place(label) >= 0).sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
     this.#chosen = (chosen + this.#matches.length) % this.#matches.length;
     const options = this.#matches.map(({ name, colour }, index) => {
@@ -53,7 +55,7 @@ export class Labels {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
-    if (isComposing(event) || step === undefined) return;
+    if (step === undefined) return;
     event.preventDefault();
     if (step) this.#list(this.#chosen + step);
     else this.#take(this.#chosen);

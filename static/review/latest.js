@@ -1,5 +1,6 @@
 // A person's latest verdicts, with what has become of each. They can be withdrawn here long after a reload.
 /** @import { Api } from "./api.js" */
+import { format, gettext, pgettext } from "../i18n.js";
 import { reasonOf } from "./api.js";
 import { button, byId, element, fill } from "./dom.js";
 import { passageAt, sentenceOn } from "./verdicts.js";
@@ -24,9 +25,9 @@ export class Latest {
     const all = reply.status === 200 ? reply.data.results : [];
     const verdicts = all.filter(({ fate, verdict }) => fate !== "replaced" && verdict !== "withdrawn");
     const overruled = verdicts.filter(({ fate }) => fate === "overruled").length;
-    byId("overruled").textContent = overruled ? ` · ${overruled} overruled by a review of the passage` : "";
+    byId("overruled").textContent = overruled ? ` · ${format(gettext("{count} overruled by a review of the passage"), { count: overruled })}` : "";
     const rows = verdicts.map((verdict) => this.#row(verdict));
-    fill(byId("latest-list"), ...rows, !rows.length && element("li", { class: "muted" }, reply.status === 200 ? "None yet." : reasonOf(reply)));
+    fill(byId("latest-list"), ...rows, !rows.length && element("li", { class: "muted" }, reply.status === 200 ? gettext("None yet.") : reasonOf(reply)));
   }
 
   /** @param {PastVerdict} verdict */
@@ -37,11 +38,11 @@ export class Latest {
       const verdicts = [{ document_id, start, end, verdict: "withdrawn", replaces: id }];
       const reply = await this.api.call("POST", `${this.api.project}verdicts/`, { verdicts });
       const reason = reply.status === 200 ? reply.data[0].refused : reasonOf(reply);
-      if (reason) return void (failure.textContent = ` Not withdrawn. ${reason}`);
+      if (reason) return void (failure.textContent = ` ${format(gettext("Not withdrawn. {reason}"), { reason })}`);
       this.refresh();
       this.onWithdrawn();
     };
-    const open = element("a", { href: passageAt(document_id, start) }, "Open");
-    return element("li", {}, ...sentenceOn(verdict), " ", open, " ", verdict.fate === "standing" && button("Withdraw", withdraw), failure);
+    const open = element("a", { href: passageAt(document_id, start) }, pgettext("a passage", "Open"));
+    return element("li", {}, ...sentenceOn(verdict), " ", open, " ", verdict.fate === "standing" && button(gettext("Withdraw"), withdraw), failure);
   }
 }

@@ -1,5 +1,6 @@
 // Draws mentions as lines of context.
 /** @import { Row } from "./deciding.js" */
+import { format, gettext } from "../i18n.js";
 import { element } from "./dom.js";
 
 const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}\p{Script=Adlam}]/gu;
@@ -15,10 +16,10 @@ const onOneLine = (text) => text.replace(/\s+/g, " ");
 
 /** In a word: how sure the suggestion is, or what has become of it. @param {Row} row */
 export function noteOn({ state, decision, line }) {
-  if (state === "sending") return "Sending…";
-  if (state === "refused") return "Not saved";
-  if (!decision) return line.confidence === null ? "Suggested" : `${Math.min(99, Math.round(100 * line.confidence))}% sure`;
-  return decision.verdict === "rejected" ? "Rejected" : decision.label === line.label ? "Accepted" : "Relabelled";
+  if (state === "sending") return gettext("Sending…");
+  if (state === "refused") return gettext("Not saved");
+  if (!decision) return line.confidence === null ? gettext("Suggested") : format(gettext("{percent} sure"), { percent: `${Math.min(99, Math.round(100 * line.confidence))}%` });
+  return decision.verdict === "rejected" ? gettext("Rejected") : decision.label === line.label ? gettext("Accepted") : gettext("Relabelled");
 }
 
 /** @type {(row: Row) => string} */

@@ -1,11 +1,12 @@
 // The review page: one passage at a time, from the queue.
+import { gettext } from "../i18n.js";
 import { afterPaint, byId, element, reveal } from "./dom.js";
 import { keepLeases } from "./leases.js";
 import { Page } from "./page.js";
 import { listenToPointer } from "./pointer.js";
 import { Progress } from "./progress.js";
 import { Queue } from "./queue.js";
-import { whyPassed } from "./standing.js";
+import { STATUSES, whyPassed } from "./standing.js";
 import { areAlike } from "./versions.js";
 
 const PATIENCE = 250; // milliseconds before a wait for the next passage is worth a word
@@ -78,7 +79,7 @@ function show(held) {
 function showWhyItIsHere() {
   if (!page.editor) return;
   const { status, follows, reason } = page.editor.sitting.view;
-  byId("standing").textContent = status && (follows || !config.queue) ? status[0].toUpperCase() + status.slice(1) : reason;
+  byId("standing").textContent = status && (follows || !config.queue) ? STATUSES[status].replace(/^./, (letter) => letter.toUpperCase()) : reason;
 }
 
 /** Whatever is in hand is shown within the very key press. */
@@ -139,7 +140,7 @@ async function revalidate(force = false) {
   const whole = joined && (await queue.renewed(joined));
   if (page.ready !== editor) return;
   if (whole) show(whole);
-  else page.say("This passage is no longer there.");
+  else page.say(gettext("This passage is no longer there."));
 }
 
 /** @param {number} id */

@@ -1,7 +1,8 @@
 // What the review page and the document view share: the editor, and everything around it.
 /** @import { Guide } from "../guidelines/guide.js" */
 /** @import { Sitting } from "./states.js" */
-import { Api, reasonOf } from "./api.js";
+import { format, gettext } from "../i18n.js";
+import { Api, reasonOf, refusalIn } from "./api.js";
 import { Borders } from "./borders.js";
 import { Choices } from "./choices.js";
 import { Concepts } from "./concepts.js";
@@ -17,11 +18,12 @@ import { Panels } from "./panels.js";
 import { showStanding } from "./standing.js";
 import { PassageStates } from "./states.js";
 import { submissionOf, verdictOn } from "./submission.js";
+import { hasLongerWords } from "./words.js";
 
 const OBSTACLES = {
-  choose: "Choose one of the versions first.",
-  settle: "Nothing was saved. To settle this, take someone’s labels or edit the passage. Shift+Enter settles it as it is shown.",
-  confirm: "Nothing was saved. Shift+Enter adds your opinion, and S leaves your edits as a draft.",
+  choose: gettext("Choose one of the versions first."),
+  settle: gettext("Nothing was saved. To settle this, take someone’s labels or edit the passage. Shift+Enter settles it as it is shown."),
+  confirm: gettext("Nothing was saved. Shift+Enter adds your opinion, and S leaves your edits as a draft."),
 };
 
 /**
@@ -41,6 +43,8 @@ export class Page {
   editor = null;
   /** The first name of a pair that is being made. @type {{document: number, range: Offsets, text: string} | null} */
   linking = null;
+  /** Whether the keys go through Chinese and Japanese by single characters, and not by words. */
+  byCharacter = false;
   /** @type {Promise<Guide> | undefined} */
   #guide;
 
@@ -83,7 +87,7 @@ export class Page {
   /** Loads the guidelines' own script when it is first needed. @param {(guide: Guide) => unknown} use */
   withGuide(use) {
     this.#guide ??= import("../guidelines/guide.js").then(({ Guide }) => new Guide(this));
-    this.#guide.then(use, () => this.say("The server cannot be reached."));
+    this.#guide.then(use, () => this.say(gettext("The guidelines could not be loaded. Reload the page to try again.")));
   }
 
   /** With no passage open, there may still be a conflict that was just settled. @param {"example" | "counter"} kind */
@@ -148,7 +152,8 @@ export class Page {
       this.edit(target, held);
     };
     this.say("");
-    if (sitting.hasDraft && !sitting.undecided) fill(byId("hint"), "Your draft is shown. ", button("Discard my draft", discard));
+    if (sitting.hasDraft && !sitting.undecided) fill(byId("hint"), gettext("Your draft is shown."), " ", button(gettext("Discard my draft"), discard));
+    if (hasLongerWords(held.text)) byId("by-character").hidden = false;
     this.choices.show(sitting);
     editor.draw();
     this.panels.show();
@@ -184,6 +189,15 @@ export class Page {
     this.panels.followWork();
   }
 
+  toggleByCharacter() {
+    const toggle = byId("by-character");
+    if (toggle.hidden) return;
+    this.byCharacter = !this.byCharacter;
+    toggle.setAttribute("aria-pressed", `${this.byCharacter}`);
+    this.editor?.draw();
+    this.say(this.byCharacter ? gettext("The keys now move by one character. Press \\ again for whole words.") : gettext("The keys now move by whole words."));
+  }
+
   /** After anything that changes the room that it has. */
   revealPassage() {
     reveal(this.editor?.target ?? null);
@@ -207,7 +221,7 @@ export class Page {
     const editor = this.ready;
     this.states.sync();
     if (!editor) return null;
-    if (editor !== this.editor) return (this.say("This passage has just changed. Look at it again first."), null);
+    if (editor !== this.editor) return (this.say(gettext("This passage has just changed. Look at it again first.")), null);
     const { sitting } = editor;
     const verdict = verdictOn(sitting, status, deliberate || editor.tookSide);
     if (verdict !== "save" && verdict !== "pass") return (this.say(OBSTACLES[verdict]), null);
@@ -223,7 +237,7 @@ export class Page {
   /** Labels the focused span's repeats in this passage, and suggests them in the rest of the document. @param {Editor} editor */
   async labelRepeats(editor) {
     const span = editor.focus;
-    if (!span?.label) return this.say("Label a name first, and then its repeats.");
+    if (!span?.label) return this.say(gettext("Label a name first, and then its repeats."));
     if (!editor.mayEdit()) return;
     let here = 0;
     editor.change(() => {
@@ -233,8 +247,11 @@ export class Page {
     const { id, document_id } = editor.work.view;
     const body = { start: span.start, end: span.end, label: span.label, label_id: this.names.ids[span.label] };
     const reply = await this.api.persist("POST", `passages/${id}/repeats/`, () => body);
-    const elsewhere = reply.status === 200 ? `and ${reply.data.suggestions} suggested in the rest of the document.` : `but none elsewhere. ${reasonOf(reply)}`;
-    if (this.editor === editor) this.say(`Repeats: ${here} labelled here, ${elsewhere}`);
+    const outcome =
+      reply.status === 200
+        ? format(gettext("Repeats: {here} labelled here, and {elsewhere} suggested in the rest of the document."), { here, elsewhere: reply.data.suggestions })
+        : format(gettext("Repeats: {here} labelled here, but none elsewhere. {reason}"), { here, reason: reasonOf(reply) });
+    if (this.editor === editor) this.say(outcome);
     this.hooks.onChanged(document_id);
   }
 
@@ -248,7 +265,8 @@ export class Page {
   async openDraft(key, draft) {
     const view = await this.viewAt(draft.document, draft.range[0]);
     if (view) return this.hooks.show(view);
-    if (this.states.drafts.has(key)) this.states.drafts.set(key, { ...draft, reason: "Its document is no longer there." });
+    const gone = { ...refusalIn({ status: 404, data: null, trouble: null }), reason: gettext("Its document is no longer there.") };
+    if (this.states.drafts.has(key)) this.states.drafts.set(key, { ...draft, ...gone });
     this.states.sync();
   }
 }

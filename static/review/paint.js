@@ -1,10 +1,11 @@
 // Draws a passage. Each piece of text carries its offsets, so nothing is ever counted from the page.
 /** @import { Work } from "./work.js" */
+import { pgettext } from "../i18n.js";
 import { element } from "./dom.js";
 import { inside, overlap, rangeOf } from "./ranges.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const ROLE_NAMES = { S: null, F: "full", A: "abbr" };
+const ROLE_NAMES = { S: null, F: pgettext("role on a span", "full"), A: pgettext("role on a span", "abbr") };
 
 /**
  * @param {HTMLElement} target @param {Work} work
@@ -43,8 +44,18 @@ export function paint(target, work, { colours, focus = null, selection = null, c
     // The label is drawn by CSS, so that the element's text is the passage's alone.
     mark.append(element("i", { class: "tag", "data-label": span.label ?? "?", "data-role": ROLE_NAMES[span.role ?? "S"] }));
   }
+  outlineAsOne([...root.querySelectorAll(".cursor")]);
   target.replaceChildren(root);
   if (target.isConnected) joinPairs(target, work);
+}
+
+/** A Chinese word is several pieces, which would each have an outline. @param {Element[]} pieces */
+function outlineAsOne(pieces) {
+  if (pieces.length < 2 || !pieces.slice(1).every((piece, index) => piece.previousSibling === pieces[index])) return;
+  const word = element("span", { class: "cursor" });
+  pieces[0].before(word);
+  for (const piece of pieces) piece.classList.remove("cursor");
+  word.append(...pieces);
 }
 
 /** @param {string} side */

@@ -1,11 +1,13 @@
 // The side panel: guidelines, a passage's history, its comments, and the list of drafts. Also its flag.
 /** @import { Page } from "./page.js" */
+import { format, gettext } from "../i18n.js";
 import { reasonOf } from "./api.js";
 import { contentOf } from "./choices.js";
 import { Comments } from "./comments.js";
-import { button, byId, element, fill, when } from "./dom.js";
+import { button, byId, element, fill, listed, when } from "./dom.js";
 import { showNotices } from "./notices.js";
 import { inside, rangeOf } from "./ranges.js";
+import { STATUSES } from "./standing.js";
 import { historyRow } from "./verdicts.js";
 
 export class Panels {
@@ -72,7 +74,7 @@ export class Panels {
     if (view !== page.editor?.sitting.held) return;
     const rows = reply.status === 200 ? /** @type {Revision[]} */ (reply.data).map((revision) => this.#row(revision)) : [];
     if (decided) rows.push(...(decided.status === 200 ? decided.data.map(historyRow) : [element("li", { class: "muted" }, reasonOf(decided))]));
-    fill(byId("history-list"), ...rows, !rows.length && element("li", { class: "muted" }, reply.status === 200 ? "Nothing yet." : reasonOf(reply)));
+    fill(byId("history-list"), ...rows, !rows.length && element("li", { class: "muted" }, reply.status === 200 ? gettext("Nothing yet.") : reasonOf(reply)));
   }
 
   /** @param {Revision} revision */
@@ -84,21 +86,21 @@ export class Panels {
     const spans = revision.spans.filter(
       (span) => work && inside(work.range, rangeOf(span)) && reviewed.some((range) => inside(range, rangeOf(span))) && (span.label ?? "") in page.names.ids,
     );
-    const summary = spans.map((span) => `${work?.text(rangeOf(span))} (${span.label})`).join(", ");
+    const summary = listed(spans.map((span) => `${work?.text(rangeOf(span))} (${span.label})`));
     const structure = work ? (page.structure?.summary(work.view, { ...revision, spans }) ?? []) : [];
     const restore = () => {
       if (!page.ready?.mayEdit()) return;
       page.ready.take(contentOf({ ...revision, spans }));
-      page.say("Restored. Enter saves it.");
+      page.say(gettext("Restored. Enter saves it."));
     };
-    const heading = element("small", {}, `${annotator} · ${final ? "settled" : status} · ${when(created)}`);
-    return element("li", {}, heading, element("p", { dir: "auto" }, summary || "No spans"), ...structure, button("Restore", restore));
+    const heading = element("small", {}, `${annotator} · ${final ? gettext("settled") : STATUSES[status]} · ${when(created)}`);
+    return element("li", {}, heading, element("p", { dir: "auto" }, summary || gettext("No spans")), ...structure, button(gettext("Restore"), restore));
   }
 
   /** @param {View} view */
   async toggleFlag(view) {
     const reply = await this.page.api.call("PATCH", `passages/${view.id}/`, { flagged: !view.flagged });
-    if (reply.status !== 200) return this.page.say(`The flag was not changed. ${reasonOf(reply)}`);
+    if (reply.status !== 200) return this.page.say(format(gettext("The flag was not changed. {reason}"), { reason: reasonOf(reply) }));
     view.flagged = reply.data.flagged;
     this.show();
   }

@@ -1,7 +1,8 @@
-// The mouse, pen or finger on a passage: click a word, drag over several, or drag a span's handle.
+// The mouse, pen or finger on a passage: click a token, double-click a word, drag over several, or drag a span's handle.
 /** @import { Editor } from "./editor.js" */
 import { targetOf } from "./dom.js";
-import { inside, snap } from "./ranges.js";
+import { isDoubleClick } from "./keys.js";
+import { inside, same, snap } from "./ranges.js";
 
 // A drag takes in a letter once it covers this much of it. The nearest border would drop a wide one, as in Chinese.
 const COVER = 0.25;
@@ -36,6 +37,8 @@ function placeAt(x, y) {
 export function listenToPointer(area, editorAt) {
   /** @type {Drag | null} */
   let drag = null;
+  /** The last click, if it marked only a part of a word. @type {{event: PointerEvent, editor: Editor, word: Offsets, content: string} | null} */
+  let firstClick = null;
 
   /** From the fixed end to the pointer. It may reach into a neighbouring passage. @param {Drag} drag @param {PointerEvent} event */
   function reachOf(drag, { clientX, clientY }) {
@@ -57,8 +60,29 @@ export function listenToPointer(area, editorAt) {
     return event.altKey ? range : snap(work.view.tokens, range);
   }
 
+  /** @param {Editor} editor @param {Offsets} token @param {PointerEvent} event */
+  function markClicked(editor, token, event) {
+    const [word, before] = [snap(editor.wholeWords, token), JSON.stringify(editor.work.parts)];
+    editor.mark(token, event.shiftKey);
+    const content = JSON.stringify(editor.work.parts);
+    if (word && !same(word, token) && content !== before) firstClick = { event, editor, word, content };
+  }
+
+  /** The first click's span has moved the text, so the second goes by what that one pointed at. Both are one step of undo. @param {PointerEvent} event */
+  function markDoubleClicked(event) {
+    const first = firstClick;
+    firstClick = null;
+    if (!first || !isDoubleClick(first.event, event)) return false;
+    const { editor, word, content } = first;
+    if (editor !== editor.page.ready || JSON.stringify(editor.work.parts) !== content) return false;
+    editor.work.undo();
+    editor.mark(word, first.event.shiftKey);
+    return true;
+  }
+
   area.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
+    if (markDoubleClicked(event)) return event.preventDefault();
     // Read the page first: opening another passage's editor draws it anew.
     const target = targetOf(event);
     const { side } = target.dataset;
@@ -92,13 +116,13 @@ export function listenToPointer(area, editorAt) {
     const { borders } = editor.page;
     const range = moved && rangeTo(ended, event);
     const reach = reachOf(ended, event);
-    const word = under && snap(editor.work.view.tokens, under);
-    if (borders.picking) return word && borders.split(word[0]);
+    const token = under && snap(editor.work.view.tokens, under);
+    if (borders.picking) return token && borders.split(token[0]);
     if (range && !side && !inside(editor.work.range, reach)) borders.markAcross(editor, reach);
     else if (range && side) editor.moveTo(range);
     else if (range) editor.mark(range, event.shiftKey);
     else if (span && !event.shiftKey) editor.focusOn(span);
-    else if (word) editor.mark(word, event.shiftKey);
+    else if (token) markClicked(editor, token, event);
     else editor.focusOn(null);
     editor.page.revealFocus(); // the dock may have grown over it
   });

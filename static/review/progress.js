@@ -1,6 +1,6 @@
 // The count of accepted passages. It runs ahead of the server, and asks again after whatever it cannot count.
 /** @import { Page } from "./page.js" */
-import { byId } from "./dom.js";
+import { byId, figure } from "./dom.js";
 
 export class Progress {
   #bar = /** @type {HTMLProgressElement} */ (byId("progress"));
@@ -25,13 +25,13 @@ export class Progress {
     const { status, data } = await api.call("GET", `${api.project}progress/`);
     if (status !== 200) return;
     this.#bar.max = data.passages || 1;
-    byId("total").textContent = data.passages.toLocaleString("en");
+    byId("total").textContent = figure(data.passages);
     this.#show(data.accepted + this.#counted - before);
   }
 
   /** @param {number} accepted */
   #show(accepted) {
     this.#bar.value = accepted; // which never reads as more than the total
-    byId("done").textContent = this.#bar.value.toLocaleString("en");
+    byId("done").textContent = figure(this.#bar.value);
   }
 }

@@ -1,37 +1,62 @@
 // Saying, beside a passage, what state it is in and what accepting it would do.
 /** @import { Editor } from "./editor.js" */
 /** @import { Sitting } from "./states.js" */
+import { format, gettext, pgettext } from "../i18n.js";
 import { byId } from "./dom.js";
 
+/** @type {Record<Status, string>} */
+export const STATUSES = { accepted: pgettext("status", "accepted"), skipped: pgettext("status", "skipped"), draft: pgettext("status", "draft") };
 /** @type {Record<State, string>} */
-const STATES = { clean: "", edited: "Edited, not saved", sending: "Sending…", saved: "Saved", refused: "Not saved", conflict: "In conflict" };
-const UNASKED = {
-  settled: "This passage is settled.",
-  finished: "A colleague has finished this passage.",
-  taken: "A colleague is working on this passage.",
-  assigned: "This passage is assigned to someone else.",
+const STATES = {
+  clean: "",
+  edited: gettext("Edited, not saved"),
+  sending: gettext("Sending…"),
+  saved: gettext("Saved"),
+  refused: gettext("Not saved"),
+  conflict: gettext("In conflict"),
 };
-const BRIEFLY = { settled: "Settled", finished: "Finished by a colleague", taken: "With a colleague", assigned: "Assigned to someone else" };
+/** For each reason why the person's opinion is not asked for: a note, a caution, and what is said once Enter has moved on. */
+const UNASKED = {
+  settled: {
+    note: gettext("Settled"),
+    caution: gettext("This passage is settled. Enter moves on, unless you change it."),
+    passed: gettext("The last passage was left as it was: settled."),
+  },
+  finished: {
+    note: gettext("Finished by a colleague"),
+    caution: gettext("A colleague has finished this passage. Enter moves on without saving, since another opinion could put it into conflict."),
+    passed: gettext("The last passage was left as it was: finished by a colleague."),
+  },
+  taken: {
+    note: gettext("With a colleague"),
+    caution: gettext("A colleague is working on this passage. Enter moves on without saving, since another opinion could put it into conflict."),
+    passed: gettext("The last passage was left as it was: with a colleague."),
+  },
+  assigned: {
+    note: gettext("Assigned to someone else"),
+    caution: gettext("This passage is assigned to someone else. Enter moves on without saving, since another opinion could put it into conflict."),
+    passed: gettext("The last passage was left as it was: assigned to someone else."),
+  },
+};
 
 /** In a word or two. @param {Sitting} sitting */
 export function noteOn({ state, view }) {
-  if (state === "saved" && view.status === "skipped") return "Skipped";
-  return view.unasked && (state === "clean" || state === "saved") ? BRIEFLY[view.unasked] : STATES[state];
+  if (state === "saved" && view.status === "skipped") return gettext("Skipped");
+  return view.unasked && (state === "clean" || state === "saved") ? UNASKED[view.unasked].note : STATES[state];
 }
 
 /** For when Enter has moved on without saving. @param {Sitting} sitting */
-export const whyPassed = ({ view }) => `The last passage was left as it was: ${BRIEFLY[view.unasked ?? "settled"].toLowerCase()}.`;
+export const whyPassed = ({ view }) => UNASKED[view.unasked ?? "settled"].passed;
 
 /** @param {Sitting} sitting */
 function cautionOn({ view, undecided, refusal, versions }) {
   if (undecided) {
-    const cause = refusal ?? (versions.length > 2 ? "This passage has drafts from two tabs." : "This passage was saved elsewhere since your draft was made.");
-    return `${cause} Choose the version to go on with.`;
+    const cause = refusal ?? (versions.length > 2 ? gettext("This passage has drafts from two tabs.") : gettext("This passage was saved elsewhere since your draft was made."));
+    return format(gettext("{reason} Choose the version to go on with."), { reason: cause });
   }
-  if (view.opinions) return "Annotators disagree here. Accepting settles it: take someone’s labels, or edit what they agree on.";
-  if (view.unasked === "settled") return `${UNASKED.settled} Enter moves on, unless you change it.`;
-  if (view.unasked) return `${UNASKED[view.unasked]} Enter moves on without saving, since another opinion could put it into conflict.`;
-  return refusal ? `This was not saved. ${refusal}` : "";
+  if (view.opinions) return gettext("Annotators disagree here. Accepting settles it: take someone’s labels, or edit what they agree on.");
+  if (view.unasked) return UNASKED[view.unasked].caution;
+  return refusal ? format(gettext("This was not saved. {reason}"), { reason: refusal }) : "";
 }
 
 /** @param {Editor} editor */
@@ -43,5 +68,5 @@ export function showStanding({ sitting, target }) {
   byId("caution").hidden = !caution;
   byId("caution-text").textContent = caution;
   byId("insist").hidden = sitting.undecided || !(opinions || (unasked && unasked !== "settled"));
-  byId("insist-text").textContent = opinions ? "Settle it as shown" : "Add my opinion";
+  byId("insist-text").textContent = opinions ? gettext("Settle it as shown") : gettext("Add my opinion");
 }

@@ -8,7 +8,8 @@
 /** @import { Api } from "./api.js" */
 /** @import { LabelNames } from "./names.js" */
 /** @import { Scheme } from "./structure/scheme.js" */
-import { reasonOf } from "./api.js";
+import { format, gettext } from "../i18n.js";
+import { refusalIn, whyRefused } from "./api.js";
 import { Outbox } from "./outbox.js";
 import { overlap, rangeOf, same } from "./ranges.js";
 import { Store } from "./store.js";
@@ -41,7 +42,7 @@ export class PassageStates {
     this.drafts = new Store(`${scope}:draft`);
     /** @type {Store<{document: number, verdicts: Verdict[]}>} */
     this.overruled = new Store(`${scope}:overruled`);
-    /** The relations of whole documents that are not saved. The document view's panel writes and sends them. @type {Store<{document: number, title: string, reason?: string}>} */
+    /** The relations of whole documents that are not saved. The document view's panel writes and sends them. @type {Store<{document: number, title: string} & Refusal>} */
     this.relationDrafts = new Store(`${scope}:document-relations`);
     this.outbox = new Outbox(scope, {
       send: (save) => api.persist("PUT", `passages/${save.passage}/annotation/`, () => save.body),
@@ -142,7 +143,7 @@ export class PassageStates {
       if (reply.data?.overruled) this.overruled.set(key, { document: save.document, verdicts: reply.data.overruled });
     } else if (this.outbox.has(key)) {
       // If it has gone, another tab has sent it, and a refusal of this copy means nothing.
-      this.#turnIntoDraft(key, save, reasonOf(reply));
+      this.#turnIntoDraft(key, save, refusalIn(reply));
     }
     this.outbox.remove(key);
     this.sync();
@@ -152,14 +153,14 @@ export class PassageStates {
   /**
    * Later saves and drafts took this one for granted. They name a revision that someone else's work may now have,
    * so none is sent: the newest becomes a draft on the ground that the refused one stood on.
-   * @param {string} key @param {Save} refused @param {string} reason
+   * @param {string} key @param {Save} refused @param {Refusal} refusal
    */
-  #turnIntoDraft(key, refused, reason) {
+  #turnIntoDraft(key, refused, refusal) {
     const chain = new Map([[key, refused]]);
     for (const [later, save] of this.outbox.entries) {
       if (save.follows === undefined ? save.passage === refused.passage : chain.has(save.follows ?? "")) chain.set(later, save);
     }
-    const ground = { revision: refused.body.revision, base: refused.base, base_structure: refused.base_structure, follows: null, reason };
+    const ground = { revision: refused.body.revision, base: refused.base, base_structure: refused.base_structure, follows: null, ...refusal };
     const [keys, newest] = [[...chain.keys()], [...chain.values()].findLastIndex((save) => !isBare(save))];
     let isSuperseded = false;
     for (const [draftKey, draft] of this.drafts.entries) {
@@ -202,8 +203,8 @@ export class Sitting {
     const isBehind = drafts.some((draft) => isStale(draft, this.view) || states.scheme?.isStale(draft, this.view)) && !sayTheSame(mine[0], saved);
     if (isBehind || mine.length > 1) {
       /** @param {number} index */
-      const title = (index) => (mine.length > 1 ? `Your draft ${index + 1}` : "Your draft");
-      this.versions = [{ ...saved, title: this.view.suggested ? "Suggested" : "Saved" }, ...mine.map((one, index) => ({ ...one, title: title(index) }))];
+      const title = (index) => (mine.length > 1 ? format(gettext("Your draft {number}"), { number: index + 1 }) : gettext("Your draft"));
+      this.versions = [{ ...saved, title: this.view.suggested ? gettext("Suggested") : gettext("Saved") }, ...mine.map((one, index) => ({ ...one, title: title(index) }))];
       this.undecided = true;
     } else if (drafts.length) this.work.overlay(mine[0]);
   }
@@ -239,7 +240,7 @@ export class Sitting {
   }
 
   get refusal() {
-    return this.#drafts.find(([, draft]) => draft.reason)?.[1].reason;
+    return this.#drafts.map(([, draft]) => whyRefused(draft)).find(Boolean);
   }
 
   /** Whether a refusal or another tab has changed what it rests on. The passage must then be opened again. */

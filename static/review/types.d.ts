@@ -165,15 +165,20 @@ interface Lineage {
   follows?: string | null;
 }
 
+/** Why the server refused a draft, if it was once a save. Read it with `whyRefused`. */
+interface Refusal {
+  reason?: string;
+  /** Without this, the reason is in English. */
+  refused?: { status: number; language: string };
+}
+
 /** Kept in localStorage as `byname:SCOPE:draft:KEY`. Fields may be added, and none may change its meaning. */
-interface Draft extends Content, Lineage {
+interface Draft extends Content, Lineage, Refusal {
   document: number;
   range: Offsets;
   revision: number | null;
   label_ids?: LabelIds;
   text?: string;
-  /** Why the server refused it, if it was once a save. */
-  reason?: string;
 }
 
 /** Kept in localStorage as `byname:SCOPE:save:KEY`, under the same rule. Keys begin with the time. */

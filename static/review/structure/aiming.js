@@ -1,6 +1,7 @@
 // Choosing a relation's far end by keyboard: each span that fits shows a key.
 /** @import { Page } from "../page.js" */
 /** @import { Anchor, Surroundings } from "./surroundings.js" */
+import { format, gettext } from "../../i18n.js";
 import { byId, element, reveal } from "../dom.js";
 import { rangeOf } from "../ranges.js";
 import { quoted } from "./wording.js";
@@ -66,14 +67,24 @@ export class Aiming {
       for (const mark of marks) mark.classList.add("fitting", ...(index === this.#reached ? ["reached"] : []));
       if (key) marks.at(-1)?.querySelector(":scope > .tag")?.append(element("i", { class: "aim", "data-text": key.toUpperCase() }));
     });
-    const what = `${quoted(open.work.text(rangeOf(span)))}${types.length === 1 ? ` by ${types[0].name}` : ""}`;
-    this.page.say(this.#targets.length ? `Relating ${what}: ${this.#advice}` : `No span in sight can be related to ${what}. Esc cancels.`);
+    const values = { text: quoted(open.work.text(rangeOf(span))), type: types[0].name, advice: this.#advice };
+    this.page.say(format(types.length === 1 ? this.#byOneType : this.#byAnyType, values));
+  }
+
+  get #byOneType() {
+    return this.#targets.length ? gettext("Relating {text} by {type}: {advice}") : gettext("No span in sight can be related to {text} by {type}. Esc cancels.");
+  }
+
+  get #byAnyType() {
+    return this.#targets.length ? gettext("Relating {text}: {advice}") : gettext("No span in sight can be related to {text}. Esc cancels.");
   }
 
   get #advice() {
     const reached = this.#targets[this.#reached];
-    if (reached) return `Enter takes ${quoted(reached.block.work.text(rangeOf(reached.span)))}, ${reached.span.label}. Esc cancels.`;
-    return `press the key on the other span, click it, or use ↑ ↓ and Enter.${this.#targets.length > KEYS.length ? " Space gives keys to spans further off." : ""} Esc cancels.`;
+    if (reached) return format(gettext("Enter takes {text}, {label}. Esc cancels."), { text: quoted(reached.block.work.text(rangeOf(reached.span))), label: reached.span.label });
+    return this.#targets.length > KEYS.length
+      ? gettext("press the key on the other span, click it, or use ↑ ↓ and Enter. Space gives keys to spans further off. Esc cancels.")
+      : gettext("press the key on the other span, click it, or use ↑ ↓ and Enter. Esc cancels.");
   }
 
   /** @param {string} name @param {boolean} isShifted */

@@ -13,7 +13,7 @@ import { isLeftOut, troubleWith } from "./wording.js";
 
 const [FIRST_LANE, LANE, HEADROOM] = [18, 19, 10]; // pixels from the text to the first lane, between lanes, and above the last
 const PAIR_ROOM = 10; // for the line that joins a pair, under the text above
-const LABEL = { font: '600 11.5px system-ui, -apple-system, "Segoe UI", "Noto Sans", sans-serif', padding: 12, longestName: 18 };
+const LABEL = { font: '600 11.5px system-ui, -apple-system, "Segoe UI", "Noto Sans", sans-serif', padding: 12, longestName: 18 }; // untranslated: CSS
 const HUES = [255, 150, 320, 65, 205, 355, 115, 290];
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
@@ -175,7 +175,7 @@ export class Drawing {
       const end = Math.max(xOf(run.from), xOf(run.to));
       if (run.labelX > end) arc.append(shape("path", { class: "leader", d: `M${end} ${heightOf(run.line, run.lane)}H${run.labelX}` }));
       const look = lookOf(link, this.scheme, "arc-label");
-      const style = `${look.style}; left: ${run.labelX}px; top: ${heightOf(run.line, run.lane)}px; font: ${LABEL.font}`;
+      const style = `${look.style}; left: ${run.labelX}px; top: ${heightOf(run.line, run.lane)}px; font: ${LABEL.font}`; // untranslated: CSS
       labels.push(element("i", { ...look, style, "data-text": this.captions[index], "aria-hidden": "true" }));
     });
     return [lines, ...labels];

@@ -3,6 +3,7 @@
 /** @import { Structure } from "./structure.js" */
 /** @import { Anchor, Link } from "./surroundings.js" */
 /** @import { StructuredWork } from "./work.js" */
+import { format, gettext } from "../../i18n.js";
 import { reasonOf } from "../api.js";
 import { byId, reveal } from "../dom.js";
 import { rangeOf } from "../ranges.js";
@@ -13,6 +14,8 @@ import { sentenceOf } from "./wording.js";
 
 /** @type {(key: string) => Element | undefined} */
 const labelOf = (key) => [...byId("text").querySelectorAll("#passage .arc-label")].find((label) => label.getAttribute("data-link") === key);
+/** @param {Link} link */
+const labelsAtEnds = ({ head, tail }) => ({ first: head.label ?? gettext("that span"), second: tail.label ?? gettext("that span") });
 
 export class Relating {
   /** The key of the selected link. No span has the focus meanwhile. @type {string | null} */
@@ -48,12 +51,15 @@ export class Relating {
     const { types, backwards } = this.scheme.waysBetween(from.span.label, to.span.label, among);
     const [head, tail] = backwards ? [to, from] : [from, to];
     if (!this.page.ready?.mayEdit()) return;
-    if (![from, to].some(({ block }) => block === this.surroundings.open)) return this.structure.tell("One of the two spans must be in the open passage.");
-    if (to.span.label === null) return this.structure.tell("Label the other span first.");
-    if (!types.length) return this.structure.tell(`${among.length === 1 ? `${among[0].name} does not join` : "No relation type joins"} ${from.span.label} and ${to.span.label}.`);
+    if (![from, to].some(({ block }) => block === this.surroundings.open)) return this.structure.tell(gettext("One of the two spans must be in the open passage."));
+    if (to.span.label === null) return this.structure.tell(gettext("Label the other span first."));
+    if (!types.length) {
+      const message = among.length === 1 ? gettext("{type} does not join {first} and {second}.") : gettext("No relation type joins {first} and {second}.");
+      return this.structure.tell(format(message, { type: among[0]?.name, first: from.span.label, second: to.span.label }));
+    }
     if (types.length === 1) return this.#make(head, tail, types[0]);
     const items = types.map((type) => this.#item(type, () => this.#make(head, tail, type)));
-    this.structure.menu.open("Relation type", items, to.block.marks.get(to.span)?.[0].getBoundingClientRect() ?? new DOMRect());
+    this.structure.menu.open(gettext("Relation type"), items, to.block.marks.get(to.span)?.[0].getBoundingClientRect() ?? new DOMRect());
   }
 
   /** @param {RelationType} type @param {() => void} run */
@@ -72,13 +78,13 @@ export class Relating {
     SIDES.forEach((side, index) => attach(relation, side, [head, tail][index].span, [head, tail][index].block.work.spans));
     const key = (this.#newest = relationKey(this.scheme.inOrder(relation)));
     const twin = this.surroundings.openLinks.find((link) => link.key === key && !link.relation.suggested);
-    if (twin) return this.structure.tell(`${sentenceOf(twin)} is there already.`);
+    if (twin) return this.structure.tell(format(gettext("{relation} is there already."), { relation: sentenceOf(twin) }));
     editor.change(() => {
       workOf(editor).relate(relation);
       return editor.work.spans.includes(head.span) && editor.focus !== tail.span ? head.span : tail.span;
     });
     const made = this.surroundings.openLinks.find((link) => link.key === key);
-    if (made) this.structure.tell(`Related: ${sentenceOf(made)}.`);
+    if (made) this.structure.tell(format(gettext("Related: {relation}."), { relation: sentenceOf(made) }));
   }
 
   /** @param {string} key */
@@ -87,7 +93,7 @@ export class Relating {
     this.page.ready?.focusOn(null);
     const { link } = this;
     if (!link) return;
-    this.structure.tell(`Selected: ${sentenceOf(link)}. A type’s key retypes it, R reverses it, and X deletes it.`);
+    this.structure.tell(format(gettext("Selected: {relation}. A type’s key retypes it, R reverses it, and X deletes it."), { relation: sentenceOf(link) }));
     reveal(labelOf(key) ?? null);
   }
 
@@ -95,7 +101,7 @@ export class Relating {
   selectNext() {
     const links = this.surroundings.openLinks;
     const focus = this.page.ready?.focus;
-    if (!links.length) return this.structure.tell("This passage has no relations.");
+    if (!links.length) return this.structure.tell(gettext("This passage has no relations."));
     /** @param {Link} link */
     const rank = ({ key, head, tail }) => (focus && (head.span === focus || tail.span === focus) ? Number(key !== this.#newest) : 2);
     const isCurrent = this.selected && links.length === this.#round.length && links.every(({ key }) => this.#round.includes(key));
@@ -114,8 +120,8 @@ export class Relating {
     const types = this.typesFor(link).map((type) => ({ ...this.#item(type, () => this.retype(key, type)), checked: type.name === link.relation.label }));
     /** @param {string} letter */
     const ifFree = (letter) => (types.some((type) => type.key === letter) ? undefined : letter);
-    const reverse = this.canReverse(link) ? [{ text: "Reverse", key: ifFree("r"), run: () => this.reverse(key) }] : [];
-    const items = [...types, ...reverse, { text: "Delete", key: ifFree("x"), otherKeys: ["Delete", "Backspace"], run: () => this.remove(key) }];
+    const reverse = this.canReverse(link) ? [{ text: gettext("Reverse"), key: ifFree("r"), run: () => this.reverse(key) }] : [];
+    const items = [...types, ...reverse, { text: gettext("Delete"), key: ifFree("x"), otherKeys: ["Delete", "Backspace"], run: () => this.remove(key) }];
     this.structure.menu.open(sentenceOf(link), items, labelOf(key)?.getBoundingClientRect() ?? byId("hint").getBoundingClientRect());
   }
 
@@ -134,7 +140,7 @@ export class Relating {
     const link = this.surroundings.linkWith(key);
     if (!link) return;
     const { head, tail } = link;
-    if (!this.typesFor(link).includes(type)) return this.structure.tell(`${type.name} does not join ${head.label ?? "that span"} and ${tail.label ?? "that span"}.`);
+    if (!this.typesFor(link).includes(type)) return this.structure.tell(format(gettext("{type} does not join {first} and {second}."), { type: type.name, ...labelsAtEnds(link) }));
     const fits = this.scheme.fits(type.name, head.label, tail.label);
     this.#replace(link, (relation) => ({ ...(fits ? relation : reversed(relation)), label: type.name }));
   }
@@ -143,10 +149,10 @@ export class Relating {
   reverse(key) {
     const link = this.surroundings.linkWith(key);
     if (!link) return;
-    const { relation, head, tail } = link;
+    const { relation } = link;
     if (this.canReverse(link)) this.#replace(link, reversed);
-    else if (!this.scheme.isDirected(relation.label)) this.structure.tell(`${relation.label} has no direction.`);
-    else this.structure.tell(`${relation.label} cannot run from ${tail.label ?? "that span"} to ${head.label ?? "that span"}.`);
+    else if (!this.scheme.isDirected(relation.label)) this.structure.tell(format(gettext("{type} has no direction."), { type: relation.label }));
+    else this.structure.tell(format(gettext("{type} cannot run from {second} to {first}."), { type: relation.label, ...labelsAtEnds(link) }));
   }
 
   /** @param {string} key */
@@ -162,7 +168,7 @@ export class Relating {
     if (link.owner?.work !== editor.work) {
       return this.#atOwner(link, (own) => {
         this.#replace(own, successorOf);
-        this.structure.tell(`${byId("hint").textContent} It belongs to this passage, which Enter saves.`);
+        this.structure.tell(format(gettext("{outcome} It belongs to this passage, which Enter saves."), { outcome: byId("hint").textContent }));
       });
     }
     const successor = successorOf(link.relation);
@@ -172,7 +178,8 @@ export class Relating {
       workOf(editor).unrelate(link.relation);
       return [link.head, link.tail].find(({ block }) => block?.work === editor.work)?.span;
     });
-    this.structure.tell(successor ? (this.link ? `Now: ${sentenceOf(this.link)}.` : "") : `Deleted: ${sentenceOf(link)}.`);
+    if (successor) this.structure.tell(this.link ? format(gettext("Now: {relation}."), { relation: sentenceOf(this.link) }) : "");
+    else this.structure.tell(format(gettext("Deleted: {relation}."), { relation: sentenceOf(link) }));
   }
 
   /** Opens the passage that holds a link, since only a save of that passage can change it. @param {Link} link @param {(own: Link) => void} act */
@@ -180,13 +187,13 @@ export class Relating {
     const { editor, api } = this.page;
     const reply = owner ? undefined : await api.call("GET", `passages/${relation.far?.passage}/`);
     if (this.page.editor !== editor) return;
-    if (reply && reply.status !== 200) return this.structure.tell(`The passage that holds this relation could not be opened. ${reasonOf(reply)}`);
+    if (reply && reply.status !== 200) return this.structure.tell(format(gettext("The passage that holds this relation could not be opened. {reason}"), { reason: reasonOf(reply) }));
     /** @type {View} */
     const held = owner?.sitting.held ?? reply?.data;
     const whenOpen = () => {
       const own = this.surroundings.openLinks.find((link) => link.owner === this.surroundings.open && relationKey(link.relation) === relationKey(relation));
       if (own) act(own);
-      else this.structure.tell("That relation has just changed. Look at it again first.");
+      else this.structure.tell(gettext("That relation has just changed. Look at it again first."));
     };
     this.#pending = { passage: held.id, act: whenOpen };
     this.page.hooks.show(held);

@@ -2,6 +2,7 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Relating } from "./relating.js" */
 /** @import { Link } from "./surroundings.js" */
+import { format, gettext } from "../../i18n.js";
 import { percent } from "../details.js";
 import { button, element } from "../dom.js";
 import { rangeOf } from "../ranges.js";
@@ -19,10 +20,10 @@ export function relationRow(link, relating) {
   /** @param {{target: HTMLSelectElement}} event */
   const onchange = ({ target }) => relating.retype(key, types[target.selectedIndex]);
   const notes = [
-    relation.suggested && `Suggested${percent(relation.confidence)}`,
-    owner !== surroundings.open && "From another passage",
-    [head, tail].some(({ block, span }) => block !== surroundings.open && span?.suggested) && "Exported once both passages are accepted",
-    troubleWith(link, scheme).replace(/^./, (letter) => letter.toUpperCase()),
+    relation.suggested && `${gettext("Suggested")}${percent(relation.confidence)}`,
+    owner !== surroundings.open && gettext("From another passage"),
+    [head, tail].some(({ block, span }) => block !== surroundings.open && span?.suggested) && gettext("Exported once both passages are accepted"),
+    troubleWith(link, scheme)?.note,
   ];
   const sign = element("span", { class: "sign" }, scheme.isDirected(relation.label) ? " → " : " — ");
   const name = element("button", { type: "button", class: "plain", "aria-label": sentence, onclick: () => relating.select(key) }, element("bdi", {}, head.words), sign, element("bdi", {}, tail.words));
@@ -32,9 +33,9 @@ export function relationRow(link, relating) {
     element("bdi", { class: "type" }, relation.label),
     element("span", { class: "name" }, name),
     element("small", { class: "source" }, notes.filter(Boolean).join(" · ")),
-    names.length > 1 && element("select", { "aria-label": `Type of ${sentence}`, onchange }, ...names.map((type) => element("option", { selected: type === relation.label }, type))),
-    relating.canReverse(link) && button("Reverse", () => relating.reverse(key), { "aria-label": `Reverse ${sentence}` }),
-    button("Delete", () => relating.remove(key), { "aria-label": `Delete ${sentence}` }),
+    names.length > 1 && element("select", { "aria-label": format(gettext("Type of {relation}"), { relation: sentence }), onchange }, ...names.map((type) => element("option", { selected: type === relation.label }, type))),
+    relating.canReverse(link) && button(gettext("Reverse"), () => relating.reverse(key), { "aria-label": format(gettext("Reverse {relation}"), { relation: sentence }) }),
+    button(gettext("Delete"), () => relating.remove(key), { "aria-label": format(gettext("Delete {relation}"), { relation: sentence }) }),
   );
 }
 
@@ -48,10 +49,10 @@ export function valueFields(editor, span) {
       target.blur(); // keys should be commands again
       editor.change(() => (work.setValue(span, name, choices.length ? target.value : target.checked), span));
     };
-    const attributes = { "aria-label": `${name} of ${work.text(rangeOf(span))}`, onchange };
+    const attributes = { "aria-label": format(gettext("{attribute} of {text}"), { attribute: name, text: work.text(rangeOf(span)) }), onchange };
     const options = [...new Set([...choices, `${value}`])].map((choice) => element("option", { value: choice, selected: choice === value }, choice));
     const parts = choices.length ? [element("bdi", {}, name), element("select", attributes, ...options)] : [element("input", { type: "checkbox", checked: value === true, ...attributes }), element("bdi", {}, name)];
-    const note = span.disputed?.includes(name) ? "annotators differ" : percent(entry(span.attribute_confidences, name));
+    const note = span.disputed?.includes(name) ? gettext("annotators differ") : percent(entry(span.attribute_confidences, name));
     return element("label", { class: "attribute" }, ...parts, note && element("small", {}, note));
   });
 }

@@ -3,8 +3,9 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Page } from "../page.js" */
 /** @import { Sitting } from "../states.js" */
-import { byId, counted, element, fill, isComposing, targetOf } from "../dom.js";
-import { nameOf } from "../keys.js";
+import { format, gettext, ngettext } from "../../i18n.js";
+import { nameOf } from "../../keyboard.js";
+import { byId, element, fill, listed, targetOf } from "../dom.js";
 import { rangeOf } from "../ranges.js";
 import { Aiming } from "./aiming.js";
 import { hueOf } from "./arcs.js";
@@ -22,8 +23,12 @@ export { Scheme };
 
 const CASUALTIES_SHOWN = 4;
 const BROWSERS_OWN = /^(Shift|Control|Alt|Meta|CapsLock|AltGraph|F\d+|Page(Up|Down)|Home|End)$/;
-/** As Arabic and Chinese keyboards print them. @type {Record<string, string>} */
-const PUNCTUATION = { "،": ",", "؛": ";", "。": ".", "，": ",", "；": ";" };
+/** What must come before each purpose. */
+const FIRST_STEPS = {
+  relate: { label: gettext("Label the span first, and then relate it."), focus: gettext("Focus a span with ↑ ↓ or a click, and then relate it.") },
+  change: { label: gettext("Label the span first, and then change its attribute."), focus: gettext("Focus a span with ↑ ↓ or a click, and then change its attribute.") },
+  choose: { label: gettext("Label the span first, and then choose a value."), focus: gettext("Focus a span with ↑ ↓ or a click, and then choose a value.") },
+};
 
 export class Structure {
   /** @type {Editor | null} */
@@ -78,9 +83,11 @@ export class Structure {
   /** @param {Editor} editor */
   #showCasualties(editor) {
     const lost = casualties(workOf(editor), this.surroundings.openLinks);
-    const sentences = lost.length > CASUALTIES_SHOWN ? [...lost.slice(0, CASUALTIES_SHOWN - 1), `So it is with ${counted(lost.length - CASUALTIES_SHOWN + 1, "other")}.`] : lost;
+    const count = lost.length - CASUALTIES_SHOWN + 1;
+    const others = format(ngettext("So it is with {count} other.", "So it is with {count} others.", count), { count });
+    const sentences = lost.length > CASUALTIES_SHOWN ? [...lost.slice(0, CASUALTIES_SHOWN - 1), others] : lost;
     const added = this.scheme.addedSince(editor.sitting.held);
-    if (added.length) sentences.push(`Reload the page to label what the project has added since it opened: ${added.join(", ")}.`);
+    if (added.length) sentences.push(format(gettext("Reload the page to label what the project has added since it opened: {names}."), { names: listed(added) }));
     // Only when it changes, so that it is not announced again.
     if (byId("casualties").textContent !== sentences.join("")) fill(byId("casualties"), ...sentences.map((sentence) => element("p", {}, sentence)));
   }
@@ -131,9 +138,8 @@ export class Structure {
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    const target = targetOf(event);
-    if (isComposing(event) || BROWSERS_OWN.test(event.key) || !this.page.ready || target.closest?.("input, textarea, select, dialog[open], #whole")) return;
-    const name = PUNCTUATION[event.key] ?? nameOf(event);
+    const [target, name] = [targetOf(event), nameOf(event)];
+    if (BROWSERS_OWN.test(name) || !this.page.ready || target.closest?.("input, textarea, select, dialog[open], #whole")) return;
     if (event.ctrlKey || event.metaKey || event.altKey || name === "Tab") {
       this.menu.close();
       return this.aiming.stop();
@@ -184,45 +190,45 @@ export class Structure {
     editor?.focusOn(editor.work.spans.filter((span) => span === link?.head.span || span === link?.tail.span).at(index));
   }
 
-  /** The focused span, or nothing and a word on why. @param {string} purpose */
+  /** The focused span, or nothing and a word on why. @param {keyof typeof FIRST_STEPS} purpose */
   #labelledFocus(purpose) {
     const editor = this.page.ready;
     if (!editor?.mayEdit()) return undefined;
     if (editor.focus?.label) return editor.focus;
-    return void this.tell(editor.focus || editor.pointed ? `Label the span first, and then ${purpose}.` : `Focus a span with ↑ ↓ or a click, and then ${purpose}.`);
+    return void this.tell(FIRST_STEPS[purpose][editor.focus || editor.pointed ? "label" : "focus"]);
   }
 
   /** Retypes the selected relation, or begins one at the focused span. @param {RelationType} [type] with none, any */
   #useType(type) {
     const { relating, scheme } = this;
     if (relating.selected) return type ? relating.retype(relating.selected, type) : relating.offerActions(relating.selected);
-    const span = this.#labelledFocus("relate it");
+    const span = this.#labelledFocus("relate");
     if (!span || !this.page.editor) return;
     const types = (type ? [type] : scheme.types).filter(({ name }) => scheme.fits(name, span.label, undefined) || scheme.fits(name, undefined, span.label));
-    if (!types.length) return this.tell(`${type ? `${type.name} is not` : "No relation type is"} for ${span.label}.`);
+    if (!types.length) return this.tell(format(type ? gettext("{type} is not for {label}.") : gettext("No relation type is for {label}."), { type: type?.name, label: span.label }));
     this.page.editor.touched = true;
     this.aiming.start(span, types);
   }
 
   /** @param {Attribute} attribute */
   #nextValue(attribute) {
-    const span = this.#labelledFocus("change its attribute");
+    const span = this.#labelledFocus("change");
     if (!span) return;
-    if (!this.scheme.attributesOf(span.label).includes(attribute)) return this.tell(`${span.label} has no attribute ${attribute.name}.`);
+    if (!this.scheme.attributesOf(span.label).includes(attribute)) return this.tell(format(gettext("{label} has no attribute {attribute}."), { label: span.label, attribute: attribute.name }));
     const values = valuesOf(attribute);
     this.#setValue(span, attribute.name, values[(values.indexOf(entry(span.attributes, attribute.name) ?? attribute.default) + 1) % values.length]);
   }
 
   #offerValues() {
-    const span = this.#labelledFocus("choose a value");
+    const span = this.#labelledFocus("choose");
     if (!span) return;
     const items = this.scheme.attributesOf(span.label).flatMap(({ name, choices }) => {
       const now = entry(span.attributes, name);
       if (!choices.length) return { text: name, checked: now === true, run: () => this.#setValue(span, name, !now) };
       return choices.map((choice) => ({ text: inWords(name, choice), checked: choice === now, run: () => this.#setValue(span, name, choice) }));
     });
-    if (items.length) this.menu.open("Attributes", items, this.surroundings.open?.marks.get(span)?.[0].getBoundingClientRect() ?? new DOMRect());
-    else this.tell(`${span.label} has no attributes.`);
+    if (items.length) this.menu.open(gettext("Attributes"), items, this.surroundings.open?.marks.get(span)?.[0].getBoundingClientRect() ?? new DOMRect());
+    else this.tell(format(gettext("{label} has no attributes."), { label: span.label }));
   }
 
   /** @param {Span} span @param {string} name @param {Value} value */

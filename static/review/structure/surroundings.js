@@ -3,6 +3,7 @@
 /** @import { Sitting } from "../states.js" */
 /** @import { Scheme } from "./scheme.js" */
 /** @import { StructuredWork } from "./work.js" */
+import { gettext } from "../../i18n.js";
 import { afterPaint, byId, element } from "../dom.js";
 import { closest, inside, overlap, rangeOf, same } from "../ranges.js";
 import { relationKey } from "../versions.js";
@@ -159,7 +160,7 @@ function linkOf(relation, owner, drawn) {
     if (!place) return { words: `${relation[side]}` };
     if (!block) {
       const far = relation.far ?? owner.sitting.held.relations?.find((saved) => relationKey(saved) === relationKey(relation))?.far;
-      return { words: far?.text ?? "a span in another passage", label: far?.label };
+      return { words: far?.text ?? gettext("a span in another passage"), label: far?.label };
     }
     const span = spanAtEnd(relation, side, block.work.spans) ?? successorAt(place, block, relation);
     if (span) attach(followed, side, span, block.work.spans);

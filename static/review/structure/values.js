@@ -1,4 +1,5 @@
 // An attribute's values, and how they read.
+import { format, gettext } from "../../i18n.js";
 
 /** @type {(attribute: Attribute) => Value[]} */
 export const valuesOf = ({ choices }) => (choices.length ? choices : [false, true]);
@@ -7,7 +8,7 @@ export const valuesOf = ({ choices }) => (choices.length ? choices : [false, tru
 export const entry = (record, name) => (record && Object.hasOwn(record, name) ? record[name] : undefined);
 
 /** As it shows on a span. @type {(name: string, value: Value) => string} */
-export const briefly = (name, value) => (typeof value === "string" ? value : value ? name : `not ${name}`);
+export const briefly = (name, value) => (typeof value === "string" ? value : value ? name : format(gettext("not {attribute}"), { attribute: name }));
 
 /** @type {(name: string, value: Value) => string} */
 export const inWords = (name, value) => (typeof value === "string" ? `${name}: ${value}` : briefly(name, value));

@@ -2,10 +2,17 @@
 /** @import { Scheme } from "./scheme.js" */
 /** @import { Link } from "./surroundings.js" */
 /** @import { StructuredWork } from "./work.js" */
+import { format, gettext } from "../../i18n.js";
 import { rangeOf, same } from "../ranges.js";
 import { relationKey } from "../versions.js";
 import { SIDES, spanAtEnd } from "./ends.js";
 import { entry, inWords } from "./values.js";
+
+const TROUBLES = {
+  noSpan: [gettext("Exports leave it out while {text} is not a span"), gettext("{relation} belongs to another passage, and exports leave it out while {text} is not a span.")],
+  leftOut: [gettext("Does not fit these labels, so it will not be saved"), gettext("{relation} belongs to another passage, and does not fit these labels, so it will not be saved.")],
+  kept: [gettext("Does not fit these labels, but is kept"), gettext("{relation} belongs to another passage, and does not fit these labels, but is kept.")],
+};
 
 /** Isolated, so that a right-to-left name does not turn the sentence round. @type {(words: string) => string} */
 export const quoted = (words) => `“\u2068${words}\u2069”`;
@@ -18,7 +25,7 @@ export function relationIn(work, relation) {
   const [head, tail] = SIDES.map((side) => {
     const words = work.wordsAt(relation, side) ?? relation[side];
     const named = typeof words === "string" ? words : relation.far?.text;
-    return named === undefined ? "a span in another passage" : quoted(named);
+    return named === undefined ? gettext("a span in another passage") : quoted(named);
   });
   return `${head} ${relation.label} ${tail}`;
 }
@@ -35,7 +42,9 @@ export function differences(work, card, all) {
     const isDisputed = ([name, value]) => twins.some((twin) => (twin ? entry(twin.attributes, name) : (work.scheme.attribute(name)?.default ?? false)) !== value);
     return Object.entries(span.attributes ?? {}).filter(isDisputed).map(([name, value]) => `${quoted(work.text(rangeOf(span)))} · ${inWords(name, value)}`);
   });
-  return [...relations.map((relation) => `${has(card, relation) ? "Relation" : "Without"}: ${relationIn(work, relation)}`), ...values];
+  /** @param {Relation} relation */
+  const noteOn = (relation) => format(has(card, relation) ? gettext("Relation: {relation}") : gettext("Without: {relation}"), { relation: relationIn(work, relation) });
+  return [...relations.map(noteOn), ...values];
 }
 
 /** A revision's relations, and those of its values that are not the default. @param {StructuredWork} work of that passage @param {Content} revision */
@@ -51,28 +60,29 @@ export function casualties(work, links) {
     const fault = work.faultOf(relation);
     if (!fault) return [];
     const labels = SIDES.flatMap((side) => spanAtEnd(relation, side, work.spans)?.label ?? []);
-    return `${relationIn(work, relation)} will not be saved: ${fault === "end" ? "one of its spans is gone" : `it does not fit ${labels.join(" and ")}`}.`;
+    const values = { relation: relationIn(work, relation), first: labels[0], second: labels[1] };
+    if (fault === "end") return format(gettext("{relation} will not be saved: one of its spans is gone."), values);
+    return format(labels.length > 1 ? gettext("{relation} will not be saved: it does not fit {first} and {second}.") : gettext("{relation} will not be saved: it does not fit {first}."), values);
   });
   const values = work.spans.flatMap((span) => {
     const kept = work.keptValues(span);
     const lost = work.scheme.unusualValues(span).filter(([name]) => entry(kept, name) === undefined);
-    return lost.map(([name, value]) => `${quoted(work.text(rangeOf(span)))} will be saved without “${inWords(name, value)}”, which ${span.label} does not have.`);
+    const message = gettext("{text} will be saved without “{value}”, which {label} does not have.");
+    return lost.map(([name, value]) => format(message, { text: quoted(work.text(rangeOf(span))), value: inWords(name, value), label: span.label }));
   });
-  const incoming = links.filter(({ owner, relation }) => owner?.work !== work && !relation.suggested).flatMap((link) => {
-    const trouble = troubleWith(link, work.scheme);
-    return trouble ? `${sentenceOf(link)} belongs to another passage, and ${trouble}.` : [];
-  });
+  const incoming = links.filter(({ owner, relation }) => owner?.work !== work && !relation.suggested).flatMap((link) => troubleWith(link, work.scheme)?.sentence ?? []);
   return [...relations, ...values, ...incoming];
 }
 
 /** Whether it will be missing from exports, as things are. @type {(link: Link) => boolean} */
 export const isLeftOut = ({ relation, owner, head, tail }) => head.label === null || tail.label === null || Boolean(owner?.work.faultOf(relation));
 
-/** @param {Link} link @param {Scheme} scheme */
+/** What is wrong with a link: as a note on its row, and as a sentence for when another passage holds it. @param {Link} link @param {Scheme} scheme */
 export function troubleWith(link, scheme) {
   const { relation, head, tail } = link;
   const gone = [head, tail].find(({ label }) => label === null);
-  if (gone) return `exports leave it out while ${quoted(gone.words)} is not a span`;
-  if (scheme.fits(relation.label, head.label, tail.label)) return "";
-  return `does not fit these labels, ${isLeftOut(link) ? "so it will not be saved" : "but is kept"}`;
+  if (!gone && scheme.fits(relation.label, head.label, tail.label)) return null;
+  const [note, sentence] = TROUBLES[gone ? "noSpan" : isLeftOut(link) ? "leftOut" : "kept"];
+  const values = { relation: sentenceOf(link), text: gone && quoted(gone.words) };
+  return { note: format(note, values), sentence: format(sentence, values) };
 }
