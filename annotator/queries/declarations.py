@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+
 from annotator.models import Project
 from annotator.models.projects import Declaration
 from annotator.queries.access import visible_documents
@@ -30,7 +33,7 @@ def listed(project: Project) -> tuple[list[dict[str, Any]], list[dict[str, Any]]
     vocabulary, lacking = vocabulary_now(project.pk), lacking_declarations(project)
 
     def labels(ids: Sequence[int]) -> str:
-        return _in_short([vocabulary.past_names[str(pk)] for pk in ids]) or "any"
+        return _in_short([vocabulary.past_names[str(pk)] for pk in ids]) or pgettext("label", "any")
 
     types: list[dict[str, Any]] = []
     for row in vocabulary.declared.types_json():
@@ -52,5 +55,7 @@ def listed(project: Project) -> tuple[list[dict[str, Any]], list[dict[str, Any]]
 
 def _in_short(names: Sequence[str]) -> str:
     if len(names) <= _NAMED:
-        return ", ".join(names)
-    return f"{', '.join(names[: _NAMED - 1])} and {len(names) - _NAMED + 1:,} more"
+        return _(", ").join(names)
+    return _("{names} and {count:,} more").format(
+        names=_(", ").join(names[: _NAMED - 1]), count=len(names) - _NAMED + 1
+    )

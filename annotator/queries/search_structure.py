@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from annotator.models import Document, Passage, Project
 from annotator.queries.corpus import Reader, gold_of
@@ -47,17 +48,21 @@ def attribute_terms(declared: Declared) -> Iterator[tuple[str, str, WantedValue]
     """Each way to ask for an attribute's value: as a request spells it, as a page words it, and what it means."""
     for key, row in declared.attributes.items():
         if row.choices:
-            yield row.name, f"{row.name}: any", WantedValue(key, None)
+            yield row.name, _("{attribute}: any").format(attribute=row.name), WantedValue(key, None)
             for code, choice in row.choices.items():
-                yield f"{row.name}={choice}", f"{row.name}: {choice}", WantedValue(key, code)
+                yield (
+                    f"{row.name}={choice}",
+                    _("{attribute}: {choice}").format(attribute=row.name, choice=choice),
+                    WantedValue(key, code),
+                )
         else:
-            for is_on, word in (True, "on"), (False, "off"):
-                yield f"{row.name}={choice_text(is_on)}", f"{row.name}: {word}", WantedValue(key, is_on)
+            for is_on, words in (True, _("{attribute}: on")), (False, _("{attribute}: off")):
+                yield f"{row.name}={choice_text(is_on)}", words.format(attribute=row.name), WantedValue(key, is_on)
 
 
 def wanted_value(declared: Declared, term: str) -> WantedValue | None:
     """A flag's name alone asks for those that are on. None if the project has no such thing."""
-    meanings = {spelling: wanted for spelling, _, wanted in attribute_terms(declared)}
+    meanings = {spelling: wanted for spelling, _words, wanted in attribute_terms(declared)}
     return meanings.get(term) or meanings.get(f"{term}=true")
 
 

@@ -7,6 +7,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotator.models import Project
 from annotator.models.projects import MANAGER, Declaration
@@ -30,6 +32,14 @@ _FORMS: dict[str, type[DeclarationForm]] = {
     Declaration.Kind.RELATION: RelationTypeForm,
     Declaration.Kind.ATTRIBUTE: AttributeForm,
 }
+_ADDED = {
+    Declaration.Kind.RELATION: gettext_lazy("Added the relation type {name}."),
+    Declaration.Kind.ATTRIBUTE: gettext_lazy("Added the attribute {name}."),
+}
+_SAVED = {
+    Declaration.Kind.RELATION: gettext_lazy("Saved the relation type {name}."),
+    Declaration.Kind.ATTRIBUTE: gettext_lazy("Saved the attribute {name}."),
+}
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -52,7 +62,7 @@ def add(request: HttpRequest, pk: int, kind: Declaration.Kind) -> HttpResponse:
         if not form.cleaned_data["key"]:
             fields = replace(fields, key="")
         added = add_declaration(project, user_of(request), kind, fields)
-        messages.success(request, f"Added the {kind.label} {added}.")
+        messages.success(request, _ADDED[kind].format(name=added))
         return reverse("scheme", args=[pk])
 
     if form.is_valid():
@@ -70,7 +80,9 @@ def edit(request: HttpRequest, pk: int, kind: Declaration.Kind, declaration_id: 
     )
     declaration.project = project
     if declaration.retired and (request.method != "POST" or "delete" in request.POST):
-        messages.info(request, f"{declaration} has been deleted. The activity page can undo it.")
+        messages.info(
+            request, _("{declaration} has been deleted. The activity page can undo it.").format(declaration=declaration)
+        )
         return redirect("scheme", pk)
     present = values_of(declaration)
     form = _form(request, project, kind, present)
@@ -78,14 +90,14 @@ def edit(request: HttpRequest, pk: int, kind: Declaration.Kind, declaration_id: 
     try:
         if "delete" in request.POST:
             delete_declaration(declaration, user_of(request), even_if_used=request.POST["delete"] == "anyway")
-            messages.success(request, f"Deleted {declaration}. The activity page can undo it.")
+            messages.success(request, _("Deleted {name}. The activity page can undo it.").format(name=declaration))
             return redirect("scheme", pk)
         if form.is_valid():
             saved = edit_declaration(declaration, user_of(request), form.fields_to_save(present))
             if values_of(saved) == present:
-                messages.info(request, "Nothing was changed.")
+                messages.info(request, _("Nothing was changed."))
             else:
-                messages.success(request, f"Saved the {kind.label} {saved}.")
+                messages.success(request, _SAVED[kind].format(name=saved))
             return redirect("scheme", pk)
     except BynameError as error:
         if "delete" in request.POST:
@@ -103,5 +115,5 @@ def _form(request: HttpRequest, project: Project, kind: str, present: Values) ->
 def _page(
     request: HttpRequest, project: Project, kind: Declaration.Kind, form: DeclarationForm, more: dict[str, Any]
 ) -> HttpResponse:
-    context = {"project": project, "kind": kind.value, "noun": kind.label, "form": form, "ticks": form.ticks}
+    context = {"project": project, "kind": kind.value, "form": form, "ticks": form.ticks}
     return render(request, "annotator/declaration.html", context | more)

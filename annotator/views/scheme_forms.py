@@ -6,27 +6,32 @@ Only what a person changed is saved, so a page that has been open a while does n
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from annotator.services.scheme_rules import MAX_CHOICES
 from annotator.shapes.scheme import DeclarationFields
 from models_ml.records import MAX_NAME
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrPromise
 
 Values = Mapping[str, Any]  # as REST gives a relation type or an attribute
 NEW_RELATION_TYPE: Values = {"name": "", "directed": True, "of_document": False, "heads": [], "tails": []}
 NEW_ATTRIBUTE: Values = {"name": "", "labels": [], "choices": [], "default": False}
 
 
-def _either(yes: str, no: str) -> forms.TypedChoiceField:
-    choices = [("True", yes), ("False", no)]
+def _either(yes: "StrPromise", no: "StrPromise") -> forms.TypedChoiceField:
+    choices = [("True", yes), ("False", no)]  # untranslated: values that a form sends
     return forms.TypedChoiceField(choices=choices, coerce=lambda text: text == "True", widget=forms.RadioSelect)
 
 
 def _labels() -> forms.TypedMultipleChoiceField:
-    gone = "A label that you ticked has just been merged or deleted. Check the list, and save again."
+    gone = gettext_lazy("A label that you ticked has just been merged or deleted. Check the list, and save again.")
     return forms.TypedMultipleChoiceField(coerce=int, required=False, error_messages={"invalid_choice": gone})
 
 
@@ -51,13 +56,14 @@ def shown_values(posted: QueryDict, present: Values) -> Values:
 
 
 class DeclarationForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME, widget=forms.TextInput({"dir": "auto"}))
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME, widget=forms.TextInput({"dir": "auto"}))
     key = forms.RegexField(
         r"^[0-9a-zA-Z]\Z",
+        label=pgettext_lazy("keyboard", "Key"),
         max_length=1,
         required=False,
         strip=True,
-        error_messages={"invalid": "A key is one digit or one letter from a to z."},
+        error_messages={"invalid": gettext_lazy("A key is one digit or one letter from a to z.")},
     )
 
     def __init__(self, posted: QueryDict | None, shown: Values, labels: Mapping[int, str]) -> None:
@@ -101,8 +107,10 @@ class DeclarationForm(forms.Form):
 
 
 class RelationTypeForm(DeclarationForm):
-    of_document = _either("Two entities, for a document as a whole", "Two spans")
-    directed = _either("From a head to a tail, as in “works for”", "None, as in “is married to”")
+    of_document = _either(gettext_lazy("Two entities, for a document as a whole"), gettext_lazy("Two spans"))
+    directed = _either(
+        gettext_lazy("From a head to a tail, as in “works for”"), gettext_lazy("None, as in “is married to”")
+    )
     heads = _labels()
     tails = _labels()
 
@@ -119,7 +127,7 @@ class RelationTypeForm(DeclarationForm):
 class AttributeForm(DeclarationForm):
     """Each choice that it has gets a box of its own, so that changing the text renames it in people's work."""
 
-    is_flag = _either("A flag, which is on or off", "One of several choices")
+    is_flag = _either(gettext_lazy("A flag, which is on or off"), gettext_lazy("One of several choices"))
     on_by_default = forms.BooleanField(required=False)
     default_choice = forms.CharField(required=False)  # the number of its box
     more_choices = forms.CharField(
@@ -137,7 +145,7 @@ class AttributeForm(DeclarationForm):
             "default_choice": str(choices.index(default)) if default in choices else "",
         }
         for number, choice in enumerate(choices):
-            box = forms.TextInput({"dir": "auto", "aria-label": f"Name of the choice {choice}"})
+            box = forms.TextInput({"dir": "auto", "aria-label": _("Name of the choice {choice}").format(choice=choice)})
             self.fields[f"choice-{number}"] = forms.CharField(max_length=MAX_NAME, required=False, widget=box)
             self.initial[f"choice-{number}"] = choice
 
@@ -147,7 +155,7 @@ class AttributeForm(DeclarationForm):
 
     def _typed_names(self) -> dict[str, str]:
         """What each choice that was shown is to be called. One that was removed has no name."""
-        typed = ((name, self.cleaned_data.get(box.name, name)) for _, name, box in self.choice_boxes)
+        typed = ((name, self.cleaned_data.get(box.name, name)) for _number, name, box in self.choice_boxes)
         return {name: name if text == _line(name) else text for name, text in typed}
 
     def _added(self) -> list[str]:
@@ -156,18 +164,20 @@ class AttributeForm(DeclarationForm):
     def _default(self) -> str | None:
         """The new name of the choice that is marked."""
         typed, marked = self._typed_names(), self.cleaned_data.get("default_choice")
-        return next((typed[name] for number, name, _ in self.choice_boxes if number == marked), None)
+        return next((typed[name] for number, name, _box in self.choice_boxes if number == marked), None)
 
     def clean(self) -> None:
         if self.cleaned_data.get("is_flag") is not False:
             return
         names = [*filter(None, self._typed_names().values()), *self._added()]
         if len(names) < 2 and names != (self.shown["choices"] or None):
-            self.add_error("more_choices", "Give at least two choices, each on a line of its own, or make it a flag.")
+            self.add_error(
+                "more_choices", _("Give at least two choices, each on a line of its own, or make it a flag.")
+            )
         elif twice := _first_repeated(names):
-            self.add_error("more_choices", f"The choice {twice} is given twice.")
+            self.add_error("more_choices", _("The choice {twice} is given twice.").format(twice=twice))
         elif self._default() == "":
-            self.add_error("more_choices", "You have removed the default. Mark another choice as the default.")
+            self.add_error("more_choices", _("You have removed the default. Mark another choice as the default."))
 
     def fields_to_save(self, present: Values) -> DeclarationFields:
         fields = replace(super().fields_to_save(present), labels=self._ticked_labels("labels", present))

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from annotator.shapes.reports import Measures, Scores
 from models_ml.active.advice import FEWEST_SPANS
 from models_ml.scores import NOTHING
@@ -52,13 +54,17 @@ def _of_structure(scores: Scores | None) -> dict[str, Score]:
     """By the name of its row."""
     if not scores:
         return {}
-    rows: dict[str, Measures] = {"Inner spans": scores["inner"]} if "inner" in scores else {}
-    for kind, relations in (
-        ("Relation", scores.get("relations")),
-        ("Document relation", scores.get("document_relations")),
+    rows: dict[str, Measures] = {_("Inner spans"): scores["inner"]} if "inner" in scores else {}
+    for heading, relations in (
+        (_("Relation: {name}"), scores.get("relations")),
+        (_("Document relation: {name}"), scores.get("document_relations")),
     ):
-        rows |= {f"{kind}: {name}": measures for name, measures in (relations["types"] if relations else {}).items()}
-    rows |= {f"Attribute: {name}": measures for name, measures in scores.get("attributes", {}).items()}
+        rows |= {
+            heading.format(name=name): measures for name, measures in (relations["types"] if relations else {}).items()
+        }
+    rows |= {
+        _("Attribute: {name}").format(name=name): measures for name, measures in scores.get("attributes", {}).items()
+    }
     return {name: Score(measures, _is_enough(scores, measures)) for name, measures in rows.items()}
 
 
@@ -75,8 +81,8 @@ def score_table(*versions: Scores | None) -> list[tuple[str, list[Score | None]]
     labels = sorted({label for scores in scored if scores for label in scores["labels"]})
     structures = list(map(_of_structure, scored))
     rows = [
-        ("All labels", list(map(overall, scored))),
-        ("Names not seen in training", list(map(on_new_names, scored))),
+        (_("All labels"), list(map(overall, scored))),
+        (_("Names not seen in training"), list(map(on_new_names, scored))),
         *((label, [_of_label(scores, label) for scores in scored]) for label in labels),
         *((name, [own.get(name) for own in structures]) for name in dict.fromkeys(chain(*structures))),
     ]

@@ -1,11 +1,14 @@
 """Search with bulk changes, and the activity log from which those are undone."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
 
 from annotator.api.search import BulkSerializer, SearchSerializer
 from annotator.models import Activity, ChangeSet
@@ -22,9 +25,28 @@ from annotator.shapes.corpus import Undone
 from annotator.shapes.requests import SEARCH_STATUSES
 from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, number
-from models_ml.wording import counted
+from annotator.views.selects import Select
 
-ROLE_NAMES = {"F": "Full name", "A": "Abbreviation", "S": "Single form"}
+ROLE_NAMES = {"F": gettext_lazy("Full name"), "A": gettext_lazy("Abbreviation"), "S": gettext_lazy("Single form")}
+STATUS_NAMES = {
+    "unreviewed": gettext_lazy("Unreviewed"),
+    "accepted": gettext_lazy("Accepted"),
+    "draft": gettext_lazy("Draft"),
+    "skipped": gettext_lazy("Skipped"),
+    "flagged": gettext_lazy("Flagged"),
+    "conflict": gettext_lazy("Conflict"),
+}
+SOURCE_NAMES = {
+    "person": pgettext_lazy("source of a span", "Person"),
+    "rule": pgettext_lazy("source of a span", "Rule"),
+    "model": pgettext_lazy("source of a span", "Model"),
+    "propagation": pgettext_lazy("source of a span", "Propagation"),
+    "glossary": pgettext_lazy("source of a span", "Glossary"),
+    "import": pgettext_lazy("source of a span", "Import"),
+    "bulk": pgettext_lazy("source of a span", "Bulk"),
+    "suggester": pgettext_lazy("source of a span", "Suggester"),
+    "verdict": pgettext_lazy("source of a span", "Verdict"),
+}
 ENTRIES = 100
 
 
@@ -33,16 +55,16 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
     viewer = viewer_of(project, user_of(request))
     people = project.annotators.exclude(name="").values_list("name", flat=True) if project.can_review else []
     declared = vocabulary_of(project).declared
-    filters = {
+    filters: dict[str, Mapping[str, object]] = {
         "label": {name: name for name in project.labels.values_list("name", flat=True)},
         "relation": {row.name: row.name for row in declared.types.values()},
-        "attribute": {spelling: words for spelling, words, _ in attribute_terms(declared)},
+        "attribute": {spelling: words for spelling, words, _meaning in attribute_terms(declared)},
         "role": ROLE_NAMES,
-        "status": {name: name.title() for name in SEARCH_STATUSES if project.can_review or name != "conflict"},
-        "source": {name: name.title() for name in SOURCES},
+        "status": {name: STATUS_NAMES[name] for name in SEARCH_STATUSES if project.can_review or name != "conflict"},
+        "source": {name: SOURCE_NAMES[name] for name in SOURCES},
         "annotator": {name: name for name in people},
     }
-    selects = [(name, list(options.items()), request.GET.get(name)) for name, options in filters.items() if options]
+    selects = [Select(name, options, request.GET.get(name)) for name, options in filters.items() if options]
     context: dict[str, Any] = {"project": project, "selects": selects, "has_scheme": bool(declared)}
     with errors_shown(request):
         terms = checked(SearchSerializer, request.GET)
@@ -58,10 +80,15 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
             if change.preview:
                 context["preview"] = {**done, "action": change.action, "to": change.to}
             elif done["change"]:
-                messages.success(request, f"Changed {counted(done['passages'], 'passage')}. You can undo it here.")
+                changed = ngettext(
+                    "Changed {count:,} passage. You can undo it here.",
+                    "Changed {count:,} passages. You can undo it here.",
+                    done["passages"],
+                )
+                messages.success(request, changed.format(count=done["passages"]))
                 return redirect("activity", pk)
             else:
-                messages.warning(request, "Nothing was left to change.")
+                messages.warning(request, _("Nothing was left to change."))
     return render(request, "annotator/search.html", context)
 
 
@@ -80,9 +107,18 @@ def activity(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _undone_text(undone: Undone) -> str:
-    text = f"Undone in {counted(undone['undone'], 'passage')}." if undone["undone"] else "Undone."
-    kept = undone["kept"]
-    return f"{text} Left as people have saved them since: {counted(kept, 'passage')}." if kept else text
+    count, kept = undone["undone"], undone["kept"]
+    text = _("Undone.")
+    if count:
+        text = ngettext("Undone in {count:,} passage.", "Undone in {count:,} passages.", count).format(count=count)
+    if not kept:
+        return text
+    left = ngettext(
+        "Left as people have saved them since: {count:,} passage.",
+        "Left as people have saved them since: {count:,} passages.",
+        kept,
+    )
+    return f"{text} {left.format(count=kept)}"
 
 
 def _to_revisit(entry: Activity) -> int:

@@ -9,9 +9,10 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST
 
 from annotator.api.projects import LabelSerializer
@@ -33,12 +34,11 @@ from annotator.views.documents import erasure_text
 from annotator.views.forms import checked, errors_shown, number
 from annotator.views.settings_forms import LabelForm, SettingsForm
 from models_ml.errors import BynameError
-from models_ml.wording import counted
 
 _SECTIONS = {
-    "name": "Project",
-    "auto_train": "Learning",
-    "annotators_per_passage": "Several annotators",
+    "name": gettext_lazy("Project"),
+    "auto_train": gettext_lazy("Learning"),
+    "annotators_per_passage": gettext_lazy("Several annotators"),
 }  # by first field
 LABELS = 100  # on one page, since Django takes a thousand fields in a request
 
@@ -50,12 +50,12 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
     form = SettingsForm(posted, instance=copy(project), label_suffix="")
     rows = [LabelForm(label, posted) for label in (_posted_labels(request, project) if posted else page)]
     if posted and not all(one.is_valid() for one in (form, *rows)):
-        messages.error(request, "Nothing was saved. Correct what is marked below.")
+        messages.error(request, _("Nothing was saved. Correct what is marked below."))
     elif posted:
         try:
             _save(request, project, form, rows)
         except BynameError as error:
-            messages.error(request, f"Nothing was saved. {error}")
+            messages.error(request, _("Nothing was saved. {error}").format(error=error))
             project.refresh_from_db()
         else:
             return redirect(reverse("settings", args=[pk], query=_page_to_show(request, project, page.number)))
@@ -67,10 +67,16 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _declared(project: Project) -> str:
-    """As in "2 relation types and 1 attribute", or nothing."""
+    """A sentence, or nothing."""
     declared = vocabulary_of(project).declared
-    counts = (len(declared.types), "relation type"), (len(declared.attributes), "attribute")
-    return " and ".join(counted(count, noun) for count, noun in counts if count)
+    type_count, attribute_count = len(declared.types), len(declared.attributes)
+    types = ngettext("{count:,} relation type", "{count:,} relation types", type_count).format(count=type_count)
+    attributes = ngettext("{count:,} attribute", "{count:,} attributes", attribute_count).format(count=attribute_count)
+    if type_count and attribute_count:
+        return _("The project has {types} and {attributes}.").format(types=types, attributes=attributes)
+    if type_count or attribute_count:
+        return _("The project has {declarations}.").format(declarations=types if type_count else attributes)
+    return ""
 
 
 def _posted_labels(request: HttpRequest, project: Project) -> list[Label]:
@@ -89,16 +95,17 @@ def _save(request: HttpRequest, project: Project, form: SettingsForm, rows: list
         name = new and checked(LabelSerializer, {"name": new}).name
         save_settings(project=project, user=user_of(request), settings=changes, edits=edits, new_label=name)
     if changes:
-        messages.success(request, "Settings saved.")
+        messages.success(request, _("Settings saved."))
     if edits:
-        messages.success(request, f"Saved the label{pluralize(len(edits))} {', '.join(map(str, edits))}.")
+        saved = ngettext("Saved the label {names}.", "Saved the labels {names}.", len(edits))
+        messages.success(request, saved.format(names=_(", ").join(map(str, edits))))
     if new:
-        messages.success(request, f"Added the label {new}.")
+        messages.success(request, _("Added the label {name}.").format(name=new))
     if "apply" in request.POST:
         with errors_shown(request):
             _retire(request, project)
     elif not (changes or edits or new or "page" in request.POST):
-        messages.info(request, "Nothing was changed.")
+        messages.info(request, _("Nothing was changed."))
 
 
 def _page_to_show(request: HttpRequest, project: Project, current: int) -> dict[str, int]:
@@ -116,11 +123,12 @@ def label(request: HttpRequest, pk: int, label_id: int | None = None) -> HttpRes
         if "retire" in request.POST:
             _retire(request, project)
         elif label_id is None:
-            messages.success(request, f"Added the label {add_label(project, checked(LabelSerializer, request.POST))}.")
+            added = add_label(project, checked(LabelSerializer, request.POST))
+            messages.success(request, _("Added the label {name}.").format(name=added))
         else:
             found = get_object_or_404(project.labels, pk=label_id)
             changes = checked(LabelSerializer, request.POST.dict() | {"key": request.POST.get("key", "").lower()})
-            messages.success(request, f"Saved the label {edit_label(found, user, changes)}.")
+            messages.success(request, _("Saved the label {name}.").format(name=edit_label(found, user, changes)))
     return redirect("settings", pk)
 
 
@@ -130,28 +138,28 @@ def _retire(request: HttpRequest, project: Project) -> None:
         messages.success(request, _merge(found, _chosen(request, project, "into"), user_of(request)))
     else:
         delete_label(found, user_of(request))
-        messages.success(request, f"Deleted {found}. The activity page can undo it.")
+        messages.success(request, _("Deleted {name}. The activity page can undo it.").format(name=found))
 
 
 def _chosen(request: HttpRequest, project: Project, field: str) -> Label:
     if found := project.labels.filter(pk=number(request.POST, field)).first():
         return found
-    raise Conflict("That label has just been merged or deleted.")
+    raise Conflict(_("That label has just been merged or deleted."))
 
 
 def _merge(label: Label, into: Label, user: User) -> str:
-    merged, text = merge_labels(label, into, user), f"Merged {label} into {into}. The activity page can undo it."
+    merged = merge_labels(label, into, user)
+    text = _("Merged {label} into {into}. The activity page can undo it.").format(label=label, into=into)
     if not (count := merged["reviewed_for_one"]):
         return text
-    return format_html(
-        '{} {} reviewed for only one of the two, and now count{} as reviewed for {}. <a href="{}">Review {} again</a>',
-        text,
-        f"{count:,} passage{pluralize(count, ' was,s were')}",
-        pluralize(count, "s,"),
-        into,
-        f"{reverse('review', args=[into.project_id])}?queue=merged&change={merged['change']}",
-        pluralize(count, "it,them"),
-    )
+    caution = ngettext(
+        "{count:,} passage was reviewed for only one of the two, and now counts as reviewed for {label}.",
+        "{count:,} passages were reviewed for only one of the two, and now count as reviewed for {label}.",
+        count,
+    ).format(count=count, label=into)
+    queue = f"{reverse('review', args=[into.project_id])}?queue=merged&change={merged['change']}"
+    again = ngettext("Review it again", "Review them again", count)
+    return format_html('{} {} <a href="{}">{}</a>', text, caution, queue, again)
 
 
 @require_POST
@@ -161,9 +169,8 @@ def removal(request: HttpRequest, pk: int) -> HttpResponse:
         if "restore" in request.POST:
             restore_project(project=project, user=user_of(request))
         elif "confirm" in request.POST:
-            messages.success(
-                request, erasure_text(project.name, [erase_project(project=project, confirm=request.POST["confirm"])])
-            )
+            erased = erase_project(project=project, confirm=request.POST["confirm"])
+            messages.success(request, erasure_text(_("Erased {name}.").format(name=project.name), [erased]))
         elif "delete" in request.POST:
             delete_project(project=project, user=user_of(request))
     return redirect("projects")

@@ -7,6 +7,8 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext_lazy
 
 from annotator.api.projects import SETTINGS
 from annotator.models import Label, Project
@@ -42,11 +44,19 @@ class SettingsForm(_Changes, forms.ModelForm):  # type: ignore[type-arg]
 class LabelForm(_Changes, forms.Form):
     colour = forms.CharField(max_length=7, widget=forms.ColorInput)
     name = _Line(max_length=MAX_NAME, widget=forms.TextInput({"class": "grow", "dir": "auto"}))
-    key = forms.CharField(max_length=1, required=False, widget=forms.TextInput({"placeholder": "key", "size": 3}))
+    key = forms.CharField(
+        max_length=1,
+        required=False,
+        widget=forms.TextInput({"placeholder": pgettext_lazy("keyboard", "key"), "size": 3}),
+    )
 
     def __init__(self, label: Label, data: QueryDict | None) -> None:
         shown = {"colour": label.colour.lower(), "name": label.name, "key": label.key}
         super().__init__(data, initial=shown, prefix=f"label-{label.pk}", auto_id=False)
         self.label = label
-        for name, words in ("colour", "Colour of"), ("name", "Name of"), ("key", "Key for"):
-            self.fields[name].widget.attrs["aria-label"] = f"{words} {label.name}"
+        for name, words in (
+            ("colour", _("Colour of {label}")),
+            ("name", _("Name of {label}")),
+            ("key", _("Key for {label}")),
+        ):
+            self.fields[name].widget.attrs["aria-label"] = words.format(label=label.name)

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from annotator.api.team import InvitationSerializer, MatchDecisionSerializer, MemberSerializer, RoleSerializer
 from annotator.models import Project
@@ -15,6 +16,7 @@ from annotator.services.invitations import invitation_with, invite, revoke_invit
 from annotator.services.matches import decide_match
 from annotator.services.members import add_member, change_role, remove_member
 from annotator.shapes.team import Agreement
+from annotator.templatetags.roles import role_name
 from annotator.views.forms import checked, errors_shown, number
 from annotator.views.once import forget_secret, new_form_key, redirect_with_secret, secret_just_made
 from models_ml.errors import BynameError
@@ -68,26 +70,31 @@ def _change(request: HttpRequest, project: Project) -> str:
     user, posted = user_of(request), request.POST
     if "remove" in posted:
         if (member := project.memberships.filter(pk=number(posted, "remove")).first()) is None:
-            raise BynameError("That person is no longer a member.")
+            raise BynameError(_("That person is no longer a member."))
         remove_member(membership=member, by=user)
-        return f"Removed {member.user.username}."
+        return _("Removed {username}.").format(username=member.user.username)
     if "revoke" in posted:
         if (invitation := project.invitations.filter(pk=number(posted, "revoke")).first()) is None:
-            raise BynameError("That invitation has already been used or revoked.")
+            raise BynameError(_("That invitation has already been used or revoked."))
         revoke_invitation(invitation=invitation, by=user)
-        return "Cleared the invitation away." if invitation.expired else "Revoked the invitation."
+        return _("Cleared the invitation away.") if invitation.expired else _("Revoked the invitation.")
     if "same_person" in posted:
         decision = checked(MatchDecisionSerializer, posted)
         decide_match(project=project, by=user, **decision)
-        whose = "now belongs to" if decision["same_person"] else "stays apart from that of"
-        return f"The work of “{decision['annotator']}” {whose} the member {decision['username']}."
+        if decision["same_person"]:
+            return _("The work of “{annotator}” now belongs to the member {username}.").format(
+                annotator=decision["annotator"], username=decision["username"]
+            )
+        return _("The work of “{annotator}” stays apart from that of the member {username}.").format(
+            annotator=decision["annotator"], username=decision["username"]
+        )
     if "member" in posted:
         member = change_role(
             project=project, by=user, member=number(posted, "member"), **checked(RoleSerializer, posted)
         )
-        return f"{member.user.username} has the role {member.role}."
+        return _("{username} has the role {role}.").format(username=member.user.username, role=role_name(member.role))
     member = add_member(project=project, by=user, **checked(MemberSerializer, posted))
-    return f"Added {member.user.username} as {member.role}."
+    return _("Added {username} as {role}.").format(username=member.user.username, role=role_name(member.role))
 
 
 def _onwards(request: HttpRequest, project: Project) -> HttpResponse:

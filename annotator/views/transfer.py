@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from annotator.api.exports import ExportSerializer, SnapshotSerializer
 from annotator.models import Job
@@ -29,7 +30,7 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
             if "delete" in request.POST:
                 snapshot = get_object_or_404(project.snapshots, pk=number(request.POST, "delete"))
                 delete_snapshot(snapshot=snapshot, user=user)
-                messages.success(request, f"Deleted the snapshot {snapshot.name}.")
+                messages.success(request, _("Deleted the snapshot {name}.").format(name=snapshot.name))
             elif "name" in request.POST:
                 start_snapshot(project=project, author=user, **checked(SnapshotSerializer, request.POST))
             else:
@@ -55,5 +56,5 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
         comparison = compare_snapshots(two[0], two[1], after, DIFFERENCES)
         context |= {"comparison": comparison, "after": after, "previous": max(0, after - DIFFERENCES)}
     elif "old" in request.GET:
-        messages.warning(request, "One of those snapshots is no longer there.")
+        messages.warning(request, _("One of those snapshots is no longer there."))
     return render(request, "annotator/export.html", context)
