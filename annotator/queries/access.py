@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotator, Document, Job, Passage, Project
 from annotator.models.projects import ANNOTATOR, MANAGER
@@ -24,7 +25,9 @@ def projects_of(request: HttpRequest, deleted: bool = False) -> QuerySet[Project
 
 def require(project: Project, need: str) -> Project:
     if not project.allows(need):
-        raise PermissionDenied(f"Only a project's {need}s may do this.")
+        if need == MANAGER:
+            raise PermissionDenied(_("Only a project's managers may do this."))
+        raise PermissionDenied(_("Only a project's reviewers may do this."))
     return project
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext_noop
 
 from annotator.models import Document, Passage, Project, Verdict
 from annotator.queries.access import visible_documents
@@ -23,6 +24,8 @@ from models_ml.text import trim
 
 # For each passage of a document in turn, the work that a record is to hold.
 Chosen = Sequence[Sequence[Piece]]
+_LOOSE = gettext_noop("relations with an end that is not among the spans")
+_OWN_LOOSE = gettext_noop("annotators' own relations with an end that is not among the spans")
 
 
 def with_passages(project: Project, such_that: Q) -> QuerySet[Document]:
@@ -85,13 +88,13 @@ class Reader:
         spans = distinct(spans) if has_twins else spans
         return self.renaming.spans(spans) if self._has_had_declarations else spans
 
-    def _relations(self, content: Content, spans: list[Span], what: str) -> list[Relation] | None:
+    def _relations(self, content: Content, spans: list[Span], loss: str) -> list[Relation] | None:
         if not content.relation_coverage:
             return None
         declared = [relation for relation in content.relations if relation.label in self.renaming.types]
         named = renamed(followed(declared, content.spans, content.moved, self.names), self.names)
         if count := len(declared) - len(named) + len(loose(named, spans)):
-            self.left_out[f"{what} with an end that is not among the spans"] += count
+            self.left_out[loss] += count
         return self.renaming.relations(attached(named, spans))
 
     def missing_from(self, keys: frozenset[str]) -> list[str]:
@@ -110,7 +113,7 @@ class Reader:
         if contents := [piece.content for pieces in chosen for piece in pieces]:
             content = Content.join(contents)
             record.spans, record.pairs = self.spans(content), content.known_pairs
-            record.relations = self._relations(content, record.spans, "relations")
+            record.relations = self._relations(content, record.spans, _LOOSE)
             record.reviewed = _reviewed(sentences)
             for sentence in (sentence for sentence in sentences if sentence.pieces):
                 for label in self.missing_from(sentence.pieces[0].content.coverage[0].labels):
@@ -151,7 +154,7 @@ class Reader:
             content = Content.join([piece.content for pieces in chosen for piece in pieces])
             reviewed = _reviewed(list(sentences_of(document, chosen)))
             spans = self.spans(content)
-            relations = self._relations(content, spans, "annotators' own relations")
+            relations = self._relations(content, spans, _OWN_LOOSE)
             layers.append(Layer(name, ACCEPTED, spans, content.known_pairs, reviewed, relations))
         return layers
 

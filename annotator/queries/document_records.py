@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from django.utils.translation import gettext_noop
+
 from annotator.queries.corpus import Reader
 from annotator.queries.document_entities import DocumentEntities, LabelKeys
 from annotator.queries.register_records import EntityNamer, grouped_by_name
@@ -12,10 +14,14 @@ from annotator.store.document_links import Link
 from annotator.store.document_settling import Word
 from models_ml.records import Layer, Pair, Record, Relation, Span
 
-NO_MENTION = "relations of a whole document with an entity that has no mention among the spans"
-ONE_ENTITY = "relations of a whole document whose two ends have become one entity"
-NO_PASSAGE = "relations of a document that has no exported passage"
-IN_CONFLICT = "documents with an open conflict about their relations"
+NO_MENTION = gettext_noop("relations of a whole document with an entity that has no mention among the spans")
+ONE_ENTITY = gettext_noop("relations of a whole document whose two ends have become one entity")
+_OWN_NO_MENTION = gettext_noop(
+    "annotators' own relations of a whole document with an entity that has no mention among the spans"
+)
+_OWN_ONE_ENTITY = gettext_noop("annotators' own relations of a whole document whose two ends have become one entity")
+NO_PASSAGE = gettext_noop("relations of a document that has no exported passage")
+IN_CONFLICT = gettext_noop("documents with an open conflict about their relations")
 
 
 class DocumentRelater:
@@ -118,13 +124,13 @@ class DocumentRelater:
         meant, relations, has_entity_ends = {} if are_as_stored else entities.find(links), [], False
         if others and not are_as_stored:
             meant = others.find(link for link in links if link.head not in meant or link.tail not in meant) | meant
-        whose = "annotators' own " if isinstance(work, Layer) else ""
+        is_own = isinstance(work, Layer)
         for link in links:
             head, tail = (meant.get(end, end.concept) for end in (link.head, link.tail))
             if not head or not tail:
-                self._count(whose + NO_MENTION)
+                self._count(_OWN_NO_MENTION if is_own else NO_MENTION)
             elif head == tail and link.head.identity != link.tail.identity:
-                self._count(whose + ONE_ENTITY)
+                self._count(_OWN_ONE_ENTITY if is_own else ONE_ENTITY)
             else:
                 declared = self._declared[link.type]
                 head, tail = (head, tail) if declared.directed else sorted((head, tail))

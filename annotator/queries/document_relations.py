@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, cast
 
+from django.utils.translation import gettext
+
 from annotator.queries.document_desk import Claim, Desk
 from annotator.shapes.document_relations import (
     DocumentEntity,
@@ -150,7 +152,7 @@ def relations_history(desk: Desk) -> DocumentHistory:
     revisions = [
         DocumentRevisionJson(
             id=opinion.id,
-            annotator=opinion.name or "Imported",
+            annotator=opinion.name or gettext("Imported"),
             revision=opinion.number,
             status=cast(Literal["draft", "accepted"], opinion.status),
             final=opinion.final,

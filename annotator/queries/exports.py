@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
 
 from annotator.models import Project, Revision
 from annotator.models.document_relations import DocumentRevision
@@ -25,6 +26,8 @@ from models_ml.formats.files import relabelled
 from models_ml.pairs.mentions import MentionFinder, with_full_names
 from models_ml.records import Record, Span, overlaps
 
+_UNDATED = gettext_noop("verdicts on single spans, which dates do not select")
+_IN_CONFLICT = gettext_noop("passages with an open conflict")
 USUAL_SPLIT = (80, 10, 10)
 
 
@@ -70,10 +73,10 @@ def _records(
         chosen = _chosen(document, wanted.annotator, timely)
         record = reader.record(document, chosen, wanted.annotator)
         if timely is not None:
-            lost["verdicts on single spans, which dates do not select"] += len(record.accepted) + len(record.rejected)
+            lost[_UNDATED] += len(record.accepted) + len(record.rejected)
             record.accepted, record.rejected = [], []
         if not wanted.annotator:
-            lost["passages with an open conflict"] += sum([part.standing.conflict for part in document.parts])
+            lost[_IN_CONFLICT] += sum([part.standing.conflict for part in document.parts])
             record.annotations = reader.layers(document) if timely is None else []
         has_work = record.spans is not None or bool(record.annotations or record.accepted or record.rejected)
         if wanted.status == "accepted" and not has_work and wanted.annotator:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from annotator.models import Project
 from annotator.models.language_model import Spending
@@ -19,7 +20,7 @@ EXAMPLE_POOL = 2000  # accepted passages among which the nearest are sought
 
 def endpoint_now() -> Endpoint:
     if not settings.LLM_URL:
-        raise BynameError("No language model is set up. An administrator can name one in BYNAME_LLM_URL.")
+        raise BynameError(_("No language model is set up. An administrator can name one in BYNAME_LLM_URL."))
     return Endpoint(settings.LLM_URL, settings.LLM_MODEL, settings.LLM_KEY, settings.LLM_TIMEOUT)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.models import Document, Passage, Project
 from annotator.queries.access import visible_documents, visible_passages
@@ -14,7 +15,6 @@ from models_ml.records import Range, Record
 from models_ml.suggesters.spacing import Spacing, digest_of, unspaced
 
 _PAGE = 500  # rows
-_BY_TEXT = "the option by_text finds documents by their text instead"
 
 
 class Place(NamedTuple):
@@ -66,16 +66,29 @@ class Locator:
             place = Place(document, source, whole, target)
             if source.unspaced == target.unspaced or self._is_first_passages(place):
                 return place
-            raise BynameError(f"the document {key} has another text; {_BY_TEXT}")
-        name, _, number = key.rpartition("#")
+            raise BynameError(
+                _(
+                    "the document {key} has another text; the option by_text finds documents by their text instead"
+                ).format(key=key)
+            )
+        name, _hash, number = key.rpartition("#")
         if name not in self._fetched or not number.isdecimal():
-            raise BynameError(f"the project has no document with the id {key}; {_BY_TEXT}")
+            raise BynameError(
+                _(
+                    "the project has no document with the id {key}; "
+                    "the option by_text finds documents by their text instead"
+                ).format(key=key)
+            )
         document, target = self._fetched[name]
         skipped = target.without_spaces((int(number), 0))[0]
         if not target.unspaced.startswith(source.unspaced, skipped):
             skipped = target.unspaced.find(source.unspaced)
             if skipped < 0 or skipped != target.unspaced.rfind(source.unspaced):
-                raise BynameError(f"the document {name} does not have the text of {key} at exactly one place")
+                raise BynameError(
+                    _("the document {name} does not have the text of {key} at exactly one place").format(
+                        name=name, key=key
+                    )
+                )
         return Place(document, source, whole, target, skipped=skipped)
 
     def _is_first_passages(self, place: Place) -> bool:
@@ -94,7 +107,7 @@ class Locator:
             found = [self._passage_ids.get(digest_of(record.text[start:end]), []) for start, end in parts]
             if found and all(found):
                 return [place for part, ids in zip(parts, found, strict=True) for place in self._in(ids, source, part)]
-        raise BynameError("no document or passage of the project has its text")
+        raise BynameError(_("no document or passage of the project has its text"))
 
     def _in(self, passages: Sequence[int], source: Spacing, part: Range) -> Iterator[Place]:
         sought = unspaced(source.text[slice(*part)])

@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
 from django.db.models import Count, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.models import Project
 from annotator.models.entities import Alias, Decision, Entity, Hold, Placement
 from annotator.shapes.register import DecisionJson
 from annotator.store.register_decisions import decided_in
-from models_ml.wording import counted
 
 Kind = Decision.Kind
 _NAMED = 3  # of the entities that one decision merged
@@ -39,7 +40,7 @@ def described(decisions: Sequence[Decision]) -> list[DecisionJson]:
     def name_of(entity: int) -> str:
         if entity not in names:
             names[entity] = _held_name(decisions[0].project_id, entity)
-        return f"“{names[entity]}”" if names[entity] else f"entity {entity}"
+        return f"“{names[entity]}”" if names[entity] else _("entity {number}").format(number=entity)
 
     return [
         DecisionJson(
@@ -63,24 +64,39 @@ def _held_name(project: int, entity: int) -> str:
 
 
 def _text(decision: Decision, name_of: Callable[[int], str], moved: int) -> str:
-    entity, others = name_of(decision.entity_id), ", ".join(map(name_of, decision.others[:_NAMED]))
+    entity, others = name_of(decision.entity_id), _(", ").join(map(name_of, decision.others[:_NAMED]))
     if (more := len(decision.others) - _NAMED) > 0:
-        others += f" and {more} more"
+        others = _("{names} and {count:,} more").format(names=others, count=more)
     match decision.kind:
         case Kind.MERGE:
-            return f"Merged {others} into {entity}"
+            return _("Merged {others} into {entity}").format(others=others, entity=entity)
         case Kind.SPLIT:
-            return f"Split {entity} from {others}"
+            return _("Split {entity} from {others}").format(entity=entity, others=others)
+        case Kind.MOVE if moved:
+            text = ngettext(
+                "Moved {count:,} mention from {others} to {entity}",
+                "Moved {count:,} mentions from {others} to {entity}",
+                moved,
+            )
+            return text.format(count=moved, others=others, entity=entity)
         case Kind.MOVE:
-            return f"Moved {counted(moved, 'mention') if moved else 'mentions'} from {others} to {entity}"
+            return _("Moved mentions from {others} to {entity}").format(others=others, entity=entity)
         case Kind.DISTINCT:
-            return f"Said that {entity} is not {others}"
+            return _("Said that {entity} is not {others}").format(entity=entity, others=others)
         case Kind.RENAME if decision.name:
-            return f"Gave entity {decision.entity_id} the name “{decision.name}”"
+            return _("Gave entity {entity_id} the name “{name}”").format(
+                entity_id=decision.entity_id, name=decision.name
+            )
         case Kind.RENAME:
-            return f"Left the name of {entity} to its mentions"
+            return _("Left the name of {entity} to its mentions").format(entity=entity)
+    if others and decision.concept:
+        return _("Linked {others} to {concept}, which merged it into {entity}").format(
+            others=others, concept=decision.concept, entity=entity
+        )
     if others:
-        return f"Linked {others} to {decision.concept or 'a concept'}, which merged it into {entity}"
+        return _("Linked {others} to a concept, which merged it into {entity}").format(others=others, entity=entity)
     if decision.concept is None:
-        return f"Took away the link of {entity}"
-    return f"Linked {entity} to {decision.concept}" if decision.concept else f"Said that {entity} is in no graph"
+        return _("Took away the link of {entity}").format(entity=entity)
+    if decision.concept:
+        return _("Linked {entity} to {concept}").format(entity=entity, concept=decision.concept)
+    return _("Said that {entity} is in no graph").format(entity=entity)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from annotator.models import Project, Suggestion
 from annotator.queries.judged import Judged, judged
 from annotator.queries.sample import newest_held_out
@@ -138,9 +140,9 @@ class Board:
     def __init__(self, project: Project) -> None:
         self.project, suggesters = project, roster_of(project).every
         self._added = {listed.source: Standing(str(listed.id), listed.name, listed.kind) for listed in suggesters}
-        self._model = Standing(MODEL, MODELS_NAME, MODEL)
-        self._rules = Standing(RULES, "Pair rules", RULES, assisted=True)
-        self._glossary = Standing(GLOSSARY, "Glossary", GLOSSARY, assisted=True)
+        self._model = Standing(MODEL, _(MODELS_NAME), MODEL)
+        self._rules = Standing(RULES, _("Pair rules"), RULES, assisted=True)
+        self._glossary = Standing(GLOSSARY, _("Glossary"), GLOSSARY, assisted=True)
         self.passages, self._any_seen = 0, False
         for passage in judged(project, newest_held_out(project), suggesters, whole_history=True):
             self.passages += 1

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext_noop
 
 from annotator.models import Snapshot
 from annotator.shapes.corpus import Comparison, Difference, SpanDifference
@@ -18,7 +19,10 @@ from models_ml.records import Attributes, Range, Record, Relation
 from models_ml.relations import in_order, with_end_labels
 
 EXAMPLES = 100
+IN_NO_GRAPH = gettext_noop("in no graph")
+# untranslated: REST gives these as they are
 _Detail = Literal["role", "concept", "full name", "attributes"]
+# untranslated: as above
 _DETAILS: tuple[_Detail, ...] = ("role", "concept", "full name", "attributes")
 
 
@@ -114,7 +118,7 @@ def _marks(record: Record, names: _PresentNames) -> _Marks:
     for span in record.spans or []:
         if span.label:
             mark = _Mark(span.range, text[span.start : span.end], "span", names.label(span.label))
-            concept = "in no graph" if span.in_no_graph else span.concept
+            concept = IN_NO_GRAPH if span.in_no_graph else span.concept
             marks[mark] = span.role, concept, span.full_name, _in_words(names.attributes(span.attributes))
     for pair in record.pairs or []:
         short, full = pair.abbreviation, pair.full

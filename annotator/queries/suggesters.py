@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext_noop
 
 from annotator.models import Passage, Project, Suggestion
 from annotator.models.suggesters import Suggester
@@ -20,7 +21,7 @@ from models_ml.suggesters.combining import combine
 from models_ml.suggesters.matchers import Matcher
 from models_ml.suggesters.trust import MODEL, Trust
 
-MODELS_NAME = "Model"
+MODELS_NAME = gettext_noop("Model")  # a span names its suggesters in English, since programs read it
 _PAGE = 2000  # passages
 
 

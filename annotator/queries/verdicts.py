@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotator, Project, Verdict
 from annotator.shapes.verdicts import Fate, PastVerdict, PastVerdicts, VerdictJson
@@ -18,9 +19,9 @@ MOST_LISTED = 200  # of one passage's
 def why_kept_apart(state: PassageState, project: Project) -> str | None:
     """What makes a passage's review worthless if some of its spans were settled beforehand."""
     if state.held_out:
-        return "Its passage is held out, so that scores are honest, and can only be reviewed as a whole."
+        return _("Its passage is held out, so that scores are honest, and can only be reviewed as a whole.")
     if state.is_unassisted(project):
-        return "Its passage is shown with no suggestions, to measure them, and can only be reviewed as a whole."
+        return _("Its passage is shown with no suggestions, to measure them, and can only be reviewed as a whole.")
     return None
 
 
@@ -40,7 +41,7 @@ def verdict_json(state: PassageState, decision: Decision) -> VerdictJson:
         text=state.text_at(decision.range),
         verdict="withdrawn" if decided is None else "accepted" if label else "rejected",
         label=label,
-        annotator=decision.name or "Imported",
+        annotator=decision.name or _("Imported"),
     )
 
 

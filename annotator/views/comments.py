@@ -4,6 +4,8 @@ from django.contrib import messages
 from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from annotator.api.comments import CommentSerializer, ThreadFilterSerializer
 from annotator.models import Project
@@ -15,6 +17,11 @@ from annotator.shapes.comments import THREAD_STATES, ThreadFilter
 from annotator.views.forms import checked, errors_shown, number
 
 FLAGS_SHOWN = 50
+_STATE_NAMES = {
+    "open": pgettext_lazy("thread", "Open"),
+    "resolved": pgettext_lazy("thread", "Resolved"),
+    "all": gettext_lazy("All"),
+}
 
 
 def comments(request: HttpRequest, pk: int) -> HttpResponse:
@@ -30,7 +37,7 @@ def comments(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "project": project,
         "wanted": wanted,
-        "states": THREAD_STATES,
+        "states": [(state, _STATE_NAMES[state]) for state in THREAD_STATES],
         "threads": threads(viewer_of(project, user_of(request)), wanted),
         "flag_count": flagged.count(),
         "flags": flagged.values("id", opening=Substr("text", 1, OPENING))[:FLAGS_SHOWN],
@@ -51,4 +58,4 @@ def _change(request: HttpRequest, project: Project) -> None:
             add_comment(comment.passage_id, annotator, checked(CommentSerializer, request.POST)["text"], comment.pk)
         if action in ("resolve", "reopen"):
             set_resolved(comment, annotator, action == "resolve")
-            messages.success(request, "Resolved." if comment.resolved else "Opened again.")
+            messages.success(request, _("Resolved.") if comment.resolved else _("Opened again."))

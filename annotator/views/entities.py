@@ -6,6 +6,8 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext_lazy
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.api.entities import EntityFilterSerializer, MentionFilterSerializer
@@ -33,19 +35,33 @@ EXAMPLES = 5  # mentions of each of two likely duplicates
 _SELECTS = (
     (
         "state",
-        "Mentions",
+        gettext_lazy("Mentions"),
         {
-            "": "Any mentions",
-            "accepted": "Some accepted",
-            "unreviewed": "Some predicted",
-            "predicted": "Only predicted",
+            "": gettext_lazy("Any mentions"),
+            "accepted": gettext_lazy("Some accepted"),
+            "unreviewed": gettext_lazy("Some predicted"),
+            "predicted": gettext_lazy("Only predicted"),
         },
     ),
-    ("link", "Link", {"": "Any link", "linked": "Linked", "unlinked": "Not linked", "in_no_graph": "In no graph"}),
+    (
+        "link",
+        gettext_lazy("Link"),
+        {
+            "": gettext_lazy("Any link"),
+            "linked": gettext_lazy("Linked"),
+            "unlinked": gettext_lazy("Not linked"),
+            "in_no_graph": gettext_lazy("In no graph"),
+        },
+    ),
     (
         "sort",
-        "Order",
-        {"": "Most mentions", "documents": "Most documents", "predicted": "Most predicted", "name": "By name"},
+        pgettext_lazy("of a list", "Order"),
+        {
+            "": gettext_lazy("Most mentions"),
+            "documents": gettext_lazy("Most documents"),
+            "predicted": gettext_lazy("Most predicted"),
+            "name": gettext_lazy("By name"),
+        },
     ),
 )
 
@@ -95,10 +111,10 @@ def entity(request: HttpRequest, pk: int, entity_id: int) -> HttpResponse:
     context = _context(request, project, catch_up(project, AT_A_GLANCE))
     shown = queries.present_entity(get_object_or_404(project.entities, pk=entity_id))
     if shown is None:
-        messages.warning(request, f"Entity {entity_id} has no mentions any more.")
+        messages.warning(request, _("Entity {entity_id} has no mentions any more.").format(entity_id=entity_id))
         return redirect("entities", pk)
     if shown.pk != entity_id:
-        messages.info(request, f"Entity {entity_id} is now part of this one.")
+        messages.info(request, _("Entity {entity_id} is now part of this one.").format(entity_id=entity_id))
         return redirect("entity", pk, shown.pk)
     mentions = project.mentions.none()
     with errors_shown(request):
@@ -111,7 +127,7 @@ def entity(request: HttpRequest, pk: int, entity_id: int) -> HttpResponse:
         "page": page,
         "mentions": queries.mentions_json(project, list(page)),
         "documents": queries.documents_of(shown, FEW),
-        "other_concepts": queries.other_concepts(shown),
+        "other_concepts": [f"{concept} ({count:,})" for concept, count in queries.other_concepts(shown)[:5]],
         "decisions": history_of(project, shown.pk, 0, FEW),
     }
     return render(request, "annotator/entity.html", context)

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 
 from annotator.api.entities import EntityLinkSerializer, EntityRenameSerializer
 from annotator.models import Project
@@ -35,7 +36,7 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
         elif "update" in form:
             start_update(project=project, author=user)
         elif (decision := _decide(request, project).decision) is None:
-            messages.info(request, "That was so already, so nothing has changed.")
+            messages.info(request, _("That was so already, so nothing has changed."))
     return redirect(_next_page(form.get("back", ""), project, decision))
 
 
@@ -68,11 +69,11 @@ def _decide(request: HttpRequest, project: Project) -> Outcome:
     asker = Asker(project, user_of(request), entities | into | to | apart)
     if "merge_selected" in form:
         if len(entities) < 2:
-            raise BynameError("Select two or more entities to merge.")
+            raise BynameError(_("Select two or more entities to merge."))
         largest = project.entities.filter(pk__in=entities).order_by("-mentions", "pk").values_list("pk", flat=True)
         return _merge(request, asker, largest.first() or min(entities), list(entities))
     if not entities:
-        raise BynameError("The form did not say which entity it is about.")
+        raise BynameError(_("The form did not say which entity it is about."))
     own, mentions = min(entities), numbers(form, "mention")
     if into:
         return _merge(request, asker, min(into), [own])
@@ -81,7 +82,9 @@ def _decide(request: HttpRequest, project: Project) -> Outcome:
     if apart:
         return decisions.tell_apart(asker, own, min(apart))
     if "split" in form:
-        names = [(text, stands_for) for text, _, stands_for in (one.partition("\t") for one in form.getlist("alias"))]
+        names = [
+            (text, stands_for) for text, _tab, stands_for in (one.partition("\t") for one in form.getlist("alias"))
+        ]
         return decisions.split(asker, own, names, mentions)
     if "name" in form:
         return decisions.rename(asker, own, checked(EntityRenameSerializer, form.dict())["name"])
@@ -94,6 +97,9 @@ def _merge(request: HttpRequest, asker: Asker, entity: int, others: list[int]) -
     concepts = set(asker.project.entities.filter(pk__in=[entity, *others]).values_list("concept", flat=True))
     outcome = decisions.merge(asker, entity, others)
     if dropped := sorted(concepts - {"", outcome.entity.concept}):
-        kept = outcome.entity.concept or "no concept"
-        messages.warning(request, f"They were linked differently. It now has {kept}, and not {', '.join(dropped)}.")
+        if kept := outcome.entity.concept:
+            warning = _("They were linked differently. It now has {kept}, and not {dropped}.")
+        else:
+            warning = _("They were linked differently. It now has no concept, and not {dropped}.")
+        messages.warning(request, warning.format(kept=kept, dropped=_(", ").join(dropped)))
     return outcome

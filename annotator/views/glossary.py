@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from annotator.api.glossary import EntrySerializer, GlossaryFilterSerializer
 from annotator.models import Entry, Project
@@ -40,15 +41,22 @@ def glossary(request: HttpRequest, pk: int) -> HttpResponse:
 def _import(request: HttpRequest, project: Project) -> None:
     file = request.FILES.get("file")
     if file is None or file.file is None:
-        messages.error(request, "Choose a file.")
+        messages.error(request, _("Choose a file."))
         return
     with errors_shown(request):
         report = import_glossary(project=project, name=file.name or "", stream=file.file)
-        messages.success(request, f"Entries imported: {report['entries']:,}. Rows rejected: {report['rejected']:,}.")
+        messages.success(
+            request,
+            _("Entries imported: {entries:,}. Rows rejected: {rejected:,}.").format(
+                entries=report["entries"], rejected=report["rejected"]
+            ),
+        )
         for problem in report["problems"][:_PROBLEMS]:
             messages.warning(request, str(Problem(problem["file"], problem["line"], problem["cause"])))
         if len(report["problems"]) > _PROBLEMS:
-            messages.warning(request, f"Only the first {_PROBLEMS} remarks on the file are shown.")
+            messages.warning(
+                request, _("Only the first {count} remarks on the file are shown.").format(count=_PROBLEMS)
+            )
 
 
 def entry(request: HttpRequest, pk: int, entry_id: int) -> HttpResponse:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.api.imports import ImportSerializer
@@ -54,7 +55,7 @@ def _import_options(request: HttpRequest, answers: Mapping[str, str]) -> tuple[F
     data["label_map"] = json.dumps(dict(zip(data.getlist("label_from"), data.getlist("label_to"), strict=False)))
     data["text"] = request.POST.get("text", "").replace("\r\n", "\n")  # a browser sends every line break so
     if request.FILES and request.POST.get("text", "").strip():
-        raise BynameError("There are both files and pasted text. Import one first, and then the other.")
+        raise BynameError(_("There are both files and pasted text. Import one first, and then the other."))
     data["answers"] = json.dumps(answers)
     files, settings = checked(ImportSerializer, data)
     return files, settings
@@ -87,10 +88,10 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
         "preview": found,
         "options": options,
         "budget": {"records": MOST_RECORDS, "seconds": MOST_SECONDS},
-        "titles": [READERS[name].title for name in found["formats"]],
+        "titles": [_(READERS[name].title) for name in found["formats"]],
         "records": [list(_pieces(record)) for record in found["records"]],
         "questions": [(one, _shown_answers(one, answers.get(one["option"]))) for one in questions],
-        "tag_columns": zip(("Tags", "Inner tags"), [*request.POST.getlist("tag_columns"), "", ""], strict=False),
+        "tag_columns": zip((_("Tags"), _("Inner tags")), [*request.POST.getlist("tag_columns"), "", ""], strict=False),
         "posted": request.POST,
         "mapping": _mapping(found["labels"], options.label_map, known),
         "known": known.values(),
@@ -136,9 +137,7 @@ def _mapping(labels: Mapping[str, int], given: Mapping[str, str | None], known: 
 def _structure(project: Project, preview: Preview) -> list[tuple[str, str, int, bool]]:
     """Each relation type and attribute, with its kind, its count and whether the project has it."""
     declared = vocabulary_of(project).declared
-    types = [
-        (name, "relation type", count, name in declared.relation_ids) for name, count in preview["relations"].items()
-    ]
+    types = [(name, "relation", count, name in declared.relation_ids) for name, count in preview["relations"].items()]
     attributes = preview["attributes"].items()
     return types + [(name, "attribute", count, name in declared.attribute_ids) for name, count in attributes]
 

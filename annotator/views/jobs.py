@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh, retarget
 
 from annotator.models import Job
@@ -16,7 +17,10 @@ def job(request: HttpRequest, pk: int) -> HttpResponse:
     """Polled by its card. A POST cancels the job."""
     found = job_or_404(request, pk)
     if request.method == "POST" and not jobs.cancel(job=found) and found.state != Job.State.CANCELLED:
-        messages.warning(request, f"The {found.get_kind_display().lower()} had already ended, and was not cancelled.")
+        messages.warning(
+            request,
+            _("The {kind} had already ended, and was not cancelled.").format(kind=found.get_kind_display().lower()),
+        )
     if "HX-Request" not in request.headers:
         page = request.headers.get("Referer", "") if request.method == "POST" else ""
         is_ours = url_has_allowed_host_and_scheme(page, {request.get_host()})

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.api.leases import HolderNameSerializer
@@ -18,5 +19,5 @@ def free(request: HttpRequest, pk: int) -> HttpResponse:
     with errors_shown(request):
         name = checked(HolderNameSerializer, request.POST)["annotator"]
         free_leases_of(project, name)
-        messages.success(request, f"The passages that {name} held can now be served to anyone.")
+        messages.success(request, _("The passages that {name} held can now be served to anyone.").format(name=name))
     return redirect("team", pk)

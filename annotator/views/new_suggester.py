@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.api.suggester_requests import MAX_BRANCHES, MAX_TRIED
@@ -49,7 +50,7 @@ def form_context(
     given, context = given or {}, outside.form_context(project, user_of(request))
     unavailable = dict(context.get("unavailable", {}))
     if project.graph_id is None:
-        unavailable[Suggester.Kind.GRAPH] = "The project has no graph. Attach one on the Models page."
+        unavailable[Suggester.Kind.GRAPH] = _("The project has no graph. Attach one on the Models page.")
     patterns = given.get("patterns", [])
     blank = {"label": patterns[-1]["label"] if patterns else str(project.labels.first() or ""), "pattern": ""}
     context |= {
@@ -83,7 +84,7 @@ def _as_request(request: HttpRequest, given: dict[str, Any]) -> QueryDict:
     data = form_data(request)
     data["patterns"], data["branches"] = json.dumps(given["patterns"]), json.dumps(given["branches"])
     if request.POST.get("kind") == Suggester.Kind.GRAPH and not given["branches"]:
-        raise BynameError("Find a class, and give it a label.")
+        raise BynameError(_("Find a class, and give it a label."))
     return data
 
 
@@ -92,7 +93,7 @@ def trial(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_or_404(request, pk, MANAGER)
     context: dict[str, Any] = {"project": project}
     try:
-        if labelled := [row | {"label": row["label"] or "no label yet"} for row in _patterns(request.POST)]:
+        if labelled := [row | {"label": row["label"] or _("no label yet")} for row in _patterns(request.POST)]:
             context["trial"] = try_patterns(project, patterns_in(labelled[-MAX_TRIED:]))
             context["untried"] = max(0, len(labelled) - MAX_TRIED)
     except BynameError as error:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from django.utils.translation import pgettext_lazy
+
 from annotator.shapes.records import Offsets, RecordJson, SpanJson
 from models_ml.records import contains
 
-_ROLE_NAMES = {"F": "full", "A": "abbr"}
+_ROLE_NAMES = {"F": pgettext_lazy("tag of a span", "full"), "A": pgettext_lazy("tag of a span", "abbr")}
 _DEEPEST = 3  # levels of marks inside a mark, for which its box grows
 
 
@@ -67,7 +69,7 @@ def _mark(text: str, span: SpanJson, depth: int, colours: Mapping[str, str]) -> 
         words=text[span["start"] : span["end"]],
         label=label,
         colour=colours.get(label, ""),
-        role=_ROLE_NAMES.get(span.get("role") or "", ""),
+        role=str(_ROLE_NAMES.get(span.get("role") or "", "")),
         attributes=[name if value is True else f"{name}: {value}" for name, value in stated],
         concept=span.get("concept") or "",
         confidence=span.get("confidence"),

@@ -2,6 +2,8 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from annotator.models import Job, Project
@@ -15,7 +17,7 @@ from annotator.views.painting import painting_of
 from models_ml.errors import BynameError
 
 _TEMPLATE = "annotator/_pasted_result.html"
-_GONE = "This text is no longer kept: you have tagged another since, or it waited too long. Tag it again."
+_GONE = gettext_lazy("This text is no longer kept: you have tagged another since, or it waited too long. Tag it again.")
 
 
 @require_POST
@@ -23,7 +25,7 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_or_404(request, pk, REVIEWER)
     try:
         if (version := project.model_versions.filter(pk=number(request.POST, "model")).first()) is None:
-            raise BynameError("The project has no such model.")
+            raise BynameError(_("The project has no such model."))
         job = start_trial(version=version, author=user_of(request), text=request.POST.get("text", ""))
     except BynameError as error:
         return render(request, _TEMPLATE, {"error": str(error)})
@@ -43,7 +45,7 @@ def result(request: HttpRequest, pk: int) -> HttpResponse:
     if job.is_open:
         return _waiting(request, project, job)
     if job.state != Job.State.DONE:
-        return render(request, _TEMPLATE, {"error": job.error or "The tagging was cancelled."})
+        return render(request, _TEMPLATE, {"error": job.error or _("The tagging was cancelled.")})
     painting = painting_of(job.report["records"][0], dict(project.labels.values_list("name", "colour")))
     return render(request, _TEMPLATE, {"painting": painting, "number": job.report["model_version"]})
 

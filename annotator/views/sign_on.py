@@ -23,6 +23,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
@@ -52,8 +54,11 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     ) -> None:
         if exception:
             logger.error("Sign-on failed: %r", exception)
-        outcome = "was cancelled" if error == AuthError.CANCELLED else "did not succeed. Try again"
-        raise ImmediateHttpResponse(_refuse(request, f"Logging in with {settings.SIGN_ON} {outcome}."))
+        if error == AuthError.CANCELLED:
+            reason = _("Logging in with {sign_on} was cancelled.").format(sign_on=settings.SIGN_ON)
+        else:
+            reason = _("Logging in with {sign_on} did not succeed. Try again.").format(sign_on=settings.SIGN_ON)
+        raise ImmediateHttpResponse(_refuse(request, reason))
 
 
 def _arrive(request: HttpRequest, identity: Identity, destination: str) -> HttpResponse:
@@ -69,17 +74,17 @@ def _arrive(request: HttpRequest, identity: Identity, destination: str) -> HttpR
 
 def _link_own(request: HttpRequest, identity: Identity) -> HttpResponse:
     if not request.user.is_authenticated:
-        return _refuse(request, "You have been logged out. Log in, and link your account again.")
+        return _refuse(request, _("You have been logged out. Log in, and link your account again."))
     with errors_shown(request):
         sign_on.link(identity, user_of(request))
-        messages.success(request, f"You can now log in with {settings.SIGN_ON}.")
+        messages.success(request, _("You can now log in with {sign_on}.").format(sign_on=settings.SIGN_ON))
     return redirect("tokens")
 
 
 def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
     request.session.pop(_PENDING, None)
     if not user.is_active:
-        return _refuse(request, "Your account has been deactivated. Ask an administrator.")
+        return _refuse(request, _("Your account has been deactivated. Ask an administrator."))
     login(request, user, settings.AUTHENTICATION_BACKENDS[0])
     return redirect(destination)
 
@@ -90,7 +95,7 @@ def _refuse(request: HttpRequest, reason: str) -> HttpResponse:
 
 
 class NameForm(forms.Form):
-    name = UsernameField(label="A name for the new account", max_length=150)
+    name = UsernameField(label=gettext_lazy("A name for the new account"), max_length=150)
 
 
 @login_not_required
@@ -100,14 +105,16 @@ def choose_account(request: HttpRequest) -> HttpResponse:
     if pending is None or pending["until"] < time.time():
         if request.user.is_authenticated:  # they came Back
             return redirect("projects")
-        return _refuse(request, f"Too much time has passed. Continue with {settings.SIGN_ON} again.")
+        return _refuse(
+            request, _("Too much time has passed. Continue with {sign_on} again.").format(sign_on=settings.SIGN_ON)
+        )
     identity, is_new = Identity(*pending["identity"]), "name" in request.POST
     known = LoginForm(request, None if is_new else request.POST or None, label_suffix="")
     new = NameForm(request.POST if is_new else None, label_suffix="")
     try:
         if known.is_valid():
             sign_on.link(identity, known.get_user())
-            messages.success(request, f"You can now log in with {settings.SIGN_ON}.")
+            messages.success(request, _("You can now log in with {sign_on}.").format(sign_on=settings.SIGN_ON))
             return _enter(request, known.get_user(), pending["next"])
         if new.is_valid():
             user = sign_on.owner_of(identity) or sign_on.sign_up(identity, new.cleaned_data["name"])
@@ -122,7 +129,7 @@ def choose_account(request: HttpRequest) -> HttpResponse:
 def unlink(request: HttpRequest) -> HttpResponse:
     with errors_shown(request):
         sign_on.unlink(user_of(request))
-        messages.success(request, f"Your account is no longer linked to {settings.SIGN_ON}.")
+        messages.success(request, _("Your account is no longer linked to {sign_on}.").format(sign_on=settings.SIGN_ON))
     return redirect("tokens")
 
 
@@ -141,7 +148,12 @@ def _ask_provider(view: Callable[..., HttpResponse], request: HttpRequest, provi
         return view(request, provider_id)
     except (RequestException, KeyError) as error:  # it is away, or what answered is no provider
         logger.error("The sign-on provider did not answer as it should: %r", error)
-        return _refuse(request, f"The provider of {settings.SIGN_ON} did not answer as it should. Try again later.")
+        return _refuse(
+            request,
+            _("The provider of {sign_on} did not answer as it should. Try again later.").format(
+                sign_on=settings.SIGN_ON
+            ),
+        )
 
 
 # allauth finds the first two by their names.

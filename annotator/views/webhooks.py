@@ -9,6 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.api.webhooks import WebhookSerializer
 from annotator.models.jobs import SHORT_QUEUE
@@ -22,7 +24,6 @@ from annotator.shapes.webhooks import DeliveryJson
 from annotator.views.forms import checked, errors_shown, number
 from annotator.views.once import new_form_key, redirect_once
 from models_ml.errors import BynameError
-from models_ml.wording import counted
 
 _SHOW_SECRET = "show_webhook_secret"  # in the session: the id of one whose secret has yet to be shown
 _SOON = timedelta(minutes=1)
@@ -64,7 +65,7 @@ def webhook(request: HttpRequest, pk: int, webhook_id: int) -> HttpResponse:
 
 def _posted_fields(request: HttpRequest) -> Any:
     if not (events := request.POST.getlist("events")):
-        raise BynameError("Choose at least one event.")
+        raise BynameError(_("Choose at least one event."))
     fields = checked(WebhookSerializer, {"url": request.POST.get("url", ""), "events": events})
     return {"url": fields["url"], "events": fields["events"]}
 
@@ -87,7 +88,7 @@ def _act(request: HttpRequest, webhook: Webhook) -> HttpResponse:
     match action := request.POST.get("action"):
         case "save":
             has_changed = service.edit_webhook(webhook=webhook, user=user, changes=_posted_fields(request))
-            messages.success(request, "Saved the webhook." if has_changed else "Nothing was changed.")
+            messages.success(request, _("Saved the webhook.") if has_changed else _("Nothing was changed."))
         case "on" | "off":
             service.edit_webhook(webhook=webhook, user=user, changes={"enabled": action == "on"})
         case "test":
@@ -97,13 +98,14 @@ def _act(request: HttpRequest, webhook: Webhook) -> HttpResponse:
             return redirect_once(request, replace_secret)
         case "delete":
             service.delete_webhook(webhook=webhook, user=user)
-            messages.success(request, f"Deleted the webhook to {webhook}.")
+            messages.success(request, _("Deleted the webhook to {host}.").format(host=webhook))
             return redirect("webhooks", webhook.project_id)
         case _ if "again" in request.POST:
             is_for_all = request.POST["again"] == "undelivered"
             one = webhook.deliveries.filter(pk=number(request.POST, "again"))
             count = service.redeliver(webhook=webhook, deliveries=service.undelivered(webhook) if is_for_all else one)
-            messages.info(request, f"{counted(count, 'message')} will be sent again.")
+            text = ngettext("{count:,} message will be sent again.", "{count:,} messages will be sent again.", count)
+            messages.info(request, text.format(count=count))
             return redirect(request.get_full_path())
     return redirect(request.path)
 
