@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from models_ml.errors import BynameError
+from models_ml.parser_errors import parser_said
 from models_ml.wording import gettext as _
 
 
@@ -39,4 +40,4 @@ def unpack(stream: IO[bytes], folder: Path) -> None:
         with zipfile.ZipFile(stream) as archive, written_whole(folder) as draft:
             archive.extractall(draft)  # it keeps every path inside the folder
     except (zipfile.BadZipFile, EOFError) as error:
-        raise BynameError(_("the archive is damaged: {error}").format(error=error)) from error
+        raise BynameError(_("the archive is damaged: {error}").format(error=parser_said(error))) from error

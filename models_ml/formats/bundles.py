@@ -11,6 +11,7 @@ from typing import IO, cast
 
 from models_ml.formats.limits import MAX_UNPACKED, MAX_ZIP_ENTRIES, most_unpacked
 from models_ml.formats.source import Source
+from models_ml.parser_errors import parser_said
 from models_ml.wording import gettext as _
 
 # Files that are zips inside, and one document or table outside.
@@ -47,7 +48,9 @@ def unpacked(source: Source) -> Iterator[list[Source]]:
             with source.plain() as stream:
                 members = _extract(source, zipfile.ZipFile(stream), Path(folder))
         except (zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError, RuntimeError) as error:
-            raise source.unreadable(None, _("the zip cannot be opened: {error!s:.100}").format(error=error)) from None
+            raise source.unreadable(
+                None, _("the zip cannot be opened: {error!s:.100}").format(error=parser_said(error))
+            ) from None
         yield members
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from models_ml.errors import BynameError
+from models_ml.parser_errors import parser_said
 from models_ml.wording import gettext as _
 
 parser: Any = import_module("regex._regex_core")  # the library has no public way to parse without compiling
@@ -53,9 +54,9 @@ def _in_plain_words(expression: str) -> Iterator[None]:
         yield
     except parser.error as error:
         if error.pos is None:
-            raise BynameError(error.msg) from None
+            raise BynameError(parser_said(error.msg)) from None
         place = min(error.pos + 1, len(expression))
-        raise BynameError(_("{error} at character {place}").format(error=error.msg, place=place)) from None
+        raise BynameError(_("{error} at character {place}").format(error=parser_said(error.msg), place=place)) from None
     except RecursionError:
         raise BynameError(_("its brackets are nested too deeply")) from None
     except (ValueError, KeyError, OverflowError):

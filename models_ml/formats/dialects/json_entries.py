@@ -14,6 +14,7 @@ from models_ml.formats import file_parts
 from models_ml.formats.limits import MAX_JSON_DEPTH, MAX_WHOLE
 from models_ml.formats.prose.text import joined
 from models_ml.formats.source import Source, UnreadableFile
+from models_ml.parser_errors import parser_said
 from models_ml.wording import gettext
 
 Entry = tuple[int, str]  # the line that it starts on, and its JSON
@@ -120,7 +121,7 @@ def _spread(source: Source) -> Iterator[Entry]:
             yield number, text[start:end]
     except json.JSONDecodeError as error:
         raise source.unreadable(
-            error.lineno, gettext("the JSON array is damaged: {error}").format(error=error.msg)
+            error.lineno, gettext("the JSON array is damaged: {error}").format(error=parser_said(error.msg))
         ) from None
     except (RecursionError, ValueError):
         raise source.unreadable(number, gettext("the JSON is nested too deeply, or a number is too long")) from None

@@ -17,6 +17,7 @@ from models_ml.formats.limits import MAX_FULL_NAME, MAX_JSON_DEPTH, MAX_META
 from models_ml.formats.offsets import CODE_POINTS, Counting, Mark, withhold
 from models_ml.formats.record_limits import check_annotation_count, check_record
 from models_ml.formats.source import Source
+from models_ml.parser_errors import parser_said
 from models_ml.records import Record
 from models_ml.wording import gettext as _
 from models_ml.wording import gettext_noop
@@ -86,7 +87,7 @@ def _has_loose_keys(item: Any, record: Record) -> bool:
 def _cause(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return _("not one JSON record on a line: {error} at column {column}").format(
-            error=error.msg, column=error.colno
+            error=parser_said(error.msg), column=error.colno
         )
     if isinstance(error, RecursionError):
         return _("the JSON is nested too deeply; the limit is {limit} levels").format(limit=MAX_JSON_DEPTH)

@@ -13,6 +13,7 @@ from typing import Any
 from models_ml.errors import Problem
 from models_ml.formats.limits import MAX_DOCUMENT, MAX_WHOLE, most_unpacked
 from models_ml.formats.source import Source
+from models_ml.parser_errors import parser_said
 from models_ml.records import Record
 from models_ml.wording import gettext, gettext_noop
 
@@ -60,7 +61,7 @@ def read(source: Source) -> Iterator[Record | Problem]:
         zlib.error,
     ) as error:
         raise source.unreadable(
-            None, gettext("the Word file cannot be opened: {error!s:.100}").format(error=error)
+            None, gettext("the Word file cannot be opened: {error!s:.100}").format(error=parser_said(error))
         ) from None
     worded = [line for line in margins if not _PAGE_NUMBER.fullmatch(line)]
     source.note(gettext_noop("page numbers, left out"), len(margins) - len(worded))

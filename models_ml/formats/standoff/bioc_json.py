@@ -11,6 +11,7 @@ from models_ml.formats.limits import MAX_WHOLE
 from models_ml.formats.prose.text import joined
 from models_ml.formats.source import Source
 from models_ml.formats.standoff.bioc import Node, read_document
+from models_ml.parser_errors import parser_said
 from models_ml.records import Record
 from models_ml.wording import gettext as _
 from models_ml.wording import gettext_noop
@@ -56,7 +57,9 @@ def _read_text(source: Source, text: str, first_line: int, is_a_line: bool) -> I
             line, counted_to = line + text.count("\n", counted_to, start), start
             yield from read_document(source, document, line, text[start:end])
     except json.JSONDecodeError as error:
-        cause = _(outcome).format(fault=_("the JSON is damaged or cut short: {error}").format(error=error.msg))
+        cause = _(outcome).format(
+            fault=_("the JSON is damaged or cut short: {error}").format(error=parser_said(error.msg))
+        )
         yield source.problem(first_line + (0 if is_a_line else error.lineno - 1), cause)
     except (RecursionError, ValueError):
         cause = _(outcome).format(fault=_("the JSON is nested too deeply, or a number is too long"))

@@ -11,6 +11,7 @@ from models_ml.formats import file_parts
 from models_ml.formats.lines import BLOCK, count_ends
 from models_ml.formats.source import Source, UnreadableFile
 from models_ml.formats.standoff.bioc import Node, read_document
+from models_ml.parser_errors import parser_said
 from models_ml.records import Record
 from models_ml.wording import gettext, gettext_noop
 
@@ -81,7 +82,9 @@ class _Builder:
             self._parser.Parse(data, is_last)
         except expat.ExpatError as error:
             self._refuse(
-                gettext("the XML is damaged or cut short: {error}").format(error=expat.ErrorString(error.code))
+                gettext("the XML is damaged or cut short: {error}").format(
+                    error=parser_said(expat.ErrorString(error.code))
+                )
             )
         if not is_last and self._bytes_fed - self._parser.CurrentByteIndex > _LONGEST_TAG:
             self._refuse(gettext("a tag or a comment may have at most {limit} MB").format(limit=_LONGEST_TAG >> 20))

@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 from models_ml.formats.source import Source
 from models_ml.formats.tables.cells import Row
 from models_ml.formats.tables.xlsx import MAX_ROWS
+from models_ml.parser_errors import parser_said
 from models_ml.wording import gettext, gettext_noop
 
 _HEADER_WITHIN = 10  # rows
@@ -111,7 +112,7 @@ def _reporting_damage(source: Source) -> Iterator[None]:
         yield
     except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
         raise source.unreadable(
-            None, gettext("the spreadsheet cannot be opened: {error!s:.100}").format(error=error)
+            None, gettext("the spreadsheet cannot be opened: {error!s:.100}").format(error=parser_said(error))
         ) from None
 
 
