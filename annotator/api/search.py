@@ -29,6 +29,7 @@ class SearchSerializer(Shape):
     q = optional_text("In any script. Straight and curly quotes are alike, and so are hyphens.", 500)
     whole = s.BooleanField(default=False, help_text="Whole words; or, of a span, its whole text.")
     match_case = s.BooleanField(default=False, help_text="Tell WHO from who.")
+    match_forms = s.BooleanField(default=False, help_text="Tell 華泰 from 华泰, and full-width from half-width.")
     label = optional_text()
     role = optional_choice(ROLES)
     relation = optional_text("A relation type. Alone it finds each relation's head; with a text or label, either end.")

@@ -6,7 +6,7 @@ from django.db.models.functions import Substr
 from annotator.models import Annotator, Comment, Passage, Project
 from annotator.queries.access import visible_passages
 from annotator.shapes.comments import CommentJson, Thread, ThreadFilter, Threads
-from models_ml.text import folded
+from models_ml.searching import search_key
 
 OPENING = 200  # characters of a passage that are shown in a list
 
@@ -47,7 +47,9 @@ def threads(viewer: Annotator, wanted: ThreadFilter) -> Threads:
     if wanted.state != "all":
         firsts = firsts.filter(resolved=wanted.state == "resolved")
     if wanted.q.strip():
-        matching = visible.filter(Q(folded__contains=folded(wanted.q)) | Q(annotator__name__iexact=wanted.q.strip()))
+        matching = visible.filter(
+            Q(folded__contains=search_key(wanted.q)) | Q(annotator__name__iexact=wanted.q.strip())
+        )
         firsts = firsts.filter(Q(pk__in=matching.values("pk")) | Q(pk__in=matching.values("answers")))
     remaining = (firsts.filter(pk__lt=wanted.after) if wanted.after else firsts).order_by("-pk")
     with_context = remaining.annotate(opening=Substr("passage__text", 1, OPENING))
@@ -66,4 +68,4 @@ def threads(viewer: Annotator, wanted: ThreadFilter) -> Threads:
 
 def flagged_passages(project: Project, q: str = "") -> QuerySet[Passage]:
     flagged = visible_passages().filter(project=project, flagged=True).order_by("pk")
-    return flagged.filter(folded__contains=folded(q)) if q.strip() else flagged
+    return flagged.filter(folded__contains=search_key(q)) if q.strip() else flagged

@@ -20,6 +20,7 @@ from django.db.models import (
 )
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce, Lower, NullIf, Substr, Trim
+from django.utils.translation import gettext as _
 
 from annotator.models import Document, Passage, Project
 from annotator.queries import overview
@@ -29,7 +30,7 @@ from annotator.queries.document_types import document_types
 from annotator.queries.search import with_metadata
 from annotator.shapes.documents import NOBODY, DocumentFilter, DocumentPage, DocumentRow, DocumentTotals
 from annotator.store.vocabulary import vocabulary_of
-from models_ml.text import folded
+from models_ml.searching import expression_for, search_key
 
 TITLE_KEYS = ("title", "Title", "TITLE", "headline", "Headline", "subject", "Subject")  # in the metadata
 OPENING = 120  # characters
@@ -53,11 +54,12 @@ def _has(*conditions: Q, **more: Any) -> Q:
 
 def matching(project: Project, wanted: DocumentFilter) -> QuerySet[Document]:
     if not project.can_review and (wanted.label or "conflict" in (wanted.status, wanted.relations)):
-        raise PermissionDenied("Only a project's reviewers may search other people's work.")
+        raise PermissionDenied(_("Only a project's reviewers may search other people's work."))
     found = with_metadata(visible_documents(project), "meta", wanted.meta)
     if wanted.q:
-        is_named = Q(key=wanted.q) | Q(file_name__icontains=wanted.q) | Q(title__icontains=wanted.q)
-        found = found.alias(title=_title()).filter(is_named | _has(folded__contains=folded(wanted.q)))
+        words = expression_for(wanted.q)
+        is_named = Q(key=wanted.q) | Q(file_name__iregex=words) | Q(title__iregex=words)
+        found = found.alias(title=_title()).filter(is_named | _has(folded__contains=search_key(wanted.q)))
     if wanted.status:
         is_begun, is_unfinished = _has(opinions__gt=0), _has(accepted=False)
         by_progress = {"unstarted": ~is_begun, "begun": is_begun & is_unfinished, "done": ~is_unfinished}

@@ -9,9 +9,9 @@ from annotator.models import Entry, FoundPair, Pair, Passage, Project
 from annotator.queries.occurrences import example_in, occurrences_of
 from annotator.shapes.corpus import EntryJson, EntryRow, Example
 from annotator.store.vocabulary import vocabulary_of
+from models_ml.searching import search_key
 from models_ml.suggesters.folding import key_of, stem_of
 from models_ml.suggesters.match_keys import match_key
-from models_ml.text import folded
 
 
 def entries_of(
@@ -29,7 +29,7 @@ def entries_of(
         live = project.entries.filter(state__in=[Entry.State.FOUND, Entry.State.CONFIRMED]).exclude(abbreviation="")
         several = live.values("abbreviation").annotate(meanings=Count("pk")).filter(meanings__gt=1)
         entries = entries.filter(abbreviation__in=several.values("abbreviation"))
-    return entries.filter(folded__contains=folded(q)).order_by("short_word", "abbreviation", "-found", "pk")
+    return entries.filter(folded__contains=search_key(q)).order_by("short_word", "abbreviation", "-found", "pk")
 
 
 def entry_row(entry: Entry) -> EntryRow:

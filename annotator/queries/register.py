@@ -12,6 +12,7 @@ from annotator.shapes.register import DuplicateJson, EntityDetail, EntityJson, E
 from annotator.store.register_duplicates import Likely
 from annotator.store.vocabulary import vocabulary_of
 from models_ml.entities.duplicates import reason_in_words
+from models_ml.searching import search_key
 from models_ml.text import folded
 
 ALIASES, NAMES = 20, 500  # of an entity: in a list, and on its own
@@ -46,7 +47,7 @@ def entities_of(
     sort: str = "",
 ) -> QuerySet[Entity]:
     entities = project.entities.filter(_FILTERS[state], _FILTERS[link], mentions__gt=0)
-    for word in folded(q).split():
+    for word in search_key(q).split():
         entities = entities.filter(folded__contains=word)
     if label:
         vocabulary = vocabulary_of(project)

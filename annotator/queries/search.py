@@ -12,6 +12,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, Model, OuterRef, Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
+from django.utils.translation import gettext as _
 
 from annotator.models import Annotator, Passage, Revision, Verdict
 from annotator.queries.access import visible_passages
@@ -26,7 +27,8 @@ from annotator.store.settling import Piece
 from annotator.store.verdicts import VERDICT, content_of
 from annotator.store.vocabulary import vocabulary_of
 from models_ml.records import ACCEPTED, DRAFT, SKIPPED, Range, Span
-from models_ml.text import folded, on_token_borders, search_pattern
+from models_ml.searching import search_key, unified
+from models_ml.text import on_token_borders, search_pattern
 
 Row = TypeVar("Row", bound=Model)
 CONTEXT = 60  # characters on each side
@@ -53,14 +55,17 @@ class Search:
     def __init__(self, viewer: Annotator, terms: SearchTerms, spans_only: bool = False) -> None:
         self.project, self.terms = viewer.project, terms
         if not self.project.can_review and (terms.annotator not in ("", viewer.name) or terms.status == "conflict"):
-            raise PermissionDenied("Only a project's reviewers may search other people's work.")
+            raise PermissionDenied(_("Only a project's reviewers may search other people's work."))
         self.owner = terms.annotator if self.project.can_review else viewer.name
         self.for_spans = spans_only or terms.names_spans
         self.lists_passages = not (terms.q or self.for_spans)  # and marks nothing in them
 
     @cached_property
     def _pattern(self) -> regex.Pattern[str]:
-        return search_pattern(self.terms.q, self.terms.match_case)
+        return search_pattern(self._as_compared(self.terms.q), self.terms.match_case)
+
+    def _as_compared(self, text: str) -> str:
+        return text if self.terms.match_forms else unified(text)
 
     @cached_property
     def labels(self) -> set[str]:
@@ -84,7 +89,7 @@ class Search:
         if self.owner:
             work = work.filter(annotator__name=self.owner)
         if terms.q:
-            found = found.filter(folded__contains=folded(terms.q))
+            found = found.filter(folded__contains=search_key(terms.q))
         if self.for_spans:
             found = found.filter(self._may_have_spans())
         if terms.annotator or (self.owner and self.for_spans):
@@ -146,10 +151,12 @@ class Search:
 
     def _may_hit(self, text: str) -> bool:
         """Told from the text alone, which saves reading the work on every "who" to find a "WHO"."""
-        return not self.terms.q or bool(self._pattern.search(text) if self.for_spans else self._places(text))
+        if not self.terms.q:
+            return True
+        return bool(self._pattern.search(self._as_compared(text)) if self.for_spans else self._places(text))
 
     def _places(self, text: str) -> list[Range]:
-        places = (match.span() for match in self._pattern.finditer(text))
+        places = (match.span() for match in self._pattern.finditer(self._as_compared(text)))
         return [place for place in places if not self.terms.whole or on_token_borders(text, *place)]
 
     def hits_in(self, state: PassageState) -> list[Hit]:
@@ -206,7 +213,7 @@ class Search:
         if terms.role not in ("", span.role) or terms.source not in ("", span.source or "import"):
             return False
         test = self._pattern.fullmatch if terms.whole else self._pattern.search
-        return not terms.q or bool(test(state.text_at(span.range)))
+        return not terms.q or bool(test(self._as_compared(state.text_at(span.range))))
 
 
 def with_metadata(found: QuerySet[Row], field: str, wanted: str) -> QuerySet[Row]:

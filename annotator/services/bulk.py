@@ -1,5 +1,6 @@
 """Labelling many places at once. In people's work that adds revisions; elsewhere, only suggestions."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -27,7 +28,7 @@ from models_ml.records import Range, Span
 from models_ml.relations import span_ends
 
 MOST_PASSAGES = 20_000  # in one change, whose request waits until it is whole
-EXAMPLES = 10
+EXAMPLES, SPELLINGS = 10, 50
 
 
 class _Effect(NamedTuple):
@@ -36,6 +37,7 @@ class _Effect(NamedTuple):
     spans: int
     suggestions: int
     examples: list[HitJson]
+    spellings: list[str]  # the text of each place
 
 
 def change_in_bulk(viewer: Annotator, user: User, wanted: BulkChange) -> Changed:
@@ -68,11 +70,13 @@ def change_in_bulk(viewer: Annotator, user: User, wanted: BulkChange) -> Changed
 
 def _summary(effects: Mapping[int, _Effect]) -> Changed:
     examples = (example for _, effect in sorted(effects.items()) for example in effect.examples)
+    spellings = Counter(text for _pk, effect in sorted(effects.items()) for text in effect.spellings)
     return Changed(
         passages=len(effects),
         spans=sum(effect.spans for effect in effects.values()),
         suggestions=sum(effect.suggestions for effect in effects.values()),
         examples=list(islice(examples, EXAMPLES)),
+        spellings=dict(spellings.most_common(SPELLINGS)),
         change=None,
     )
 
@@ -134,7 +138,8 @@ class _Editor:
             return None
         places = touched.union(span.range for span in offered)
         shown = [hit for hit in hits if hit.range in places][:EXAMPLES]
-        effect = _Effect(len(touched), len(offered), list(in_context(state, shown)))
+        spellings = [state.text_at(place) for place in sorted(places)]
+        effect = _Effect(len(touched), len(offered), list(in_context(state, shown)), spellings)
         return Edit(effect, copies, Content.of(offered) if offered else None, decisions=decisions)
 
     def _offered(self, state: PassageState, hits: list[Hit]) -> list[Span]:

@@ -8,7 +8,7 @@ from annotator.queries.comments import may_resolve, visible_comments
 from annotator.services.annotations import held_passage
 from annotator.store.locks import writing
 from models_ml.errors import BynameError
-from models_ml.text import folded
+from models_ml.searching import search_key
 
 
 def add_comment(passage: int, annotator: Annotator, text: str, answers: int | None = None) -> Comment:
@@ -23,7 +23,7 @@ def add_comment(passage: int, annotator: Annotator, text: str, answers: int | No
             passage_id=passage,
             annotator=annotator,
             text=text,
-            folded=folded(text),
+            folded=search_key(text),
             answers=first,
             # What a reviewer says to one annotator could tell the others how that one has labelled it.
             for_everyone=project.can_review and (first is None or first.for_everyone),

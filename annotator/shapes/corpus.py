@@ -94,12 +94,16 @@ class SearchResults(TypedDict):
 
 
 class Changed(TypedDict):
-    """`change` is what `undo` takes. It is null for a preview, and where nothing changed."""
+    """`change` is what `undo` takes. It is null for a preview, and where nothing changed.
+
+    `spellings` counts the places by how they are written there, for the commonest 50.
+    """
 
     passages: int
     spans: int
     suggestions: int
     examples: list[HitJson]
+    spellings: dict[str, int]
     change: int | None
 
 

@@ -58,6 +58,7 @@ class SearchTerms:
     match_case: bool = False
     relation: str = ""  # a type's name
     attribute: str = ""  # name=value, or a name alone
+    match_forms: bool = False  # tell 華 from 华, and Ａ from A
 
     @property
     def names_spans(self) -> bool:
@@ -65,7 +66,9 @@ class SearchTerms:
 
     def asks_only_for(self, label: str = "") -> bool:
         """For a label's spans; or, with none, for nothing. How a text is matched says nothing without a text."""
-        return self == SearchTerms(label=label, whole=self.whole, match_case=self.match_case)
+        return self == SearchTerms(
+            label=label, whole=self.whole, match_case=self.match_case, match_forms=self.match_forms
+        )
 
 
 @dataclass(frozen=True)

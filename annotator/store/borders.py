@@ -22,7 +22,7 @@ from annotator.store.ledger import Provenance
 from annotator.store.passages import PassageState
 from annotator.store.settling import Opinion
 from models_ml.records import Range, contains
-from models_ml.text import folded
+from models_ml.searching import search_key
 
 
 def join(project: Project, first: PassageState, second: PassageState, author: int | None) -> None:
@@ -97,7 +97,7 @@ def _carried(opinions: Sequence[Opinion], part: Range) -> list[Opinion]:
 
 def _reshape(passage: Passage, part: Range, text: str, tokens: list[list[int]] | None) -> None:
     passage.start, passage.end = part
-    passage.text, passage.folded, passage.tokens = text, folded(text), tokens
+    passage.text, passage.folded, passage.tokens = text, search_key(text), tokens
     passage.save()
 
 

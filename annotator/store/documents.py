@@ -19,7 +19,7 @@ from annotator.store.vocabulary import Vocabulary
 from models_ml import records
 from models_ml.content import Content
 from models_ml.records import Range, Record
-from models_ml.text import folded
+from models_ml.searching import search_key
 
 BATCH_ROWS, BATCH_CHARACTERS = 4000, 400_000  # in one transaction
 
@@ -145,7 +145,7 @@ def _ready(change: ChangeSet, place: int, record: Record, new: NewPassage, vocab
         start,
         end,
         text,
-        folded(text),
+        search_key(text),
         tokens,
         new.held_out,
         new.draw,

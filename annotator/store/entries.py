@@ -12,8 +12,8 @@ from annotator.store.locks import writing_a_batch
 from models_ml.pairs.generic import is_generic
 from models_ml.pairs.keys import first_word, name_key
 from models_ml.pairs.mentions import plain
+from models_ml.searching import search_key
 from models_ml.suggesters.match_keys import match_key
-from models_ml.text import folded
 
 BATCH = 500
 _RECOUNTS = 4  # after which whoever else is counting the same entries must wait
@@ -47,7 +47,7 @@ def names_of(abbreviation: str, full_name: str) -> EntryNames:
         digest=digest_of(abbreviation, full_name),
         abbreviation=plain(abbreviation)[:200],
         full_name=plain(full_name),
-        folded=folded(f"{abbreviation} {full_name}"),
+        folded=search_key(f"{abbreviation} {full_name}"),
         short_word=first_word(abbreviation),
         full_word=first_word(full_name),
         full_key=name_key(full_name),

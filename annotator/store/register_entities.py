@@ -10,6 +10,7 @@ from annotator.models.entities import Entity, Register
 from annotator.store import sql
 from annotator.store.register_decisions import Decided
 from models_ml.records import MAX_NAME
+from models_ml.searching import search_key
 from models_ml.text import folded
 
 BATCH_ENTITIES, BATCH_MENTIONS = 1500, 100_000  # in one transaction
@@ -95,11 +96,11 @@ def _summary(aliases: Sequence[_AliasCount], documents: int, chosen_name: str | 
     if concept is None:
         linked = [(alias.concept, alias) for alias in aliases if alias.concept]
         concept = _commonest(linked) if linked else ""
-    names = sorted({folded(text) for alias in aliases for text in (alias.text, alias.name)})
+    names = sorted({search_key(text) for alias in aliases for text in (alias.text, alias.name)})
     return Summary(
         name=name,
         sort_name=folded(name)[:MAX_NAME],
-        folded="\n".join(dict.fromkeys([folded(name), *names, folded(concept)])),
+        folded="\n".join(dict.fromkeys([search_key(name), *names, search_key(concept)])),
         label_id=_commonest([(alias.label_id, alias) for alias in aliases]),
         concept=concept,
         in_no_graph=not concept and (link is not None or any(alias.in_no_graph for alias in aliases)),
