@@ -52,6 +52,7 @@ urlpatterns = [
         name="password_reset_confirm",
     ),
     path("projects/<int:pk>/", projects.home, name="project"),
+    path("projects/<int:pk>/first-steps/", projects.pass_over_suggesters, name="pass-suggesters"),
     path("projects/<int:pk>/review/", review.review, name="review"),
     path("projects/<int:pk>/documents/", documents.documents, name="documents"),
     path("documents/<int:pk>/", review.document, name="document"),

@@ -16,6 +16,7 @@ class ProjectSettings(TypedDict, total=False):
     generic_entities: bool
     auto_train: bool
     strategy: str
+    goal: Literal["model", "corpus"]
     order: Literal["passages", "documents"]
     holdout: float
     blind_holdout: bool
@@ -74,7 +75,7 @@ class TrainingOptions(TypedDict, total=False):
 
 
 class ExportFilters(TypedDict, total=False):
-    status: Literal["accepted", "unreviewed", "all"]
+    status: Literal["accepted", "unreviewed", "all", "whole"]
     label: Sequence[str]
     annotator: str
     since: date | str
@@ -88,7 +89,7 @@ class ExportFilters(TypedDict, total=False):
 
 class DocumentFilters(TypedDict, total=False):
     q: str
-    status: Literal["unstarted", "begun", "done", "flagged", "conflict"]
+    status: Literal["unstarted", "begun", "done", "whole", "not-whole", "flagged", "conflict"]
     assignee: str
     label: str
     meta: str
@@ -105,6 +106,7 @@ class DocumentRow(TypedDict):
     opening: str
     passages: int
     accepted: int
+    whole: bool
     assignees: list[str]
 
 

@@ -41,7 +41,9 @@ _KIND = OpenApiParameter("kind", str, "path", enum=sorted(WRITERS.keys() - NEEDS
 
 
 class FiltersSerializer(Shape):
-    status = optional_choice(EXPORT_STATUSES, "Documents with accepted work (the default), with none, or all.")
+    status = optional_choice(
+        EXPORT_STATUSES, "Documents with accepted work (the default), with none, all, or the whole ones."
+    )
     label = s.ListField(child=s.CharField(), required=False, help_text="Keep only these labels' spans.")  # type: ignore[assignment]
     annotator = optional_text("This person's own layer, in place of the gold.")
     since = s.DateField(required=False, allow_null=True, help_text="Only work saved on this day (UTC) or later.")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
@@ -13,7 +14,7 @@ from annotator.api.fields import Finite, Shape, row_id
 from annotator.api.replies import validated
 from annotator.api.schema import reply
 from annotator.models import Label, Project
-from annotator.models.projects import MANAGER
+from annotator.models.projects import MANAGER, ORDER_FOR_GOAL
 from annotator.queries import overview
 from annotator.queries.access import (
     any_project_or_404,
@@ -49,6 +50,9 @@ class LabelNames(s.ListField):
 class ProjectSerializer(s.ModelSerializer[Project]):
     labels = LabelNames(required=False, help_text="In a PATCH, names that are new are added; none is removed.")
     role = s.CharField(read_only=True, help_text="Yours.")
+    goal = s.ChoiceField(
+        list(ORDER_FOR_GOAL), required=False, help_text="It sets `order`: `passages` for a model, else `documents`."
+    )
     holdout = Finite(min_value=0, max_value=0.9, required=False)
     overlap_share = Finite(min_value=0, max_value=1, required=False)
     unassisted_share = Finite(min_value=0, max_value=1, required=False)
@@ -58,7 +62,18 @@ class ProjectSerializer(s.ModelSerializer[Project]):
 
     class Meta:
         model = Project
-        fields = ["id", "labels", *SETTINGS, "role", "created"]
+        fields = ["id", "labels", *SETTINGS, "goal", "role", "created"]
+
+
+def _with_goal_as_order(settings: Any, present_order: str = "") -> Any:
+    """A client may send back all that it read, with one of the two changed. Then that one counts."""
+    if goal := settings.pop("goal", None):
+        order = ORDER_FOR_GOAL[goal]
+        if not present_order and settings.get("order", order) != order:
+            raise s.ValidationError({"goal": _("This goal goes with another order. Give only one of the two.")})
+        if order != present_order:
+            settings["order"] = order
+    return settings
 
 
 class LabelSerializer(s.ModelSerializer[Label]):
@@ -86,7 +101,7 @@ def projects(request: Request) -> Response:
     """Your projects."""
     if request.method == "GET":
         return Response(ProjectSerializer(projects_of(request).prefetch_related("labels"), many=True).data)
-    settings = validated(ProjectSerializer, request.data)
+    settings = _with_goal_as_order(validated(ProjectSerializer, request.data))
     created = create_project(owner=user_of(request), labels=settings.pop("labels", ()), settings=settings)
     return Response(ProjectSerializer(created).data, 201)
 
@@ -101,7 +116,7 @@ def project(request: Request, id: int) -> Response:
         return Response(status=204)
     if request.method == "PATCH":
         require(found, MANAGER)
-        settings = validated(ProjectSerializer, request.data, partial=True)
+        settings = _with_goal_as_order(validated(ProjectSerializer, request.data, partial=True), found.order)
         update_project(project=found, labels=settings.pop("labels", ()), settings=settings)
     return Response(ProjectSerializer(found).data)
 

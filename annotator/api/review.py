@@ -24,7 +24,7 @@ from annotator.services.comments import set_flag
 from annotator.services.members import annotator_of
 from annotator.services.queue import lease_next
 from annotator.services.repeats import suggest_repeats
-from annotator.shapes.requests import WALKS, NextPassage
+from annotator.shapes.requests import FINISHING, QUEUES, NextPassage
 from annotator.shapes.review import Passage, Repeats, RevisionJson, Saved
 from models_ml.records import MAX_NAME, Span
 
@@ -32,7 +32,7 @@ from models_ml.records import MAX_NAME, Span
 class NextSerializer(Shape):
     exclude = s.ListField(child=row_id(), required=False, max_length=500)
     fresh = s.BooleanField(default=False, help_text="First give back your leases that are not in `exclude`.")
-    queue = optional_choice(WALKS, "Another queue than the main one.")
+    queue = optional_choice(QUEUES, "Another queue than the main one. Only `finishing` hands out leases too.")
     search = SearchSerializer(required=False, help_text="For the queue `search`.")
     after = row_id(default=0, help_text="For the queue `search`: the id of the last passage that you were given.")
     change = row_id(default=0, help_text="For the queue `merged`: the `change` that merged two labels.")
@@ -79,7 +79,7 @@ def next_passage(request: Request, id: int) -> Response:
     """Your oldest open lease, else the most useful passage that nobody holds. A lease lasts 30 minutes."""
     project = project_or_404(request, id)
     wanted = validated(NextSerializer, request.data) if request.data else NextPassage()
-    if wanted.queue:
+    if wanted.queue not in ("", FINISHING):
         view = next_in_walk(viewer_of(project, user_of(request)), wanted)
     else:
         annotator = annotator_of(project, user_of(request))

@@ -9,6 +9,8 @@ from annotator.models.glossary import Entry
 from annotator.models.projects import Annotator, Project
 from models_ml.records import MAX_NAME
 
+NOT_ALL_GOLD = Q(accepted=False) | Q(conflict=True)  # of a passage. A query must say just this to use its index
+
 
 class ChangeSet(models.Model):
     """Many writes that count as one. Nothing of it shows until it is complete."""
@@ -110,6 +112,8 @@ class Passage(models.Model):
                 fields=["project", "scored", "lot"], condition=Q(accepted=False, held_out=False), name="rotation"
             ),
             models.Index(fields=["project", "accepted", "open"], condition=Q(opinions__gt=0), name="begun"),
+            models.Index(fields=["project", "document"], condition=Q(opinions__gt=0), name="begun_by_document"),
+            models.Index(fields=["project", "document", "accepted"], condition=NOT_ALL_GOLD, name="not_all_gold"),
             models.Index(fields=["project", "id"], condition=Q(conflict=True), name="conflicts"),
             models.Index(fields=["project", "id"], condition=Q(flagged=True), name="flagged"),
         ]

@@ -21,6 +21,7 @@ ROLE_NAMES = {
     MANAGER: pgettext_lazy("a member's role", "manager"),
 }
 BY_CHANCE = "random"  # the strategy
+ORDER_FOR_GOAL = {"model": "passages", "corpus": "documents"}  # a goal is another name for an order
 _SHARE = [MinValueValidator(0), MaxValueValidator(1)]
 _KEY = [RegexValidator(r"^[0-9a-z]\Z", gettext_lazy("A key is one digit or one lower-case letter."))]
 
@@ -105,6 +106,8 @@ class Project(models.Model):
     has_assignments = models.BooleanField(default=False, editable=False)
     # By a person. From then on, exports name each span's entity.
     register_opened = models.BooleanField(db_default=False, default=False, editable=False)
+    # A manager has passed over the first steps' offer to add a suggester.
+    suggesters_passed = models.BooleanField(db_default=False, default=False, editable=False)
     deleted = models.DateTimeField(null=True, blank=True)
     is_demo = models.BooleanField(default=False, editable=False)
     created = models.DateTimeField(auto_now_add=True)
@@ -127,6 +130,14 @@ class Project(models.Model):
     @property
     def goes_by_chance(self) -> bool:
         return self.strategy == BY_CHANCE
+
+    @property
+    def wants_a_corpus(self) -> bool:
+        return self.order == self.Order.DOCUMENTS
+
+    @property
+    def goal(self) -> str:
+        return next(goal for goal, order in ORDER_FOR_GOAL.items() if order == self.order)
 
     def allows(self, need: str) -> bool:
         return self.role in MEMBER_ROLES[MEMBER_ROLES.index(need) :]

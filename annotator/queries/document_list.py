@@ -28,6 +28,7 @@ from annotator.queries.access import visible_documents
 from annotator.queries.document_queue import in_conflict, waiting_for_review
 from annotator.queries.document_types import document_types
 from annotator.queries.search import with_metadata
+from annotator.queries.whole import count_whole, is_whole
 from annotator.shapes.documents import NOBODY, DocumentFilter, DocumentPage, DocumentRow, DocumentTotals
 from annotator.store.vocabulary import vocabulary_of
 from models_ml.searching import expression_for, search_key
@@ -63,6 +64,7 @@ def matching(project: Project, wanted: DocumentFilter) -> QuerySet[Document]:
     if wanted.status:
         is_begun, is_unfinished = _has(opinions__gt=0), _has(accepted=False)
         by_progress = {"unstarted": ~is_begun, "begun": is_begun & is_unfinished, "done": ~is_unfinished}
+        by_progress |= {"whole": is_whole(project), "not-whole": ~is_whole(project)}
         found = found.filter(by_progress.get(wanted.status) or _has(Q((wanted.status, True))))
     if wanted.assignee:
         found = found.filter(Q(assignees=None) if wanted.assignee == NOBODY else Q(assignees__username=wanted.assignee))
@@ -102,15 +104,16 @@ def document_page(project: Project, wanted: DocumentFilter, after: int = 0, limi
     else:
         page = list(ids.order_by(*_ordering(wanted.order))[min(after, 2**31) :][: limit + 1])
     if len(page) <= limit:
-        return DocumentPage(results=_rows(page), next=None)
+        return DocumentPage(results=_rows(project, page), next=None)
     return DocumentPage(
-        results=_rows(page[:limit]), next=page[limit - 1] if wanted.order == "oldest" else after + limit
+        results=_rows(project, page[:limit]), next=page[limit - 1] if wanted.order == "oldest" else after + limit
     )
 
 
-def _rows(ids: list[int]) -> list[DocumentRow]:
+def _rows(project: Project, ids: list[int]) -> list[DocumentRow]:
     slim = Document.objects.only("key", "key_is_number", "file_name").prefetch_related("assignees")
     documents = slim.annotate(title=_title(), opening=Substr("text", 1, OPENING)).in_bulk(ids)
+    whole = set(Document.objects.filter(is_whole(project), pk__in=ids).values_list("pk", flat=True))
     by_document = Passage.objects.filter(document__in=ids).values_list("document")
     counts = {pk: both for pk, *both in by_document.annotate(Count("pk"), ready=Count("pk", Q(accepted=True)))}
     return [
@@ -122,6 +125,7 @@ def _rows(ids: list[int]) -> list[DocumentRow]:
             opening=document.opening,
             passages=counts[pk][0],
             accepted=counts[pk][1],
+            whole=pk in whole,
             assignees=[user.username for user in document.assignees.all()],
         )
         for pk in ids
@@ -132,8 +136,14 @@ def _rows(ids: list[int]) -> list[DocumentRow]:
 def totals_of(project: Project, wanted: DocumentFilter) -> DocumentTotals:
     if wanted == DocumentFilter(order=wanted.order):
         kept = overview.totals(project)
-        return DocumentTotals(documents=kept["documents"], passages=kept["passages"], accepted=kept["accepted"])
+        whole = count_whole(project, kept["documents"])
+        return DocumentTotals(
+            documents=kept["documents"], whole=whole, passages=kept["passages"], accepted=kept["accepted"]
+        )
     counts = Passage.objects.filter(project=project, document__in=matching(project, wanted)).aggregate(
         documents=Count("document", distinct=True), passages=Count("pk"), ready=Count("pk", Q(accepted=True))
     )
-    return DocumentTotals(documents=counts["documents"], passages=counts["passages"], accepted=counts["ready"])
+    whole = matching(project, wanted).filter(is_whole(project)).count()
+    return DocumentTotals(
+        documents=counts["documents"], whole=whole, passages=counts["passages"], accepted=counts["ready"]
+    )

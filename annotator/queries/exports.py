@@ -17,6 +17,7 @@ from annotator.queries.definitions import definitions_of
 from annotator.queries.document_records import NO_PASSAGE, DocumentRelater
 from annotator.queries.register_records import EntityNamer
 from annotator.queries.suggestions import suggested_spans
+from annotator.queries.whole import is_whole
 from annotator.shapes.requests import PARTS, Selection
 from annotator.store import suggestions
 from annotator.store.corpus import StoredDocument
@@ -42,6 +43,8 @@ def exported_records(
 ) -> Iterator[Record]:
     """With a `namer`, every span has its entity."""
     documents = with_accepted_work(project) if wanted.status == "accepted" else visible_documents(project)
+    if wanted.status == "whole":
+        documents = documents.filter(is_whole(project))
     reader = Reader(project)
     relater = DocumentRelater(reader, namer)
     dropped = dict.fromkeys(reader.label_ids.keys() - set(wanted.label) if wanted.label else ())
@@ -82,7 +85,7 @@ def _records(
         if wanted.status == "accepted" and not has_work and wanted.annotator:
             words = (own.accepted_by(wanted.annotator) for own in document.of_whole.types.values())
             lost[NO_PASSAGE] += sum(len(word.links) for word in words if word and timely is None)
-        if wanted.status == ("unreviewed" if has_work else "accepted"):
+        if wanted.status in (("unreviewed",) if has_work else ("accepted", "whole")):
             continue
         if record.spans and (own := definitions.get(document.id)):
             record.spans = with_full_names(record.spans, MentionFinder(own).find(record.text))

@@ -10,6 +10,7 @@ from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from annotator.models import Annotator, ChangeSet, Job, Label, ModelVersion, Project, Revision, Worker
+from annotator.queries.whole import wholeness
 from annotator.shapes.reports import Scores
 from annotator.shapes.team import Advice, CurvePoint, Learning, Progress, Speed, Totals
 from annotator.store import tallies
@@ -46,7 +47,8 @@ def label_counts(project: Project) -> list[tuple[Label, int]]:
 
 def progress(project: Project) -> Progress:
     spans = {label.name: count for label, count in label_counts(project)}
-    return Progress(**totals(project), spans=spans, **learning(project))
+    counts = totals(project)
+    return Progress(**counts, **wholeness(project, counts["documents"]), spans=spans, **learning(project))
 
 
 def scores_now(version: ModelVersion, project: Project) -> Scores | None:

@@ -38,6 +38,12 @@ def update_project(*, project: Project, settings: ProjectSettings, labels: Itera
     return project
 
 
+def pass_suggesters(*, project: Project) -> None:
+    """Mark that step of a new project as one that its team does without."""
+    with writing(project.pk):
+        Project.objects.filter(pk=project.pk).update(suggesters_passed=True)
+
+
 def save_settings(
     *, project: Project, user: User, settings: ProjectSettings, edits: Mapping[Label, LabelFields], new_label: str = ""
 ) -> None:

@@ -10,6 +10,8 @@ STATUSES = {
     "unstarted": gettext_noop("Not begun"),
     "begun": gettext_noop("Begun"),
     "done": gettext_noop("All accepted"),
+    "whole": gettext_noop("Whole"),
+    "not-whole": gettext_noop("Not whole"),
     "flagged": gettext_noop("Flagged"),
     "conflict": gettext_noop("In conflict"),
 }
@@ -38,7 +40,7 @@ class DocumentFilter:
 
 
 class DocumentRow(TypedDict):
-    """`title` is that of its metadata, or else its first words."""
+    """`title` is that of its metadata, or else its first words. `whole` has gold spans for every label throughout."""
 
     id: str | int
     document_id: int
@@ -47,13 +49,15 @@ class DocumentRow(TypedDict):
     opening: str
     passages: int
     accepted: int
+    whole: bool
     assignees: list[str]
 
 
 class DocumentTotals(TypedDict):
-    """Of all the pages. `accepted` counts passages."""
+    """Of all the pages. `accepted` counts passages, and `whole` documents."""
 
     documents: int
+    whole: int
     passages: int
     accepted: int
 

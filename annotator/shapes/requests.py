@@ -10,11 +10,13 @@ from models_ml.relations import End
 
 BULK_ACTIONS = ("label", "relabel", "delete")
 SEARCH_STATUSES = ("unreviewed", "accepted", "draft", "skipped", "flagged", "conflict")
-EXPORT_STATUSES = ("accepted", "unreviewed", "all")
+EXPORT_STATUSES = ("accepted", "unreviewed", "all", "whole")
 PARTS = ("train", "dev", "test")
 TREAT_AS = ("accepted", "suggested")
 KNOWN_DOCUMENTS = ("keep", "work", "suggestions")  # they stay as they are, or get a file's spans as one of these
 WALKS = ("skipped", "search", "labels", "mistakes", "conflicts", "merged")
+FINISHING = "finishing"  # the queue of what begun documents lack. Like the main one, it hands out leases
+QUEUES = (*WALKS, FINISHING)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class BulkChange:
 class NextPassage:
     exclude: Sequence[int] = ()  # what the caller already holds
     fresh: bool = False
-    queue: str = ""  # one of `WALKS`, in place of the main queue
+    queue: str = ""  # one of `QUEUES`, in place of the main queue
     search: SearchTerms = SearchTerms()
     after: int = 0
     change: int = 0  # the merge that the queue `merged` goes through
@@ -94,7 +96,7 @@ class NextPassage:
 class Selection:
     """Which of a project's work an export holds."""
 
-    status: str = "accepted"  # of documents: those with accepted work, those with none, or both
+    status: str = "accepted"  # of documents: those with accepted work, those with none, both, or the whole ones
     label: Sequence[str] = ()
     annotator: str = ""  # their own layer in place of the gold
     since: str = ""  # ISO dates, both included

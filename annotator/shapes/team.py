@@ -15,6 +15,22 @@ class Totals(TypedDict):
     left: int
 
 
+class Wholeness(TypedDict):
+    """A document is `whole` if all its text has gold spans for every label.
+
+    Of those, `awaiting_opinions` want another annotator. `lacking_labels` would be whole but for a label that came
+    later. `begun` have accepted work and also unaccepted passages, which are `passages_to_finish` in all; and
+    `nearly_whole` of them lack three passages or fewer. The queue `finishing` serves those passages.
+    """
+
+    whole: int
+    awaiting_opinions: int
+    lacking_labels: int
+    begun: int
+    nearly_whole: int
+    passages_to_finish: int
+
+
 class Speed(TypedDict):
     """In an hour."""
 
@@ -45,7 +61,7 @@ class Learning(TypedDict):
     advice: Advice | None
 
 
-class Progress(Totals, Learning):
+class Progress(Totals, Wholeness, Learning):
     spans: dict[str, int]
 
 

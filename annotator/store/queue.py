@@ -15,6 +15,7 @@ from models_ml.active.reasons import Reason
 
 LEASE = timedelta(minutes=30)
 DISPUTED = "disputed"  # the reason
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # the fractions of its multiples spread evenly, at any stride
 
 
 class Served(NamedTuple):
@@ -33,6 +34,8 @@ _UNFINISHED = """(SELECT count(*) FROM annotator_revision r
 WHERE r.passage_id = t.id AND r.annotator_id = %s AND r.finished) = 0"""
 _LEASES = "(SELECT count(*) FROM annotator_lease l WHERE l.passage_id = t.id AND l.expires > %s)"
 _ASSIGNED = "t.document_id IN (SELECT document_id FROM annotator_document_assignees WHERE user_id = %s)"
+_WOULD_FINISH = """AND NOT t.accepted AND EXISTS (SELECT 1 FROM annotator_passage p
+WHERE p.project_id = t.project_id AND p.document_id = t.document_id AND p.opinions > 0)"""
 # A member `m` who can log in, and has not yet done or skipped the passage.
 _MEMBERS = "annotator_membership m JOIN auth_user u ON u.id = m.user_id AND u.is_active"
 _HAS_NOT_FINISHED = """NOT EXISTS (SELECT 1 FROM annotator_revision r
@@ -52,10 +55,11 @@ class _LeaseColumns(NamedTuple):
     expires: Any
 
 
-def renew(annotator: Annotator, exclude: Sequence[int]) -> Served | None:
-    """Their oldest lease that is still of use."""
+def renew(annotator: Annotator, exclude: Sequence[int], to_finish: bool = False) -> Served | None:
+    """Their oldest lease that is still of use; with `to_finish`, in finishing a document that is begun."""
+    is_of_use = f"t.open AND {_VISIBLE} AND {_UNFINISHED} {_not_in(exclude)} {_WOULD_FINISH if to_finish else ''}"
     query = f"""{_SERVED} JOIN annotator_lease l ON t.id = l.passage_id
-    WHERE l.annotator_id = %s AND t.open AND {_VISIBLE} AND {_UNFINISHED} {_not_in(exclude)} ORDER BY l.id LIMIT 1"""
+    WHERE l.annotator_id = %s AND {is_of_use} ORDER BY l.id LIMIT 1"""
     if served := _first(query, [annotator.pk, annotator.pk]):
         statement = "UPDATE annotator_lease SET expires = %s WHERE passage_id = %s AND annotator_id = %s"
         sql.write(statement, [sql.moment(timezone.now() + LEASE), served.id, annotator.pk])
@@ -71,6 +75,26 @@ def lease(annotator: Annotator, exclude: Sequence[int]) -> Served | None:
     if annotator.project.order == Project.Order.DOCUMENTS:  # begin at its beginning
         looks = (_free(annotator, place, exclude, now) for place in _within(annotator, served.document))
         served = next(filter(None, looks), served)
+    return _hand_out(annotator, served, now)
+
+
+def lease_to_finish(annotator: Annotator, documents: Sequence[int], exclude: Sequence[int]) -> Served | None:
+    """A passage that nobody has accepted, from the first of these documents that has one with a place for them."""
+    now = sql.moment()
+    for assigned in _kinds_of_claim(annotator):
+        for place in _among(documents, assigned):
+            if served := _free(annotator, place, exclude, now):
+                return _hand_out(annotator, served, now)
+    return None
+
+
+def return_to_held_document(annotator: Annotator) -> None:
+    """A page fetches ahead, so it may have begun the next document before it left the end of this one undone."""
+    leases = Lease.objects.filter(annotator=annotator.pk, passage__open=True).order_by("pk")
+    annotator.document_id = leases.values_list("passage__document", flat=True).first() or annotator.document_id
+
+
+def _hand_out(annotator: Annotator, served: Served, now: Any) -> Served:
     sql.write("DELETE FROM annotator_lease WHERE passage_id = %s AND expires <= %s", [served.id, now])
     sql.insert(Lease, [_LeaseColumns(served.id, annotator.pk, sql.moment(timezone.now() + LEASE))])
     statement = "UPDATE annotator_annotator SET served = served + 1, document_id = %s WHERE id = %s"
@@ -94,13 +118,29 @@ def _within(annotator: Annotator, document: int) -> list[_Place]:
     return [_Place(f"t.document_id = {int(document)}", "t.start", assigned) for assigned in _kinds_of_claim(annotator)]
 
 
+def _among(documents: Sequence[int], assigned: bool) -> Iterator[_Place]:
+    """In their order. The first few nearly always have a place, so more are taken at a time only if they do not."""
+    first, count = 0, 4
+    while batch := documents[first : first + count]:
+        ranks = " ".join(f"WHEN {int(document)} THEN {rank}" for rank, document in enumerate(batch))
+        condition = f"t.document_id IN ({sql.listed(batch)}) AND NOT t.accepted"
+        yield _Place(condition, f"CASE t.document_id {ranks} END, t.start", assigned)
+        first, count = first + count, min(4 * count, 500)
+
+
+def _is_held_out_turn(project: Project, turn: int) -> bool:
+    """Held-out passages come at their share of the turns, in an order that no model has a say in."""
+    if project.order == Project.Order.DOCUMENTS:
+        # Only a document's first turn counts. Every tenth turn would never be one, if documents had ten passages.
+        return turn * _GOLDEN_RATIO % 1 < project.holdout
+    return int(turn * project.holdout + 1e-9) > int((turn - 1) * project.holdout + 1e-9)
+
+
 def _places(annotator: Annotator) -> Iterator[_Place]:
     project, turn = annotator.project, annotator.served + 1
     if project.order == Project.Order.DOCUMENTS and annotator.document_id:
         yield from _within(annotator, annotator.document_id)
-    # Held-out passages come at their share of the turns, in an order that no model has a say in.
-    is_held_out_turn = int(turn * project.holdout + 1e-9) > int((turn - 1) * project.holdout + 1e-9)
-    kinds = ("t.held_out", "NOT t.held_out") if is_held_out_turn else ("NOT t.held_out", "t.held_out")
+    kinds = ("t.held_out", "NOT t.held_out") if _is_held_out_turn(project, turn) else ("NOT t.held_out", "t.held_out")
     for assigned in _kinds_of_claim(annotator):
         for kind in kinds:
             yield _Place(f"t.project_id = {int(project.pk)} AND {kind}", "t.priority DESC, t.id", assigned)

@@ -3,24 +3,43 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
+from django.utils.translation import gettext_lazy
 
+from annotator.models import Project
 from annotator.queries.access import projects_of, user_of
 from annotator.queries.matches import undecided
 from annotator.queries.overview import totals
 from annotator.services.projects import create_project
 from annotator.services.removal import RESTORABLE
+from annotator.shapes.requests import ProjectSettings
 from annotator.views.forms import errors_shown
+from annotator.views.goals import GOALS
 from annotator.views.once import new_form_key, redirect_once
 from models_ml.records import MAX_NAME
 
 
 class NewProjectForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME)
-    labels = forms.CharField(required=False, help_text="Separated by commas. You can add more at any time.")
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME)
+    labels = forms.CharField(
+        label=gettext_lazy("Labels"),
+        required=False,
+        help_text=gettext_lazy("Separated by commas. You can add more at any time."),
+    )
+    order = forms.ChoiceField(
+        label=gettext_lazy("What is the goal?"),
+        choices=GOALS,
+        initial=Project.Order.PASSAGES,
+        required=False,  # a form from an older page has none
+        widget=forms.RadioSelect,
+        help_text=gettext_lazy("Either way a model learns as you work. You can change this in Settings."),
+    )
 
     def clean_labels(self) -> list[str]:
-        return [name for name in self.cleaned_data["labels"].replace("，", ",").split(",") if name.strip()]
+        return [
+            name
+            for name in self.cleaned_data["labels"].replace("，", ",").replace("、", ",").split(",")
+            if name.strip()
+        ]
 
 
 def projects(request: HttpRequest) -> HttpResponse:
@@ -33,12 +52,15 @@ def projects(request: HttpRequest) -> HttpResponse:
         for project in projects_of(request)
     ]
     deleted = [
-        (one, one.deleted + RESTORABLE) for one in projects_of(request, deleted=True) if one.can_manage and one.deleted
+        (project, project.deleted + RESTORABLE)
+        for project in projects_of(request, deleted=True)
+        if project.can_manage and project.deleted
     ]
     context = {"form": form, "once": new_form_key(), "rows": rows, "deleted": deleted}
     return render(request, "annotator/projects.html", context)
 
 
 def _make(request: HttpRequest, form: NewProjectForm) -> str:
-    name, labels = form.cleaned_data["name"], form.cleaned_data["labels"]
-    return reverse("import", args=[create_project(owner=user_of(request), settings={"name": name}, labels=labels).pk])
+    given = form.cleaned_data
+    settings = ProjectSettings(name=given["name"], order=given["order"] or Project.Order.PASSAGES)
+    return create_project(owner=user_of(request), settings=settings, labels=given["labels"]).get_absolute_url()

@@ -1,23 +1,27 @@
 """The home page of a project."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.urls import reverse
+from django.shortcuts import redirect, render
 from django.utils.safestring import mark_safe
-from django.views.decorators.http import require_GET
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
 
-from annotator.models import Job, Project
+from annotator.models import Job
+from annotator.models.projects import MANAGER
 from annotator.queries.access import project_or_404
+from annotator.queries.first_steps import first_steps
 from annotator.queries.jobs import jobs_to_show
 from annotator.queries.mistakes import open_mistakes
 from annotator.queries.overview import label_counts, learning, scores_now, served_queues, totals
 from annotator.queries.team import stalled
 from annotator.queries.walks import lacking_labels, open_conflicts
-from annotator.shapes.team import Advice, CurvePoint, Totals
+from annotator.queries.whole import wholeness
+from annotator.services.projects import pass_suggesters
+from annotator.shapes.team import CurvePoint
+from annotator.views.next_step import hold_up, next_step, review_advice
 from annotator.views.scores import confusion_of, has_given_spans, overall, score_table
 from models_ml.active.advice import FEWEST_SPANS
 from models_ml.active.chart import Mark, curve_svg
-from models_ml.active.rounds import FIRST_MODEL
 
 
 @require_GET
@@ -34,13 +38,18 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
     scores = scores_now(project.active_model, project) if project.active_model else None
     jobs = project.jobs.all() if project.can_manage else project.jobs.none()
     trainings = jobs_to_show(project, Job.Kind.TRAINING) if project.can_manage else []
+    whole, steps = wholeness(project, counts["documents"]), first_steps(project, counts, bool(labels))
+    step = hold_up(project, counts, queues) or (None if steps else next_step(project, counts, whole, state["advice"]))
     context = {
         "project": project,
         "totals": counts,
         "labels": labels,
         "most": max((count for _, count in labels), default=0),
         "waiting": queues,
-        "step": _next_step(project, counts, bool(labels), queues, state["advice"]),
+        "wholeness": whole,
+        "steps": steps,
+        "review_advice": review_advice(project, counts),
+        "step": step,
         "learning": state,
         "charts": _charts(state["curve"]),
         "imports": jobs.filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN),
@@ -57,12 +66,18 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "annotator/home.html", context)
 
 
+@require_POST
+def pass_over_suggesters(request: HttpRequest, pk: int) -> HttpResponse:
+    pass_suggesters(project=project_or_404(request, pk, MANAGER))
+    return redirect("project", pk)
+
+
 def _charts(curve: list[CurvePoint]) -> dict[str, str]:
     """By what the horizontal axis counts. A score on too few spans is no point on a curve."""
     points = [point for point in curve if point["support"] >= FEWEST_SPANS]
     axes = (
-        ("tokens", "labelled tokens", [point["tokens"] for point in points]),
-        ("hours", "hours of labelling", [point["hours"] for point in points]),
+        ("tokens", _("labelled tokens"), [point["tokens"] for point in points]),
+        ("hours", _("hours of labelling"), [point["hours"] for point in points]),
     )
     charts: dict[str, str] = {}
     for name, unit, places in axes:
@@ -70,27 +85,3 @@ def _charts(curve: list[CurvePoint]) -> dict[str, str]:
             marks = [Mark(x, point["f1"], point["interval"]) for x, point in zip(places, points, strict=True)]
             charts[name] = mark_safe(curve_svg(sorted(marks, key=lambda mark: mark.x), unit))
     return charts
-
-
-def _next_step(
-    project: Project, counts: Totals, has_labels: bool, waiting: dict[str, int], advice: Advice | None
-) -> dict[str, str]:
-    def step(text: str, action: str, page: str, query: str = "") -> dict[str, str]:
-        return {"text": text, "action": action, "address": reverse(page, args=[project.pk]) + query}
-
-    if project.can_manage and not counts["passages"]:
-        return step("Bring in some text: files, a table, or another tool's export.", "Import text", "import")
-    if project.can_manage and not has_labels:
-        return step("A label is a kind of name, such as Person or Disease.", "Add a label", "settings")
-    if waiting.get("conflicts"):
-        return step(
-            "Passages where people disagree are left out until settled.", "Settle", "review", "?queue=conflicts"
-        )
-    if counts["left"] and waiting.get("stalled") == counts["left"]:
-        return step("Everyone has done or skipped the passages that are left.", "See what waits", "team", "#waiting")
-    if project.can_manage and (not counts["left"] or (advice and not advice["go_on"])):
-        text = "More labelling has stopped paying." if counts["left"] else "Every passage has been reviewed."
-        return step(text, "Export", "export")
-    if project.active_model_id is None and project.auto_train and counts["accepted"] < FIRST_MODEL:
-        return step(f"Accept about {FIRST_MODEL} passages, and a model begins to suggest labels.", "Review", "review")
-    return step("Correct what is suggested. The most useful passages come first.", "Review", "review")

@@ -18,7 +18,7 @@ from annotator.queries.access import (
 )
 from annotator.queries.document_list import title_of
 from annotator.queries.overview import totals
-from annotator.shapes.requests import WALKS, SearchTerms
+from annotator.shapes.requests import QUEUES, SearchTerms
 from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, number
 
@@ -45,7 +45,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
         search = checked(SearchSerializer, request.GET)
     context = _editor(
         project,
-        queue=queue if queue in WALKS else "",
+        queue=queue if queue in QUEUES else "",
         search=asdict(search),
         change=number(request.GET, "change"),
         declaration=number(request.GET, "declaration"),

@@ -47,7 +47,7 @@ IN_PROJECT = {
 PAGES = {
     "get=a": ". review/",
     "get=r": "models/",
-    "post=m": "import/preview/ train/ models/_/ graph/ labels/ labels/_/ removal/ leases/",
+    "post=m": "import/preview/ train/ models/_/ graph/ labels/ labels/_/ removal/ leases/ first-steps/",
     "any=a post=m": "documents/ search/",
     "any=a": "comments/",
     "any=r post=m": "glossary/ glossary/_/ team/",

@@ -1,0 +1,105 @@
+"""Which documents are whole: all their text has gold spans for every label, so an export marks nothing as unknown.
+
+A passage with one acceptance is gold, even while it wants more. Relations and attributes have their own queues.
+"""
+
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from annotator.models import ChangeSet, Document, Passage, Project, Revision
+from annotator.models.corpus import NOT_ALL_GOLD
+from annotator.queries.access import visible_documents
+from annotator.shapes.team import Wholeness
+from annotator.store.vocabulary import vocabulary_of
+
+NEARLY = 3  # passages that a document may lack, and be nearly whole
+_FEW = 20_000  # gold revisions, whose documents are quick to look at one by one
+
+
+class Begun(NamedTuple):
+    """A document with accepted work, and with passages that nobody has accepted. The nearest to whole sort first."""
+
+    lacking: int  # passages, with those that are in conflict
+    document: int
+    unaccepted: int
+
+
+def is_whole(project: Project) -> Q:
+    """A condition on the project's documents."""
+    condition = ~Q(Exists(Passage.objects.filter(NOT_ALL_GOLD, project=project, document=OuterRef("pk"))))
+    if sets := _sets_lacking_a_label(project):
+        # Looked for from the document's passages, which are far fewer than a set's revisions.
+        older = Revision.objects.filter(passage=OuterRef("pk"), gold=True).alias(label_set=F("reviewed_for") + 0)
+        with_older = Passage.objects.filter(Exists(older.filter(label_set__in=sets)), document=OuterRef("pk"))
+        condition &= ~Q(Exists(with_older))
+    return condition
+
+
+def count_whole(project: Project, documents: int) -> int:
+    """`documents` is how many it has."""
+    return _less_those_lacking_a_label(project, documents - _count_documents(_passages(project, NOT_ALL_GOLD)))
+
+
+def wholeness(project: Project, documents: int) -> Wholeness:
+    not_all_gold = _count_documents(_passages(project, NOT_ALL_GOLD))
+    with_work = _count_documents(_passages(project, Q(opinions__gt=0)))
+    # Every document is of one of those kinds, and a begun one is of both.
+    begun = begun_documents(project) if not_all_gold + with_work > documents else []
+    whole = _less_those_lacking_a_label(project, documents - not_all_gold)
+    return Wholeness(
+        whole=whole,
+        awaiting_opinions=_count_awaiting_opinions(project),
+        lacking_labels=max(0, documents - not_all_gold - whole),
+        begun=len(begun),
+        nearly_whole=sum(document.lacking <= NEARLY for document in begun),
+        passages_to_finish=sum(document.unaccepted for document in begun),
+    )
+
+
+def begun_documents(project: Project) -> list[Begun]:
+    with_work = Passage.objects.filter(project=project, opinions__gt=0).values("document")
+    by_document = _passages(project, NOT_ALL_GOLD).filter(document__in=with_work).values_list("document")
+    counts = by_document.annotate(lacking=Count("*"), unaccepted=Count("document", Q(accepted=False)))
+    return sorted(Begun(lacking, document, unaccepted) for document, lacking, unaccepted in counts if unaccepted)
+
+
+def _passages(project: Project, such_that: Q) -> QuerySet[Passage]:
+    """Less those of imports that do not show. There seldom is one, and then an index alone can answer."""
+    passages = Passage.objects.filter(such_that, project=project)
+    hidden = list(project.change_sets.filter(kind=ChangeSet.Kind.IMPORT, complete=False).values_list("pk", flat=True))
+    return passages.exclude(document__change_set__in=hidden) if hidden else passages
+
+
+def _count_documents(passages: QuerySet[Passage]) -> int:
+    return passages.values("document").distinct().count()
+
+
+def _count_awaiting_opinions(project: Project) -> int:
+    if project.annotators_per_passage == 1:
+        return 0
+    wanting_more = Passage.objects.filter(project=project, opinions__gt=0, accepted=True, open=True)
+    return _whole_among(project, wanting_more.values("document"))
+
+
+def _whole_among(project: Project, ids: QuerySet[Passage, Any] | QuerySet[Revision, Any]) -> int:
+    documents = Document.objects.filter(pk__in=ids, change_set__complete=True)
+    return documents.filter(is_whole(project)).count()
+
+
+def _sets_lacking_a_label(project: Project) -> list[int]:
+    vocabulary = vocabulary_of(project)
+    lacking = {keys for keys in set(vocabulary.sets.values()) if vocabulary.missing_from(keys)}
+    return [pk for pk, keys in vocabulary.sets.items() if keys in lacking]
+
+
+def _less_those_lacking_a_label(project: Project, all_gold: int) -> int:
+    """Of so many documents that are gold throughout, those that were reviewed for all of today's labels."""
+    if not (sets := _sets_lacking_a_label(project)):
+        return max(0, all_gold)  # an import may have shown between two counts
+    gold = Revision.objects.filter(gold=True)
+    newer = gold.filter(reviewed_for__in=vocabulary_of(project).sets.keys() - set(sets))
+    if newer[:_FEW].count() < _FEW:  # as after a label was added to a large corpus
+        return _whole_among(project, newer.values("passage__document"))
+    older = visible_documents(project).filter(pk__in=gold.filter(reviewed_for__in=sets).values("passage__document"))
+    return max(0, all_gold - older.exclude(pk__in=_passages(project, NOT_ALL_GOLD).values("document")).count())

@@ -1,0 +1,10 @@
+"""The question of a project's goal, which its forms ask in place of the setting `order`."""
+
+from django.utils.translation import gettext_lazy
+
+from annotator.models import Project
+
+GOALS = [
+    (Project.Order.PASSAGES, gettext_lazy("A model: the most useful passage comes next, from any document")),
+    (Project.Order.DOCUMENTS, gettext_lazy("A finished corpus: each document is reviewed from start to end")),
+]
