@@ -33,7 +33,8 @@ from annotator.shapes.documents import NOBODY, DocumentFilter, DocumentPage, Doc
 from annotator.store.vocabulary import vocabulary_of
 from models_ml.searching import expression_for, search_key
 
-TITLE_KEYS = ("title", "Title", "TITLE", "headline", "Headline", "subject", "Subject")  # in the metadata
+# untranslated: keys of the metadata
+TITLE_KEYS = ("title", "Title", "TITLE", "headline", "Headline", "subject", "Subject")
 OPENING = 120  # characters
 _OWN_PASSAGES = Passage.objects.filter(document=OuterRef("pk"))
 

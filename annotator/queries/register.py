@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import Count, F, Q, QuerySet, Sum
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from annotator.models import Document, Passage, Project
 from annotator.models.entities import Alias, Entity, Mention
@@ -70,7 +71,7 @@ def totals_of(project: Project) -> RegisterReport:
 
 def present_entity(entity: Entity | None) -> Entity | None:
     """Itself; or the one that its mentions went to; or None if they are gone."""
-    for _ in range(_LONGEST_CHAIN):
+    for _step in range(_LONGEST_CHAIN):
         if entity is None or entity.mentions:
             return entity
         entity = entity.successor
@@ -80,7 +81,7 @@ def present_entity(entity: Entity | None) -> Entity | None:
 def entity_or_404(project: Project, pk: int) -> Entity:
     """For one that has become part of another, that other."""
     if (entity := present_entity(project.entities.filter(pk=pk).first())) is None:
-        raise Http404("There is no such entity, or it has no mentions any more.")
+        raise Http404(_("There is no such entity, or it has no mentions any more."))
     return entity
 
 

@@ -5,6 +5,6 @@ from django.utils.translation import gettext_lazy
 from annotator.models import Project
 
 GOALS = [
-    (Project.Order.PASSAGES, gettext_lazy("A model: the most useful passage comes next, from any document")),
-    (Project.Order.DOCUMENTS, gettext_lazy("A finished corpus: each document is reviewed from start to end")),
+    (Project.Order.PASSAGES, gettext_lazy("A model: the most useful passages first")),
+    (Project.Order.DOCUMENTS, gettext_lazy("A finished corpus: one whole document after another")),
 ]

@@ -78,7 +78,8 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
             change = replace(checked(BulkSerializer, request.POST), terms=terms)
             done = change_in_bulk(viewer, user_of(request), change)
             if change.preview:
-                context["preview"] = {**done, "action": change.action, "to": change.to}
+                spellings = list(done["spellings"].items())  # a template would take a text “items” for the method
+                context["preview"] = {**done, "spellings": spellings, "action": change.action, "to": change.to}
             elif done["change"]:
                 changed = ngettext(
                     "Changed {count:,} passage. You can undo it here.",

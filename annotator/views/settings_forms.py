@@ -8,10 +8,11 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from annotator.api.projects import SETTINGS
 from annotator.models import Label, Project
+from annotator.views.goals import GOALS
 from models_ml.records import MAX_NAME
 
 
@@ -34,6 +35,8 @@ class _Changes(forms.BaseForm):
 
 
 class SettingsForm(_Changes, forms.ModelForm):  # type: ignore[type-arg]
+    order = forms.ChoiceField(label=gettext_lazy("Goal"), choices=GOALS)
+
     class Meta:
         model = Project
         fields = SETTINGS

@@ -13,8 +13,9 @@ from annotator.queries.access import (
     project_or_404,
     user_of,
 )
-from annotator.queries.overview import served_queues
+from annotator.queries.overview import served_queues, totals
 from annotator.queries.snapshots import IN_NO_GRAPH, compare_snapshots
+from annotator.queries.whole import wholeness
 from annotator.services.exports import start_export
 from annotator.services.snapshots import delete_snapshot, start_snapshot
 from annotator.shapes.corpus import Difference
@@ -54,8 +55,11 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
     snapshots = project.snapshots.defer("revision_ids", "held_out")
     two = [snapshots.filter(pk=number(request.GET, name)).first() for name in ("old", "new")]
     freezing = project.jobs.filter(kind=Job.Kind.SNAPSHOT).first()
+    counts = totals(project)
     context = {
         "project": project,
+        "totals": counts,
+        "wholeness": wholeness(project, counts["documents"]),
         "formats": WRITERS,
         "has_scheme": bool(vocabulary_of(project).declared),
         "people": project.annotators.exclude(name=""),

@@ -58,7 +58,7 @@ for prefix, table in ("api/v1/projects/_/", IN_PROJECT), ("projects/_/", PAGES):
     RULES |= {prefix + tail.strip("."): rule for rule, tails in table.items() for tail in tails.split()}
 for part in PARTS:
     RULES |= part.RULES
-PUBLIC = ("healthz", "readyz", "setup/", "invitations/", "accounts/login/", "accounts/reset/")
+PUBLIC = ("healthz", "readyz", "setup/", "invitations/", "accounts/login/", "accounts/reset/", "language/")
 ANY_ACCOUNT = ("", "metrics", "accounts/logout/", "accounts/tokens/", "accounts/password/", "accounts/password/done/")
 ANY_ACCOUNT += tuple(f"api/v1/{tail}" for tail in ("projects/", "account/", "tokens/", "tokens/_/", "schema/", "docs/"))
 

@@ -13,7 +13,7 @@ from models_ml.text import folded
 from tests.annotator.entities import Entities
 from tests.samples import marked
 
-MIGRATION = import_module("annotator.migrations.0029_fold_scripts")
+MIGRATION = import_module("annotator.migrations.0030_fold_scripts")
 
 
 @pytest.fixture

@@ -23,7 +23,8 @@ def test_the_whole_loop(page, server):
     page.get_by_label("Name").fill("Loop")
     page.get_by_label("Labels").fill("ORG, LOC")
     page.get_by_role("button", name="Make the project").click()
-    server.api("PATCH", f"projects/{page.url.split('/')[-3]}/", {"auto_train": False})
+    server.api("PATCH", f"projects/{page.url.split('/')[-2]}/", {"auto_train": False})
+    page.get_by_role("link", name="Import text").click()
 
     content = jsonl(*corpus(20), *({"id": index, "text": text} for index, text in enumerate(NEW)))
     page.get_by_label("Files", exact=True).set_input_files(

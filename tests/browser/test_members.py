@@ -102,7 +102,7 @@ def test_a_reload_a_double_click_and_back_make_nothing_twice(page, server):
     page.goto("/")
     page.get_by_label("Name").fill("Only one")
     twice("Make the project")
-    expect(page.get_by_role("heading", name="Import", exact=True)).to_be_visible()
+    expect(page.get_by_role("heading", name="First steps")).to_be_visible()
     page.reload()
     page.go_back()
     (pk,) = (project["id"] for project in server.api("GET", "projects/") if project["name"] == "Only one")

@@ -16,6 +16,7 @@ def compare(model, callers, turn):
     manager = callers["ada"]
     _compare_exports(model, manager)
     _compare_progress(model, manager)
+    _compare_whole(manager)
     _compare_conflicts(model, manager)
     _compare_revisits(model, manager)
     _compare_queues(model, callers, turn)
@@ -145,6 +146,14 @@ def _compare_progress(model, manager):
     }
     progress = manager.get(f"{manager.base}/progress/").json()
     _same("progress", {key: progress[key] for key in expected}, expected)
+
+
+def _compare_whole(manager):
+    """With the export, which has just been compared with the model."""
+    records = manager.export(status="all")
+    whole = [record for record in records if "spans" in record and not record.keys() & {"reviewed", "unknown_labels"}]
+    _same("the export of whole documents", manager.export(status="whole"), whole)
+    _same("the count of whole documents", manager.get(f"{manager.base}/progress/").json()["whole"], len(whole))
 
 
 def _offered(caller, **body):

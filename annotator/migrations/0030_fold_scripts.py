@@ -26,6 +26,6 @@ def _folded_again(old: str) -> str:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotator", "0028_guidelines")]
+    dependencies = [("annotator", "0029_languages")]
 
     operations = [migrations.RunPython(fold_again, migrations.RunPython.noop)]
