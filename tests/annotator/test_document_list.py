@@ -57,7 +57,7 @@ def test_titles_and_totals(ada, listed):
         "Oslo rose. It rained.",
         "acme grew. It sold. It left.",
     ]
-    assert page["totals"] == {"documents": 3, "passages": 6, "accepted": 2}
+    assert page["totals"] == {"documents": 3, "whole": 1, "passages": 6, "accepted": 2}
     some = ada.get(f"{ada.base}/documents/?totals=true&limit=1&meta=year").json()
     assert some["totals"] == {"documents": 2, "passages": 4, "accepted": 1}
 
