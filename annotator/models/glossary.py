@@ -75,6 +75,10 @@ class Entry(models.Model):
         return f"{self.full_name} ({self.abbreviation})" if self.abbreviation else self.full_name
 
     @property
+    def state_name(self) -> str:
+        return str(self.State(self.state).label) if self.state else ""
+
+    @property
     def label(self) -> Label | None:
         labels = (label.successor for label in (self.chosen_label, self.latest_label) if label)
         return next(filter(None, labels), None)
