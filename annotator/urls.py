@@ -8,6 +8,7 @@ from annotator.views import (
     documents,
     entities_urls,
     glossary,
+    guidelines_urls,
     imports,
     jobs,
     languages,
@@ -80,5 +81,6 @@ urlpatterns = [
     *webhooks_urls.urlpatterns,
     *deployment_urls.urlpatterns,
     *scheme_urls.urlpatterns,
+    *guidelines_urls.urlpatterns,
     path("jobs/<int:pk>/", jobs.job, name="job"),
 ]

@@ -46,6 +46,7 @@ RUNNERS: dict[str, str] = {
     Job.Kind.ENTITIES: "annotator.services.register_exports.run_export",
     Job.Kind.PACKAGE: "worker.deployment.run_package",
     Job.Kind.TRIAL: "worker.versions.run_prediction",
+    Job.Kind.EXAMPLES: "worker.examples.run_examples",
 }
 
 

@@ -22,6 +22,7 @@ from annotator.services.annotations import save
 from annotator.services.borders import join_passages, split_passage
 from annotator.services.comments import set_flag
 from annotator.services.members import annotator_of
+from annotator.services.practice import require_no_practice
 from annotator.services.queue import lease_next
 from annotator.services.repeats import suggest_repeats
 from annotator.shapes.requests import FINISHING, QUEUES, NextPassage
@@ -78,6 +79,7 @@ def _view(passage: int, viewer: Annotator) -> Passage:
 def next_passage(request: Request, id: int) -> Response:
     """Your oldest open lease, else the most useful passage that nobody holds. A lease lasts 30 minutes."""
     project = project_or_404(request, id)
+    require_no_practice(project)
     wanted = validated(NextSerializer, request.data) if request.data else NextPassage()
     if wanted.queue not in ("", FINISHING):
         view = next_in_walk(viewer_of(project, user_of(request)), wanted)

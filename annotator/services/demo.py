@@ -7,6 +7,7 @@ from django.db import transaction
 
 from annotator.models import Membership, Project
 from annotator.models.projects import Declaration
+from annotator.services.demo_guidelines import add_guidelines
 from annotator.services.demo_news import LABELS, SCHEME, demo_records
 from annotator.services.imports import run_import, start_import
 from annotator.services.jobs import Attempt
@@ -34,6 +35,7 @@ def add_demo() -> None:
         job = start_import(project=project, author=None, files=[news], settings=ImportSettings(encoding="utf-8"))
         if attempt := Attempt.claim(job.pk):  # here and now, so that it is there on the first page
             run_import(attempt)
+            add_guidelines(project)
     marker.touch()
 
 

@@ -11,6 +11,7 @@ from annotator.models import Invitation, Membership, Project
 from annotator.queries.team import standing_invitations
 from annotator.services.accounts import token_digest
 from annotator.services.activity import log
+from annotator.services.practice import welcome
 from annotator.store.locks import writing
 from models_ml.errors import BynameError
 
@@ -43,5 +44,8 @@ def accept_invitation(*, invitation: Invitation, user: User) -> None:
             return
         if not standing_invitations().filter(pk=invitation.pk, expires__gt=timezone.now()).delete()[0]:
             raise BynameError(_("This invitation has been used or revoked, or has expired."))
-        Membership.objects.update_or_create(project=project, user=user, defaults={"role": invitation.role})
+        role = {"role": invitation.role}
+        membership, is_new = Membership.objects.update_or_create(project=project, user=user, defaults=role)
+        if is_new:
+            welcome(membership)
         log(project, user, "invitation-accepted", {"role": invitation.role})

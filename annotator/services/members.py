@@ -11,6 +11,7 @@ from annotator.models import Annotator, Document, Lease, Membership, Project
 from annotator.models.projects import MANAGER, ROLE_NAMES
 from annotator.queries.matches import name_for_work
 from annotator.services.activity import log, log_for_document
+from annotator.services.practice import welcome
 from annotator.store.locks import writing
 from models_ml.errors import BynameError
 
@@ -82,8 +83,10 @@ def _give_role(membership: Membership, by: User | None, role: str) -> Membership
         return membership
     if membership.role == MANAGER != role:
         _step_down(membership)
-    membership.role = role
+    membership.role, is_new = role, membership.pk is None
     membership.save()
+    if is_new:
+        welcome(membership)
     log(membership.project, by, "role-given", {"name": membership.user.username, "role": role})
     return membership
 

@@ -87,6 +87,8 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
         _refuse_for(Comment.objects.filter(inside).values_list("annotator__name", flat=True).first())
         _refuse_for(Verdict.objects.filter(inside, change_set=None).values_list("annotator__name", flat=True).first())
         _refuse_for(of_documents.filter(change_set=None).values_list("annotator__name", flat=True).first())
+        if project.examples.filter(document__change_set=change, removed=False).exists():
+            raise Conflict(_("Some passages of this import are examples. First remove those on the Guidelines page."))
         count = ChangeSet.objects.values_list("passage_count", flat=True).get(pk=change.pk)
         undone, kept = withdraw(addition, staging.outcomes) if addition else (0, 0)
         if addition and kept and not (undone or count or addition.document_revisions.exists()):

@@ -94,6 +94,12 @@ class ScoringJob(JobOptions):
 
 
 @dataclass(frozen=True)
+class ExamplesJob(JobOptions):
+    KIND = Job.Kind.EXAMPLES
+    version: int
+
+
+@dataclass(frozen=True)
 class PredictionJob(JobOptions):
     KIND = Job.Kind.PREDICTION
     version: int

@@ -30,6 +30,7 @@ class Section(NamedTuple):
 
 
 _SCHEME = ("scheme", "new-relation", "new-attribute", "declared-relation", "declared-attribute")
+_GUIDELINES = ("guideline", "example", "example-results", "practice", "practice-report")
 SECTIONS = (
     Section(gettext_lazy("Home"), (Page("project", gettext_lazy("Home")),)),
     Section(
@@ -42,6 +43,7 @@ SECTIONS = (
                 REVIEWER,
                 is_of_use=lambda project: bool(project.active_model_id),
             ),
+            Page("guidelines", gettext_lazy("Guidelines"), below=_GUIDELINES),
             Page("comments", gettext_lazy("Comments")),
         ),
     ),

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET
 
@@ -18,12 +18,13 @@ from annotator.queries.access import (
 )
 from annotator.queries.document_list import title_of
 from annotator.queries.overview import totals
+from annotator.queries.practice import must_practise
 from annotator.shapes.requests import QUEUES, SearchTerms
 from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, number
 
 
-def _editor(project: Project, **config: Any) -> dict[str, Any]:
+def editor_context(project: Project, **config: Any) -> dict[str, Any]:
     labels, vocabulary = list(project.labels.values("id", "name", "colour", "key")), vocabulary_of(project)
     # For drafts in the browser, which may be older than a rename or a merge.
     config["merged"] = {key: int(into) for key, into in vocabulary.merged.items()}
@@ -38,12 +39,14 @@ def _editor(project: Project, **config: Any) -> dict[str, Any]:
 @ensure_csrf_cookie
 def review(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_or_404(request, pk)
+    if must_practise(project):
+        return redirect("practice", pk)
     queue, search = request.GET.get("queue", ""), SearchTerms()
     if queue in ("mistakes", "conflicts"):
         require(project, REVIEWER)
     with errors_shown(request):
         search = checked(SearchSerializer, request.GET)
-    context = _editor(
+    context = editor_context(
         project,
         queue=queue if queue in QUEUES else "",
         search=asdict(search),
@@ -57,5 +60,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 @ensure_csrf_cookie
 def document(request: HttpRequest, pk: int) -> HttpResponse:
     found = document_or_404(request, pk)
-    context = _editor(found.project, document=found.pk, at=number(request.GET, "at"))
+    if must_practise(found.project):
+        return redirect("practice", found.project_id)
+    context = editor_context(found.project, document=found.pk, at=number(request.GET, "at"))
     return render(request, "annotator/document.html", context | {"document": found, "title": title_of(found)})

@@ -39,9 +39,8 @@ class SettingsForm(_Changes, forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Project
-        fields = SETTINGS
+        fields = tuple(name for name in SETTINGS if name != "guidelines")  # they have a page of their own
         field_classes = {"name": _Line}
-        widgets = {"guidelines": forms.Textarea({"rows": 5})}
 
 
 class LabelForm(_Changes, forms.Form):

@@ -15,6 +15,7 @@ from annotator.services.graphs import detach_graph, start_graph
 from annotator.services.pasted import MAX_PASTED
 from annotator.services.trainings import start_mistake_search, start_training
 from annotator.services.versions import start_archive, start_package, update_version
+from annotator.views.example_cards import tested_versions
 from annotator.views.forms import checked, errors_shown, form_data, numbers
 from annotator.views.scores import has_given_spans, on_new_names, overall, score_table
 from models_ml.active.advice import FEWEST_SPANS
@@ -43,6 +44,7 @@ def versions(request: HttpRequest, pk: int) -> HttpResponse:
         "jobs": _jobs(project) if project.can_manage else [],
         "search": last_search(project),
         "mistakes": open_mistakes(project).count(),
+        "tested": tested_versions(project, request.GET.get("versions")),
         "served": served_queues(),
     }
     return render(request, "annotator/models.html", context)

@@ -1,0 +1,85 @@
+"""The guidelines of a project, and of its labels, relation types and attributes."""
+
+import hashlib
+from typing import cast
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+
+from annotator.models import Label, Project
+from annotator.models.projects import Declaration
+from annotator.queries.markdown import markdown_html, plain_html
+from annotator.shapes.guidelines import MAX_PROJECT_GUIDELINES, GuidelineJson, Subject
+from annotator.store.vocabulary import vocabulary_of
+
+Guided = Project | Label | Declaration
+
+
+def tidied(text: str) -> str:
+    """A form sends each line break as two characters."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip()
+
+
+def version_of(text: str) -> str:
+    return hashlib.sha256(tidied(text).encode()).hexdigest()[:16]
+
+
+def kind_of(subject: Guided) -> Subject:
+    if isinstance(subject, Declaration):
+        return cast(Subject, subject.kind)
+    return "label" if isinstance(subject, Label) else "project"
+
+
+def subject_or_404(project: Project, kind: str, pk: int) -> Guided:
+    """A label may have been merged or deleted while its guidelines were being written, and keeps them for an undo."""
+    if kind == "project":
+        return project
+    if kind == "label":
+        return get_object_or_404(Label.with_retired, project=project, pk=pk)
+    return get_object_or_404(Declaration.with_retired, project=project, kind=kind, hidden_by=None, pk=pk)
+
+
+def guideline_json(subject: Guided, project: Project) -> GuidelineJson:
+    text = subject.guidelines
+    is_plain = isinstance(subject, Project) and (subject.guidelines_are_plain or len(text) > MAX_PROJECT_GUIDELINES)
+    into = vocabulary_of(project).merged.get(str(subject.pk)) if isinstance(subject, Label) else None
+    return GuidelineJson(
+        kind=kind_of(subject),
+        id=subject.pk,
+        name=subject.name,
+        text=text,
+        html=plain_html(text) if text and is_plain else markdown_html(text),
+        plain=bool(text) and is_plain,
+        version=version_of(text),
+        merged_into=int(into) if into else None,
+    )
+
+
+def labels_with_merged(project: Project) -> list[Label]:
+    """Those in use, each followed by any that was merged into it and has guidelines. So a merge loses none."""
+    vocabulary = vocabulary_of(project)
+    candidates = Label.with_retired.filter(Q(retired=False) | ~Q(guidelines=""), project=project)
+    labels = [label for label in candidates if str(label.pk) in vocabulary.names]
+    return sorted(labels, key=lambda label: (int(vocabulary.merged.get(str(label.pk), label.pk)), label.retired))
+
+
+def guidelines_of(project: Project) -> list[GuidelineJson]:
+    subjects: list[Guided] = [project, *labels_with_merged(project), *project.declarations.order_by("-kind", "pk")]
+    return [guideline_json(subject, project) for subject in subjects]
+
+
+def guidelines_at_hand(project: Project, label: int, relation_type: int) -> list[GuidelineJson]:
+    """Of the relation type and the label, either of which may be 0, and of what can be said of that label's spans."""
+    vocabulary = vocabulary_of(project)
+    key, scheme = vocabulary.merged.get(str(label), str(label)), vocabulary.declared.stored_scheme
+    family = vocabulary.family(key)
+    fitting = [attribute.name for attribute in scheme.attributes if attribute.applies_to(key)]
+    fitting += [
+        kind.name for kind in scheme.relation_types if not (kind.heads and kind.tails) or key in kind.heads | kind.tails
+    ]
+    subjects: list[Guided] = [
+        *project.declarations.filter(pk=relation_type),
+        *(one for one in labels_with_merged(project) if str(one.pk) in family),
+        *project.declarations.filter(pk__in=fitting).exclude(pk=relation_type).order_by("kind", "pk"),
+    ]
+    return [guideline_json(subject, project) for subject in subjects]

@@ -1,0 +1,56 @@
+"""Guidelines as HTML that is safe to show: it has no tags of their own, runs nothing and fetches nothing."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import regex
+from django.utils.html import escape, linebreaks
+from django.utils.safestring import SafeString, mark_safe
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_SAFE_ADDRESS = regex.compile(r"(?i)https?://|mailto:|[/#?]")
+_OUTLINE_DEPTH = 3  # the page's own headings stand above those of any guidelines
+_MAX_NESTING = 40
+
+
+def plain_html(text: str) -> SafeString:
+    return mark_safe(linebreaks(text, autoescape=True))
+
+
+@lru_cache(maxsize=64)
+def markdown_html(text: str) -> SafeString:
+    """A line break stays one. An image becomes a link to it."""
+    if not text:
+        return SafeString()
+    parser = _parser()
+    tokens = parser.parse(text)
+    if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser has dropped what lies deeper
+        return plain_html(text)
+    for token in tokens:
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(6, int(token.tag[1]) + _OUTLINE_DEPTH)}"
+        for link in (child for child in token.children or () if child.type == "link_open"):
+            link.attrs.update(target="_blank", rel="noopener noreferrer")  # it may be followed from the editor
+    return mark_safe(parser.renderer.render(tokens, parser.options, {}))
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # here, since most processes never show guidelines
+
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "maxNesting": _MAX_NESTING})
+    parser.enable(["table", "strikethrough"])
+    parser.disable("reference")  # a line such as "[ORG]: companies" would define a link, and vanish
+    parser.validateLink = lambda url: bool(_SAFE_ADDRESS.match(url))  # type: ignore[method-assign]
+    parser.add_render_rule("image", _image_as_link)
+    return parser
+
+
+def _image_as_link(_renderer: object, tokens: Sequence["Token"], index: int, *_: Any) -> str:
+    image = tokens[index]
+    address = escape(str(image.attrs["src"]))
+    return f'<a href="{address}" target="_blank" rel="noopener noreferrer">{escape(image.content) or address}</a>'
