@@ -35,6 +35,7 @@ class Settings:
     layer_heads: bool = False  # a head of relation attention for each layer of the encoder
     pretrain: bool = True  # GERU, on a file's further columns
     matches: bool = True  # beyond KAWR: say which candidates match a whole name, and where the token is in it
+    shared_moves: bool = False  # the CRF has one set of transitions for all labels; training sets it if they are many
 
 
 def default_encoder(language: str | None, texts: Iterable[str], on_gpu: bool) -> str:

@@ -1,7 +1,6 @@
 """TANER (Han et al. 2019), with KAWR's parts if there is a graph. Shapes: B passages, N tokens, T tags."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +14,7 @@ from models_ml.neural.listed import Listed
 from models_ml.neural.tokens import Tokens
 from models_ml.settings import Settings
 from models_ml.tagging.inputs import UNKNOWN_LABEL
-from models_ml.tags import Tag
+from models_ml.tags import POSITIONS, Tag
 
 WIDE_SIZE = 32
 LABEL_GAIN = 4.0  # a few rows that are seldom used must learn faster than the rest
@@ -41,16 +40,20 @@ class TagScores(nn.Module):
     A label is then learned from all its examples, whatever their role.
     """
 
-    parts: Tensor
+    types: Tensor
+    roles: Tensor
 
     def __init__(self, inputs: int, tags: Sequence[Tag]) -> None:
         super().__init__()
         halves = [(("type", tag.position, tag.label), ("role", tag.position, tag.role)) for tag in tags]
-        names = list(dict.fromkeys(name for pair in halves for name in pair))
+        names = {name: number for number, name in enumerate(dict.fromkeys(name for pair in halves for name in pair))}
         self.linear = nn.Linear(inputs, len(names))
         self.gain = 1.0  # on the learning rate
-        parts = torch.tensor([[float(name in pair) for pair in halves] for name in names])  # (names, T)
-        self.register_buffer("parts", parts, persistent=False)
+        labels = len({tag.label for tag in tags[1:]})
+        numbers = torch.tensor([[names[name] for name in pair] for pair in halves[1:]])
+        types, roles = numbers.view(labels, -1, len(POSITIONS), 2).unbind(3)
+        self.register_buffer("types", types[:, :1].clone(), persistent=False)  # (labels, 1, positions)
+        self.register_buffer("roles", roles[:1].clone(), persistent=False)  # (1, roles, positions)
 
     def quicken(self) -> None:
         """Start larger and learn faster, or a short training ends before like labels are told apart."""
@@ -58,7 +61,9 @@ class TagScores(nn.Module):
         self.linear.weight.data *= SCORES_GAIN
 
     def forward(self, hidden: Tensor) -> Tensor:
-        return cast(Tensor, self.linear(hidden) @ self.parts)
+        halves = self.linear(hidden)  # (B, N, names), of which the first two are the outside tag's
+        named = halves[:, :, self.types] + halves[:, :, self.roles]
+        return torch.cat([halves[:, :, :1] + halves[:, :, 1:2], named.flatten(2)], 2)
 
 
 class Meanings(nn.Module):
@@ -105,7 +110,7 @@ class Network(nn.Module):
         self.dropout = settings.dropout if self.lstm else 0
         self.scores = TagScores((2 * settings.hidden_size if self.lstm else size) + WIDE_SIZE * settings.wide, tags)
         # The softmax head learns no transitions, but is decoded to legal tags like the other.
-        self.crf = CRF(tags, learned=self.lstm is not None)
+        self.crf = CRF(tags, learned=self.lstm is not None, shared=settings.shared_moves)
 
     def forward(self, batch: Inputs) -> Tensor:
         """The CRF's emissions, H_in: (B, N, T)."""

@@ -30,6 +30,7 @@ from models_ml.suggesters.matchers import Matcher
 
 LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time, and a quickened head does not
 SHORT_TEMPERATURE = 1.8  # a quickened head is more overconfident than the usual one; chosen on dev splits
+MANY_LABELS = 32  # beyond which the transitions between their tags would cost more than the rest of the network
 NO_SCHEME = Scheme()
 
 
@@ -93,7 +94,7 @@ def train_on(
     encoder, notes = _encoder(settings, documents)
     encoder_notes = encoder.notes_on([document.text for document in documents[:200]]) if encoder else []
     tokens = sum(len(passage.tokens) for passage in passages)
-    settings = _settled(settings, encoder, tokens)
+    settings = _settled(settings, encoder, tokens, len(labels))
     if settings.finetune:  # its few steps are too few for an untrained head to tell labels apart
         frozen = replace(settings, finetune=False, epochs=None)
         warm: Tagger | None = train_on(
@@ -200,13 +201,14 @@ def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder
         return None, [f"Trained on word and character embeddings alone, because {error}"]
 
 
-def _settled(settings: Settings, encoder: Encoder | None, tokens: int) -> Settings:
+def _settled(settings: Settings, encoder: Encoder | None, tokens: int, labels: int) -> Settings:
     """With nothing left open, so that a stored model does not depend on today's defaults."""
     return replace(
         settings,
         encoder=encoder.name if encoder else NO_ENCODER,
         layers=encoder.layers if encoder else None,
         embeddings=not encoder or (tokens >= LARGE if settings.embeddings is None else settings.embeddings),
+        shared_moves=settings.shared_moves or labels > MANY_LABELS,
     )
 
 

@@ -1,32 +1,27 @@
 """From the network's scores to spans and their probabilities. Shapes: B passages, N tokens, T tags."""
 
-import math
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from models_ml.corpus import Passage
 from models_ml.predictions import Prediction
 from models_ml.records import Span
-from models_ml.tagging.chains import TINY, Chain, along
+from models_ml.tagging.chains import TINY, Chain, along, one_thread
 from models_ml.tagging.inputs import Array, Arrays
-from models_ml.tags import Tag
-
-_thread_pools = cache(ThreadpoolController)
+from models_ml.tags import POSITIONS, Tag
 
 
 class Decoder:
-    def __init__(self, tags: Sequence[Tag], labels: Sequence[str]) -> None:
+    def __init__(self, tags: Sequence[Tag]) -> None:
         self.tags = tags
         ids = {tag: index for index, tag in enumerate(tags)}
         # A span is right whatever its role, so probabilities are summed over each tag's twins: (roles, T).
         roles = dict.fromkeys(tag.role for tag in tags if tag.role)
         self._twins = np.array([[ids.get(tag._replace(role=role), 0) for tag in tags] for role in roles])
         self._plain = np.unique(self._twins[0], return_inverse=True)[1]  # each tag's number without its role: (T,)
-        self._merge = np.eye(self._plain.max() + 1)[self._plain]
-        self._opens = np.array([[tag.label == label and tag.position in "BS" for label in labels] for tag in tags])
+        self._merge = np.tile(np.eye(len(POSITIONS)), (len(roles), 1))  # of one label's tags
+        self._begins, self._ends = (np.array([tag.position in own for tag in tags]) for own in ("BS", "ES"))
 
     def decode(
         self, chain: Chain, emissions: Array, batch: Arrays, passages: Sequence[Passage], temperature: float
@@ -34,14 +29,15 @@ class Decoder:
         """The `temperature` calibrates the probabilities."""
         mask = batch["mask"]
         paths = chain.best_paths(emissions, mask)
-        # NumPy's threads gain nothing on such small products, and then spin on the cores that the network needs.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_thread():
             posterior = chain.posterior(emissions, mask, temperature)
-            marginals = posterior.marginals() * mask[..., None]
-            merged = marginals @ self._merge
-            masses = (marginals.sum(1) @ self._opens).tolist()
+            merged = self._without_roles(posterior.marginals()) * mask[..., None]
+        by_position = merged.sum(1)[:, 1:].reshape(len(mask), -1, len(POSITIONS))
+        masses = (by_position @ [position in "BS" for position in POSITIONS]).tolist()  # (B, labels)
         runs = [posterior.runs(path) for path in (paths, *self._twins[:, paths])]
         opening, closing = (np.stack(side, 2) for side in zip(*runs, strict=True))  # (B, N, 1 + roles)
+        spans = self._spans(passages, paths * mask, opening[..., 1:], closing[..., 1:])
+        wholes = (opening[:, 0, 0] + closing[np.arange(len(mask)), mask.sum(1) - 1, 0]).clip(max=0).tolist()
 
         def doubts_of(tags: Array) -> list[list[float]]:
             doubts: list[list[float]] = (1 - along(merged, self._plain[tags])).clip(0).tolist()
@@ -50,24 +46,29 @@ class Decoder:
         doubts, of_gold = doubts_of(paths), doubts_of(batch["tags"]) if "tags" in batch else None
         entropies = (-merged * np.log(merged.clip(TINY))).sum((1, 2)).tolist()
         results = []
-        for row, (passage, path) in enumerate(zip(passages, paths.tolist(), strict=True)):
+        for row, passage in enumerate(passages):
             length = len(passage.tokens)
-            spans = self._spans(passage, path[:length], opening[row, :, 1:], closing[row, :, 1:])
-            whole = float(opening[row, 0, 0] + closing[row, length - 1, 0])
-            prediction = Prediction(spans, min(0.0, whole), doubts[row][:length], entropies[row], masses[row])
+            prediction = Prediction(spans[row], wholes[row], doubts[row][:length], entropies[row], masses[row])
             prediction.gold_doubts = of_gold[row][:length] if of_gold else None
             results.append(prediction)
         return results
 
-    def _spans(self, passage: Passage, path: Sequence[int], opening: Array, closing: Array) -> list[Span]:
-        """`opening` and `closing` are (N, roles)."""
-        spans, first = [], 0
-        for last, (position, label, role) in enumerate(self.tags[tag] for tag in path):
-            first = last if position in "BS" else first
-            if position in "ES":
-                chance = min(1, sum(map(math.exp, opening[first] + closing[last])))
-                start, end = passage.tokens[first][0], passage.tokens[last][1]
-                spans.append(Span(start, end, label, role, confidence=round(chance, 4)))
+    def _without_roles(self, marginals: Array) -> Array:
+        """(B, N, 1 + 4 * labels), from (B, N, T)."""
+        named = marginals[..., 1:].reshape(-1, len(self._merge)) @ self._merge
+        return np.concatenate([marginals[..., :1], named.reshape(*marginals.shape[:2], -1)], 2)
+
+    def _spans(self, passages: Sequence[Passage], paths: Array, opening: Array, closing: Array) -> list[list[Span]]:
+        """For each passage. `opening` and `closing` are (B, N, roles)."""
+        begins = np.where(self._begins[paths], np.arange(paths.shape[1]), 0)
+        rows, lasts = self._ends[paths].nonzero()
+        firsts = np.maximum.accumulate(begins, 1)[rows, lasts]
+        chances = np.exp(opening[rows, firsts] + closing[rows, lasts]).sum(1).clip(max=1)
+        spans: list[list[Span]] = [[] for _ in passages]
+        columns = (column.tolist() for column in (rows, firsts, lasts, paths[rows, lasts], chances))
+        for row, first, last, tag, chance in zip(*columns, strict=True):
+            tokens, (_, label, role) = passages[row].tokens, self.tags[tag]
+            spans[row].append(Span(tokens[first][0], tokens[last][1], label, role, confidence=round(chance, 4)))
         return spans
 
     def disagreement(self, chain: Chain, samples: Sequence[Array], mask: Array) -> list[float]:

@@ -51,7 +51,7 @@ class Model(ABC, Generic[AnyReader]):
     def __post_init__(self) -> None:
         self.reader.labels = self.labels
         self.tags = nern_tags(self.labels, ROLES if self.settings.wide else (SINGLE,))
-        self._decoder = Decoder(self.tags, self.labels)
+        self._decoder = Decoder(self.tags)
 
     @abstractmethod
     def emissions(self, batch: Arrays, with_dropout: bool = False) -> Array:
