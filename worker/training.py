@@ -24,6 +24,8 @@ from models_ml.neural.learning import blind_spans, held_out_scores, structure_sc
 from models_ml.neural.tagger import Tagger
 from models_ml.neural.training import train_on
 from models_ml.records import Span
+from models_ml.wording import gettext as _
+from models_ml.wording import gettext_noop
 from worker.graphs import graph_from
 from worker.labelled import Labelled
 from worker.progress import progress_of
@@ -36,7 +38,7 @@ def run_training(attempt: Attempt) -> None:
     project, job, progress = attempt.job.project, attempt.options(TrainingJob), progress_of(attempt)
     snapshot = None if job.snapshot is None else project.snapshots.filter(pk=job.snapshot).first()
     if job.snapshot is not None and snapshot is None:
-        raise BynameError("The snapshot has been deleted.")
+        raise BynameError(_("The snapshot has been deleted."))
     data = Labelled.frozen(snapshot, job.settings.wide) if snapshot else Labelled.of(project, job.settings.wide)
     # An automatic training goes on from the active model, if the labels still mean what they meant to that.
     active = project.active_model
@@ -44,7 +46,7 @@ def run_training(attempt: Attempt) -> None:
     roster_now(project)
     matchers = matchers_of(project)
     if active and _has_learned(active, data) and active.report.get("matchers", []) == list(matchers):
-        attempt.finish(TrainingReport(skipped="Nothing has changed since the active model was trained."))
+        attempt.finish(TrainingReport(skipped=gettext_noop("Nothing has changed since the active model was trained.")))
         return
     graph = (project.graph or graph_from(attempt)) if job.settings.model == "kawr" else None
     previous = None
@@ -63,7 +65,7 @@ def run_training(attempt: Attempt) -> None:
     tagger.linker = linker_of(project)
     if tagger.linker and tagger.linker.links:
         tagger.report["links"] = True
-    progress("Scoring", 0, 1)
+    progress(gettext_noop("Scoring"), 0, 1)
     held_out = data.to_score()
     found = blind_spans(tagger, held_out)
     scores = _compare(tagger, previous, held_out, found, data.to_score_whole()) if found else None
@@ -124,7 +126,7 @@ def _compare(
     if previous is None or _taught(previous) != _taught(tagger):
         return cast(Scores, scores)
     if clearly_worse(counts, held_out_scores(previous, documents)[1]):
-        tagger.report["rejected"] = "It scored clearly worse than the active model, which stays."
+        tagger.report["rejected"] = gettext_noop("It scored clearly worse than the active model, which stays.")
     return cast(Scores, scores)
 
 

@@ -25,8 +25,10 @@ from models_ml.neural.encoder_loading import (
 )
 from models_ml.neural.int8 import SAMPLE, quantize
 from models_ml.progress import Progress
+from models_ml.report_keys import ENCODER_CANNOT_READ
 from models_ml.tagging.blocks import Block
 from models_ml.tagging.pieces import BATCH_PIECES, framed, passes, piece_ranges
+from models_ml.wording import gettext, gettext_noop
 
 _GROUP = 32  # blocks that are encoded between two progress reports
 _MOST_UNKNOWN = 0.2  # of a text's pieces, before the report says so
@@ -50,7 +52,9 @@ class Encoder:
         with loading(name):
             self.revision = _digest(folder) if folder.is_dir() else revision or _hub_revision(name)
         if revision and revision != self.revision:
-            raise EncoderUnavailable(f"the encoder in {name} has changed since the model was trained")
+            raise EncoderUnavailable(
+                gettext("the encoder in {name} has changed since the model was trained").format(name=name)
+            )
         with loading(name):
             self._load(None if folder.is_dir() else self.revision, layers, is_new=revision is None)
 
@@ -70,6 +74,7 @@ class Encoder:
         self.window = window_of(config, self.tokenizer)
         if self.precision == torch.int8:
             quantize(self.model, lambda: self.encode([Block(SAMPLE, ((0, 1),))]))
+        # untranslated: a trial
         self.encode([Block("Lima", ((0, 4),)), Block("Oslo is far.", ((0, 4),))])
 
     def notes_on(self, texts: Sequence[str]) -> list[str]:
@@ -78,7 +83,7 @@ class Encoder:
         unknown, total = sum(ids.count(self.tokenizer.unk_token_id) for ids in cut), sum(map(len, cut))
         if unknown <= total * _MOST_UNKNOWN:
             return []
-        return [f"The encoder {self.name} cannot read {unknown / total:.0%} of this text. Choose one for its language."]
+        return [ENCODER_CANNOT_READ.format(name=self.name, share=unknown / total)]
 
     def vectors(self, blocks: Sequence[Block], cache: VectorCache, progress: Progress) -> list[Tensor]:
         """For each block, (tokens, layers, width) in half precision."""
@@ -88,7 +93,7 @@ class Encoder:
         missing = [item for item in dict(zip(keys, blocks, strict=True)).items() if item[0] not in found]
         missing.sort(key=lambda item: len(item[1].text))
         for done in range(0, len(missing), _GROUP):
-            progress("Encoding", done, len(missing))
+            progress(gettext_noop("Encoding"), done, len(missing))
             group = dict(missing[done : done + _GROUP])
             for key, vectors in zip(group, self.encode(list(group.values())), strict=True):
                 cache.put(key, vectors)
@@ -117,7 +122,7 @@ class Encoder:
 
     @torch.no_grad()
     def encode(self, blocks: Sequence[Block]) -> list[Tensor]:
-        vectors = in_parts(self.read, self.pieces(blocks), "encoding")
+        vectors = in_parts(self.read, self.pieces(blocks), gettext_noop("encoding"))
         return [of_block.clamp(-_LARGEST_HALF, _LARGEST_HALF).half().cpu() for of_block in vectors]
 
     def read(self, texts: Sequence[tuple[list[int], Tensor]]) -> list[Tensor]:
@@ -128,7 +133,7 @@ class Encoder:
         for batch in passes([len(ids) for ids, _ in texts], size, BATCH_PIECES[self.device.type]):
             rows = [texts[window.text][0][window.seen] for window in batch]
             # With gradients, every part would stay in memory anyway. The optimiser's loop divides those batches.
-            hidden = self._run(rows) if torch.is_grad_enabled() else in_parts(self._run, rows, "encoding")
+            hidden = self._run(rows) if torch.is_grad_enabled() else in_parts(self._run, rows, gettext_noop("encoding"))
             for window, state in zip(batch, hidden, strict=True):
                 states[window.text][window.kept.start + 1 : window.kept.stop + 1] = state[window.kept_of_seen]
         return [_pool(state, ranges.to(self.device)) for state, (_, ranges) in zip(states, texts, strict=True)]
@@ -138,7 +143,7 @@ class Encoder:
         ids, mask = map(torch.from_numpy, framed(rows, self.frame, self.tokenizer.pad_token_id or 0))
         states = self.states(ids.to(self.device), mask.to(self.device))
         if states.shape != (*ids.shape, len(self.layers), self.width):
-            raise BynameError("its layers do not give one vector for each piece of the text")
+            raise BynameError(gettext("its layers do not give one vector for each piece of the text"))
         return states[:, len(self.frame[0]) :].unbind()
 
     def states(self, ids: Tensor, mask: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from models_ml.neural.inputs import Inputs, batches, length_of
 from models_ml.neural.tagger import Tagger
 from models_ml.progress import Progress
 from models_ml.records import Record
+from models_ml.wording import gettext_noop
 
 GRADIENT_CLIP = 5.0  # as in TANER
 ENCODER_RATE = 4e-5
@@ -51,7 +52,7 @@ def fit(
     for epoch, groups in enumerate(plan, 1):
         network.train()
         for group in groups:
-            progress("Training", stepper.schedule.last_epoch, steps)
+            progress(gettext_noop("Training"), stepper.schedule.last_epoch, steps)
             own = [bare[n] if n in bare and shuffle.random() < BARE_SHARE else rows[n] for n in group]
             stepper.step(own, 20 / size)  # about the loss of one sentence
         # With a frozen encoder the score rises as the learning rate falls, so only late epochs can be the best.
@@ -62,7 +63,7 @@ def fit(
                 break
     if best_state is not None:
         network.load_state_dict(best_state)
-    progress("Training", steps, steps)
+    progress(gettext_noop("Training"), steps, steps)
     return epoch
 
 
@@ -90,7 +91,7 @@ class Stepper:
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
         self.parts = 1  # passes that a batch is split into
 
-    @device_errors("training")
+    @device_errors(gettext_noop("training"))
     def step(self, rows: Sequence[Inputs], weight: float) -> None:
         while not self._gradients(rows, weight):
             self.parts *= 2

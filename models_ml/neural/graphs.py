@@ -22,6 +22,7 @@ from models_ml.graphs.thesaurus import DESCRIPTION
 from models_ml.neural.transe import rank_scores, train_transe
 from models_ml.progress import Progress, silent
 from models_ml.settings import STARTER_GRAPH
+from models_ml.wording import gettext_noop
 
 HELD_BACK = 500  # triples, or a twentieth of a small graph
 
@@ -46,7 +47,7 @@ def build_graph(sources: Sequence[Source], cache: Path, language: str | None, pr
             report: dict[str, Any] = {"vectors": "PyTorch-BigGraph", "without_vector": int((~entities.any(1)).sum())}
         else:
             entities, relations, report = _embed(graph, progress)
-        progress("Indexing names", 0, 1)
+        progress(gettext_noop("Indexing names"), 0, 1)
         kinds = kind_vectors(graph)
         scale = _size(entities)
         vectors = np.concatenate([entities / scale, kinds / _size(kinds)], 1)

@@ -16,6 +16,7 @@ from models_ml.predictions import Prediction
 from models_ml.records import Span
 from models_ml.scores import Scorer
 from models_ml.structure.scoring import StructureScorer
+from models_ml.wording import gettext
 
 FOLDS = 4
 FEWEST_GROUPS = 20  # resampling fewer gives a range that is far too narrow, so then each passage is its own
@@ -108,8 +109,12 @@ def find_mistakes(documents: Sequence[Document], train: Callable[[Sequence[Docum
     """`train` is given each fold's training documents and the fold's number."""
     places = places_in(documents, reviewed_only=True)
     if (count := sum(bool(documents[at].passages[index].gold) for at, index in places)) < 5 * FOLDS:
-        needed = f"at least {5 * FOLDS} accepted passages with spans"
-        raise BynameError(f"looking for mistakes needs {needed}, and has {count} to learn from")
+        raise BynameError(
+            gettext(
+                "looking for mistakes needs at least {fewest} accepted passages with spans, and has {count} to learn "
+                "from"
+            ).format(fewest=5 * FOLDS, count=count)
+        )
     seen: Counter[bool] = Counter()
     folds = {}
     for at, index in places:  # each fold gets its share of the passages that have spans

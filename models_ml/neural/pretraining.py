@@ -11,6 +11,7 @@ from models_ml.neural.fitting import batch_size
 from models_ml.neural.inputs import Inputs, batches, length_of
 from models_ml.neural.tagger import Tagger
 from models_ml.progress import Progress
+from models_ml.wording import gettext_noop
 
 MOST_CLASSES = 100  # a column with more holds lemmas or offsets, not tags
 FEWEST_STEPS = 60
@@ -31,7 +32,7 @@ def pretrain(tagger: Tagger, passages: Sequence[Passage], rows: Sequence[Inputs]
     steps = max(FEWEST_STEPS, len(groups))
     network.train()
     for step in range(steps):
-        progress("Pre-training GERU", step, steps)
+        progress(gettext_noop("Pre-training GERU"), step, steps)
         task, group = shuffle.randrange(len(tasks)), groups[step % len(groups)]
         batch = tagger.reader.batch([rows[index] for index in group], tagger.device)
         targets = nn.utils.rnn.pad_sequence([tasks[task][0][index] for index in group], True, _SKIPPED)

@@ -22,11 +22,13 @@ from models_ml.neural.reading import Reader, tell_labels
 from models_ml.neural.tagger import Tagger, names_in
 from models_ml.progress import Progress, silent
 from models_ml.records import SINGLE, Record
+from models_ml.report_keys import TRAINED_WITHOUT_ENCODER
 from models_ml.scheme import Scheme
 from models_ml.scores import name_digest
 from models_ml.settings import HEADS, MODELS, NO_ENCODER, Settings, default_encoder
 from models_ml.structure.syllabus import syllabus_of
 from models_ml.suggesters.matchers import Matcher
+from models_ml.wording import gettext, gettext_noop, pgettext
 
 LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time, and a quickened head does not
 SHORT_TEMPERATURE = 1.8  # a quickened head is more overconfident than the usual one; chosen on dev splits
@@ -80,17 +82,23 @@ def train_on(
     """
     started, matchers = time.monotonic(), matchers or {}
     if settings.model not in MODELS or settings.head not in HEADS:
-        raise BynameError(f"the model must be {' or '.join(MODELS)}, and its head {' or '.join(HEADS)}")
+        either = pgettext("between choices", " or ")
+        raise BynameError(
+            gettext("the model must be {models}, and its head {heads}").format(
+                models=either.join(MODELS), heads=either.join(HEADS)
+            )
+        )
     if settings.model == "kawr" and graph is None:
-        raise BynameError("kawr needs a knowledge graph")
+        raise BynameError(gettext("kawr needs a knowledge graph"))
     places = places_to_learn(documents)
     passages = [documents[at].passages[index] for at, index in places]
     named = [(documents[at].text, span) for at, index in places for span in documents[at].passages[index].known_spans]
     if not (labels := sorted({span.label for _, span in named if span.label})):
-        missing = "no reviewed passage has a labelled span" if passages else "no passage has been reviewed"
-        raise BynameError(f"there is nothing to learn from: {missing}")
+        if passages:
+            raise BynameError(gettext("there is nothing to learn from: no reviewed passage has a labelled span"))
+        raise BynameError(gettext("there is nothing to learn from: no passage has been reviewed"))
 
-    progress("Loading the encoder", 0, 1)
+    progress(gettext_noop("Loading the encoder"), 0, 1)
     encoder, notes = _encoder(settings, documents)
     encoder_notes = encoder.notes_on([document.text for document in documents[:200]]) if encoder else []
     tokens = sum(len(passage.tokens) for passage in passages)
@@ -186,7 +194,7 @@ def _without_roles(passage: Passage) -> Passage:
 def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder | None, list[str]]:
     if (settings.encoder or "").lower() == NO_ENCODER:
         if settings.finetune:
-            raise BynameError("there is no encoder to fine-tune")
+            raise BynameError(gettext("there is no encoder to fine-tune"))
         return None, []
     device = best_device()
     texts = (document.text for document in documents[:200])
@@ -198,7 +206,7 @@ def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder
     except EncoderUnavailable as error:
         if settings.encoder or settings.finetune:  # the user asked for it
             raise
-        return None, [f"Trained on word and character embeddings alone, because {error}"]
+        return None, [TRAINED_WITHOUT_ENCODER.format(cause=error)]
 
 
 def _settled(settings: Settings, encoder: Encoder | None, tokens: int, labels: int) -> Settings:

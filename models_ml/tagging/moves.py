@@ -3,7 +3,7 @@
 A CRF scores moves between kinds of tags. With few labels, each tag is a kind of its own. With many, a tag's kind is its
 position and role, so that the work grows with the number of tags and not with its square.
 
-Shapes: T tags, K kinds. Tags are laid out as `nern_tags` gives them: outside, and then a run of equal length for each label.
+Shapes: T tags, K kinds. Tags are laid out as `nern_tags` gives them: outside, and then a run for each label.
 """
 
 from collections.abc import Sequence

@@ -25,8 +25,9 @@ from models_ml.tagging.model import Model
 from models_ml.wording import gettext as _
 
 # Raise it when a reader of the previous one would misread the folder, and go on reading that one.
-# 2 added matchers, and 3 the heads for relations, attributes and inner spans.
-FORMAT = 3
+# 2 added matchers, 3 the heads for relations, attributes and inner spans, and 4 the settings below.
+FORMAT = 4
+EARLIER_SETTINGS = {"shared_moves": False}  # what a model has that does not name them
 DESCRIPTION, WEIGHTS, MATCHERS, LINKS = "model.json", "weights.safetensors", "matchers.zip", "links.json"
 STRUCTURE = "structure.safetensors"
 FILES = (WEIGHTS, MATCHERS, LINKS, STRUCTURE, DESCRIPTION)  # only the first and the last are in every model
@@ -43,9 +44,13 @@ def model_files(model: Model[Any], weights: bytes, encoder_revision: str | None)
         files[LINKS] = model.linker.to_bytes()
     if model.structure:
         files[STRUCTURE] = model.structure.to_bytes()
+    settings = {
+        key: value for key, value in asdict(model.settings).items() if (key, value) not in EARLIER_SETTINGS.items()
+    }
+    needs = {2: reader.matchers, 3: model.structure, 4: settings.keys() & EARLIER_SETTINGS}
     description = {
-        "format": 3 if model.structure else 2 if reader.matchers else 1,  # the oldest that can hold it
-        "settings": asdict(model.settings),
+        "format": max((number for number, needed in needs.items() if needed), default=1),  # the oldest that holds it
+        "settings": settings,
         "labels": model.labels,
         "report": model.report,
         "temperature": model.temperature,
@@ -83,7 +88,7 @@ class StoredModel:
                     )
                 )
             check_files(self.what, files, description.get("checksums", {}))
-            self.settings = Settings(**description["settings"])
+            self.settings = Settings(**EARLIER_SETTINGS | description["settings"])
             self.vocabulary = description["vocabulary"] and Vocabulary(**description["vocabulary"])
             self.encoder_revision = description["encoder_revision"]
             self._fields = {key: description[key] for key in ("labels", "report", "temperature")}

@@ -59,6 +59,16 @@ def test_names_in_a_very_long_sentence_are_found_once_each(tagger):
     assert [span.range for span in record.spans] == [(start + 8, start + 12) for start in range(0, len(text), 19)]
 
 
+def test_many_labels_share_their_transitions_and_are_still_told_apart(tmp_path):
+    names = [f"{first}{second}ra" for first in "BCDFGHKL" for second in "aeiou"]
+    records = [marked(f"We saw [{name} Bay|{name}] there.") for name in names]
+    folders.save(train(records * 4, QUICK), tmp_path)
+    tagger = folders.load(tmp_path)
+    assert tagger.network.crf.transitions.shape == (13, 13)
+    assert json.loads((tmp_path / folders.DESCRIPTION).read_text())["format"] == 4
+    assert tagger.evaluate(records)["f1"] > 90
+
+
 def test_a_saved_model_predicts_the_same(tagger, tmp_path):
     folders.save(tagger, tmp_path)
     assert sorted(file.name for file in tmp_path.iterdir()) == ["model.json", "weights.safetensors"]

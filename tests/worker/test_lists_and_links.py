@@ -1,5 +1,7 @@
 """A project's lists and links in its models: learned from, taken away with them, and erased."""
 
+from dataclasses import replace
+
 import pytest
 
 from annotator.models import ModelVersion, Passage, Project
@@ -24,6 +26,14 @@ def test_a_download_has_the_list_under_the_labels_present_names(ada, tmp_path):
     assert ada.train()["state"] == "done"
     (record,) = downloaded(ada, tmp_path).tag("Staff of zanzibar stayed.")
     assert [(span.start, span.end, span.label) for span in record.spans] == [(9, 17, "place")]
+
+
+def test_a_first_model_practises_on_what_a_list_matches_in_the_rest_of_its_documents(ada):
+    begun = marked("We left [Lima|LOC] today. " + "We left Oslo today. " * 5)
+    ada.add(replace(begun, reviewed=[(0, 19)]))
+    add_list(ada, "Lima,LOC", "Oslo,LOC")
+    assert ada.train(epochs=1)["state"] == "done"
+    assert ModelVersion.objects.get().report["practised_passages"] == 5
 
 
 def test_a_new_list_brings_a_new_model_though_no_work_is_new(ada):
