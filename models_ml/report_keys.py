@@ -36,6 +36,7 @@ TYPE_NOT_LEARNED = gettext_noop(
 ATTRIBUTE_NOT_LEARNED = gettext_noop(
     "The attribute {name} was not learned, because its examples all have the same value."
 )
+STARTER_GRAPH_NAME = gettext_noop("Places and countries")
 UNEXPECTED_ERROR = gettext_noop("{error}. The worker's log has the details.")
 
 _TEMPLATES = (

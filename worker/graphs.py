@@ -15,12 +15,10 @@ from models_ml.errors import BynameError
 from models_ml.formats.bundles import unpacked
 from models_ml.neural.devices import spare_a_core
 from models_ml.neural.graphs import build_graph, load_graph
+from models_ml.report_keys import STARTER_GRAPH_NAME
 from models_ml.settings import STARTER_GRAPH
 from models_ml.wording import gettext as _
-from models_ml.wording import gettext_noop
 from worker.progress import progress_of
-
-STARTER_NAME = gettext_noop("Places and countries")
 
 
 def run_graph(attempt: Attempt) -> None:
@@ -53,5 +51,5 @@ def graph_from(attempt: Attempt, path: str = "") -> Graph:
             _("The worker cannot read {path}: {strerror}.").format(path=path, strerror=error.strerror)
         ) from None
     return attach_graph(
-        attempt=attempt, name=path or STARTER_NAME, folder=built.folder, report=cast(GraphReport, built.report)
+        attempt=attempt, name=path or STARTER_GRAPH_NAME, folder=built.folder, report=cast(GraphReport, built.report)
     )

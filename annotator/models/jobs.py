@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from annotator.models.projects import Project
 from models_ml.records import MAX_NAME
+from models_ml.report_keys import STARTER_GRAPH_NAME
 
 SHORT_QUEUE, TRAINING_QUEUE, GPU_QUEUE = QUEUES = ("short", "training", "gpu")
 
@@ -106,7 +107,7 @@ class Graph(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return self.name
+        return _(STARTER_GRAPH_NAME) if self.name == STARTER_GRAPH_NAME else self.name
 
 
 class Snapshot(models.Model):

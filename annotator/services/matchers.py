@@ -114,7 +114,7 @@ class PatternFinder(MatchFinder):
 class BranchFinder(MatchFinder):
     def items(self, files: Sequence[Upload]) -> Iterable[Item]:
         terms = _terms_of_branches(self.project, self.edition.settings)
-        self.report["used"] = {"graph": [str(self.project.graph)]}
+        self.report["used"] = {"graph": [self.project.graph.name if self.project.graph else ""]}
         return terms
 
 

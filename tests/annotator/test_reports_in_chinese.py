@@ -165,7 +165,7 @@ def test_a_duplicates_reason_is_stored_in_english():
             "exported-with-losses",
             {"format": "csv", "left_out": {"pairs": 2, "values of the metadata key 'year'": 1}},
             "Exported as csv. Left out: pairs: 2; values of the metadata key 'year': 1",
-            "导出为 csv。未能导出：名称对：2；元数据键 'year' 的值：1",
+            "导出为 csv。未包含：名称对：2；元数据键 'year' 的值：1",
         ),
         (
             "role-given",
