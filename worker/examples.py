@@ -18,6 +18,7 @@ from models_ml.neural.tagger import Tagger
 from models_ml.progress import Progress
 from models_ml.records import Range, overlaps
 from models_ml.scheme import Scheme
+from models_ml.wording import gettext_noop
 from worker.predicting import Predictor
 from worker.progress import progress_of
 from worker.versions import tagger_of
@@ -49,7 +50,7 @@ def answers_of(project: Project, version: ModelVersion, tagger: Tagger, progress
     documents = dict(Passage.objects.filter(pk__in=ids).values_list("pk", "document"))
     names, said = ModelNames(version), defaultdict(list)
     for done, predicted in enumerate(Predictor(project, version, tagger).passages(ids)):
-        progress("Scoring", done, len(ids))
+        progress(gettext_noop("Scoring"), done, len(ids))
         said[documents[predicted.part.id]].append((predicted.part.range, names.stored(predicted.scored().content)))
     vocabulary = vocabulary_now(project.pk)
     taught = {names.type_keys.get(kind.name) for kind in tagger.scheme.relation_types}

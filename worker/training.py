@@ -26,6 +26,7 @@ from models_ml.neural.training import train_on
 from models_ml.records import Span
 from models_ml.wording import gettext as _
 from models_ml.wording import gettext_noop
+from worker.examples import answers_of
 from worker.graphs import graph_from
 from worker.labelled import Labelled
 from worker.progress import progress_of
@@ -85,6 +86,7 @@ def run_training(attempt: Attempt) -> None:
         graph=graph,
         pinned=not job.automatic,
     )
+    version.example_answers = answers_of(project, version, tagger, progress) or None
     size = sample_size(tagger.report["passages"]) if job.automatic else LARGEST_SAMPLE
     scored = None if "rejected" in tagger.report else score(project, version, tagger, size, progress)
     forecasts = {data.revisions[place]: spans for place, spans in found.items() if place in data.revisions}

@@ -37,7 +37,6 @@ from annotator.shapes.guidelines import (
 )
 from annotator.store.vocabulary import vocabulary_of
 
-_NAMES = "As in a save: the id of each name, and all that you looked for."
 _MOST = {"spans": MAX_EXAMPLE_SPANS, "relations": MAX_EXAMPLE_SPANS, "label_ids": 2 * MAX_LABELS}
 _MOST |= dict.fromkeys(("relation_ids", "attribute_ids"), 2 * MAX_DECLARATIONS)
 
@@ -45,8 +44,10 @@ _MOST |= dict.fromkeys(("relation_ids", "attribute_ids"), 2 * MAX_DECLARATIONS)
 class LabellingSerializer(Shape):
     spans = SpanSerializer(many=True)
     relations = RelationSerializer(many=True, required=False, allow_null=True)
-    label_ids = s.DictField(child=row_id(), required=False, help_text=_NAMES)
-    relation_ids = s.DictField(child=row_id(), required=False, help_text=_NAMES)
+    label_ids = s.DictField(child=row_id(), required=False, help_text="As in a save. It lists all that you looked for.")
+    relation_ids = s.DictField(
+        child=row_id(), required=False, help_text="As in a save. It lists all that you looked for."
+    )
     attribute_ids = s.DictField(child=row_id(), required=False)
 
     def to_internal_value(self, data: Any) -> Any:

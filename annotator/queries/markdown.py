@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _SAFE_ADDRESS = regex.compile(r"(?i)https?://|mailto:|[/#?]")
 _OUTLINE_DEPTH = 3  # the page's own headings stand above those of any guidelines
 _MAX_NESTING = 40
+_APART = "noopener noreferrer"  # untranslated: the `rel` of a link
 
 
 def plain_html(text: str) -> SafeString:
@@ -34,7 +35,7 @@ def markdown_html(text: str) -> SafeString:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(6, int(token.tag[1]) + _OUTLINE_DEPTH)}"
         for link in (child for child in token.children or () if child.type == "link_open"):
-            link.attrs.update(target="_blank", rel="noopener noreferrer")  # it may be followed from the editor
+            link.attrs.update(target="_blank", rel=_APART)  # it may be followed from the editor
     return mark_safe(parser.renderer.render(tokens, parser.options, {}))
 
 
@@ -53,4 +54,4 @@ def _parser() -> "MarkdownIt":
 def _image_as_link(_renderer: object, tokens: Sequence["Token"], index: int, *_: Any) -> str:
     image = tokens[index]
     address = escape(str(image.attrs["src"]))
-    return f'<a href="{address}" target="_blank" rel="noopener noreferrer">{escape(image.content) or address}</a>'
+    return f'<a href="{address}" target="_blank" rel="{_APART}">{escape(image.content) or address}</a>'

@@ -110,7 +110,7 @@ async function showAnswer(question) {
   showCard("answer", question);
   byId("feedback").innerHTML = html;
   page.withGuide((guide) => guide.refresh());
-  await standing();
+  standing(); // for the bar, which the next Enter need not wait for
   return true;
 }
 

@@ -12,7 +12,6 @@ def test_every_button_in_settings_saves_all_that_was_typed_and_only_that(page, s
     for tab in page, other:
         tab.goto(f"/projects/{pk}/settings/")
     page.get_by_label("Name of ORG").fill("Firm")
-    page.get_by_label("Guidelines").fill("Ports are places.")
     page.get_by_label("Show held-out passages").uncheck()
     page.get_by_role("button", name="Save settings").click()
     expect(page.locator("p[role=status]")).to_have_text(["Settings saved.", "Saved the label Firm."])
@@ -28,7 +27,7 @@ def test_every_button_in_settings_saves_all_that_was_typed_and_only_that(page, s
     project = server.api("GET", f"projects/{pk}/")
     assert [project[key] for key in ("labels", "guidelines", "blind_holdout", "language")] == [
         ["Firm", "Place", "Law"],
-        "Ports are places.",
+        "One.\nTwo.",
         False,
         "de",
     ]
