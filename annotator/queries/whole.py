@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from annotator.models import ChangeSet, Document, Passage, Project, Revision
+from annotator.models import Document, Passage, Project, Revision
 from annotator.models.corpus import NOT_ALL_GOLD
 from annotator.queries.access import visible_documents
 from annotator.shapes.team import Wholeness
+from annotator.store.tallies import shown_passages
 from annotator.store.vocabulary import vocabulary_of
 
 NEARLY = 3  # passages that a document may lack, and be nearly whole
@@ -27,7 +28,7 @@ class Begun(NamedTuple):
 
 def is_whole(project: Project) -> Q:
     """A condition on the project's documents."""
-    condition = ~Q(Exists(Passage.objects.filter(NOT_ALL_GOLD, project=project, document=OuterRef("pk"))))
+    condition = _is_all_gold(project)
     if sets := _sets_lacking_a_label(project):
         # Looked for from the document's passages, which are far fewer than a set's revisions.
         older = Revision.objects.filter(passage=OuterRef("pk"), gold=True).alias(label_set=F("reviewed_for") + 0)
@@ -36,21 +37,26 @@ def is_whole(project: Project) -> Q:
     return condition
 
 
+def _is_all_gold(project: Project) -> Q:
+    return ~Q(Exists(Passage.objects.filter(NOT_ALL_GOLD, project=project, document=OuterRef("pk"))))
+
+
 def count_whole(project: Project, documents: int) -> int:
     """`documents` is how many it has."""
-    return _less_those_lacking_a_label(project, documents - _count_documents(_passages(project, NOT_ALL_GOLD)))
+    not_all_gold = shown_passages(project).filter(NOT_ALL_GOLD)
+    return _less_those_lacking_a_label(project, documents - _count_documents(not_all_gold))
 
 
 def wholeness(project: Project, documents: int) -> Wholeness:
-    not_all_gold = _count_documents(_passages(project, NOT_ALL_GOLD))
-    with_work = _count_documents(_passages(project, Q(opinions__gt=0)))
-    # Every document is of one of those kinds, and a begun one is of both.
-    begun = begun_documents(project) if not_all_gold + with_work > documents else []
-    whole = _less_those_lacking_a_label(project, documents - not_all_gold)
+    passages = shown_passages(project)
+    all_gold = documents - _count_documents(passages.filter(NOT_ALL_GOLD))
+    # A document with accepted work is gold throughout, or else it is begun.
+    begun = _begun_among(passages) if _count_documents(passages.filter(opinions__gt=0)) > all_gold else []
+    whole = _less_those_lacking_a_label(project, all_gold)
     return Wholeness(
         whole=whole,
         awaiting_opinions=_count_awaiting_opinions(project),
-        lacking_labels=max(0, documents - not_all_gold - whole),
+        lacking_labels=max(0, all_gold - whole),
         begun=len(begun),
         nearly_whole=sum(document.lacking <= NEARLY for document in begun),
         passages_to_finish=sum(document.unaccepted for document in begun),
@@ -58,17 +64,14 @@ def wholeness(project: Project, documents: int) -> Wholeness:
 
 
 def begun_documents(project: Project) -> list[Begun]:
-    with_work = Passage.objects.filter(project=project, opinions__gt=0).values("document")
-    by_document = _passages(project, NOT_ALL_GOLD).filter(document__in=with_work).values_list("document")
+    return _begun_among(shown_passages(project))
+
+
+def _begun_among(passages: QuerySet[Passage]) -> list[Begun]:
+    with_work = passages.filter(opinions__gt=0).values("document")
+    by_document = passages.filter(NOT_ALL_GOLD, document__in=with_work).values_list("document")
     counts = by_document.annotate(lacking=Count("*"), unaccepted=Count("document", Q(accepted=False)))
     return sorted(Begun(lacking, document, unaccepted) for document, lacking, unaccepted in counts if unaccepted)
-
-
-def _passages(project: Project, such_that: Q) -> QuerySet[Passage]:
-    """Less those of imports that do not show. There seldom is one, and then an index alone can answer."""
-    passages = Passage.objects.filter(such_that, project=project)
-    hidden = list(project.change_sets.filter(kind=ChangeSet.Kind.IMPORT, complete=False).values_list("pk", flat=True))
-    return passages.exclude(document__change_set__in=hidden) if hidden else passages
 
 
 def _count_documents(passages: QuerySet[Passage]) -> int:
@@ -102,4 +105,4 @@ def _less_those_lacking_a_label(project: Project, all_gold: int) -> int:
     if newer[:_FEW].count() < _FEW:  # as after a label was added to a large corpus
         return _whole_among(project, newer.values("passage__document"))
     older = visible_documents(project).filter(pk__in=gold.filter(reviewed_for__in=sets).values("passage__document"))
-    return max(0, all_gold - older.exclude(pk__in=_passages(project, NOT_ALL_GOLD).values("document")).count())
+    return max(0, all_gold - older.filter(_is_all_gold(project)).count())

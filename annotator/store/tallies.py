@@ -12,7 +12,12 @@ WHILE_LAGGING = "gold_spans"  # in the details of a change that shows before the
 
 def begun_passages(project: Project) -> QuerySet[Passage]:
     """Those with any accepted work, less the ones of imports that do not show."""
-    passages = Passage.objects.filter(project=project, opinions__gt=0)
+    return shown_passages(project).filter(opinions__gt=0)
+
+
+def shown_passages(project: Project) -> QuerySet[Passage]:
+    """There seldom is an import that does not show, and then an index alone can answer a count."""
+    passages = Passage.objects.filter(project=project)
     hidden = list(project.change_sets.filter(kind=ChangeSet.Kind.IMPORT, complete=False).values_list("pk", flat=True))
     return passages.exclude(document__change_set__in=hidden) if hidden else passages
 

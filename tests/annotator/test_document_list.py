@@ -59,7 +59,7 @@ def test_titles_and_totals(ada, listed):
     ]
     assert page["totals"] == {"documents": 3, "whole": 1, "passages": 6, "accepted": 2}
     some = ada.get(f"{ada.base}/documents/?totals=true&limit=1&meta=year").json()
-    assert some["totals"] == {"documents": 2, "passages": 4, "accepted": 1}
+    assert some["totals"] == {"documents": 2, "whole": 1, "passages": 4, "accepted": 1}
 
 
 def test_an_annotator_cannot_tell_what_others_labelled(ada, listed):

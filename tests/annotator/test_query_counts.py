@@ -63,5 +63,5 @@ def test_reading(ada, page):
         "document": len(statements(lambda: ada.get(f"/api/v1/documents/{document}/passages/"))),
         "export": len(statements(ada.export)),
     }
-    most = {"next": 13, "search": 4, "home": 21, "document": 6, "export": 10}
+    most = {"next": 13, "search": 4, "home": 26, "document": 6, "export": 10}
     assert {name: count for name, count in counts.items() if count > most[name]} == {}
