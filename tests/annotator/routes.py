@@ -4,6 +4,7 @@ from tests.annotator import (
     routes_of_deployment,
     routes_of_document_relations,
     routes_of_entities,
+    routes_of_guidelines,
     routes_of_scheme,
     routes_of_suggesters,
     routes_of_verdicts,
@@ -17,5 +18,6 @@ PARTS = (
     routes_of_scheme,
     routes_of_document_relations,
     routes_of_deployment,
+    routes_of_guidelines,
     routes_of_webhooks,
 )
