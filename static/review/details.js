@@ -18,6 +18,9 @@ const SOURCES = {
   suggester: gettext("Suggester"),
 };
 
+/** The project's model is stored under an English name, and the others under those that people gave them. @param {string} name */
+const nameOfSuggester = (name) => (name === "Model" ? SOURCES.model : name);
+
 /** @param {number | null | undefined} confidence */
 export const percent = (confidence) => (confidence == null ? "" : ` ${Math.round(100 * confidence)}%`);
 
@@ -32,7 +35,7 @@ export function details(editor) {
 function spanRow(editor, span) {
   const { work } = editor;
   const text = work.text(rangeOf(span));
-  const origin = span.suggesters ? listed(span.suggesters) : (SOURCES[span.source ?? ""] ?? gettext("Suggested"));
+  const origin = span.suggesters ? listed(span.suggesters.map(nameOfSuggester)) : (SOURCES[span.source ?? ""] ?? gettext("Suggested"));
   const decider = acceptedBy(editor.sitting.view, span);
   const options = Object.entries(ROLES).map(([value, name]) => element("option", { value, selected: value === (span.role ?? "") }, name));
   /** @param {{target: {value: Role | ""}}} event */

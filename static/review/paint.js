@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 import { inside, overlap, rangeOf } from "./ranges.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const ROLE_NAMES = { S: null, F: pgettext("role on a span", "full"), A: pgettext("role on a span", "abbr") };
+const ROLE_NAMES = { S: null, F: pgettext("tag of a span", "full"), A: pgettext("tag of a span", "abbr") };
 
 /**
  * @param {HTMLElement} target @param {Work} work
