@@ -39,7 +39,7 @@ const queue = new Queue(api, config, () => [
   ...[...behind.slice(-200), ...returned, current() ?? []].flat().map((view) => view.id),
 ]);
 const progress = new Progress(page);
-const extendLeases = keepLeases(page, () => (config.queue ? [] : [current() ?? [], returned, queue.ahead].flat()));
+const extendLeases = keepLeases(page, () => (queue.leases ? [current() ?? [], returned, queue.ahead].flat() : []));
 listenToPointer(byId("text"), () => page.ready);
 
 /** @param {"sheet" | "waiting" | "finished" | "stopped"} name */

@@ -4,7 +4,7 @@ import { reasonOf } from "./api.js";
 
 const AHEAD = 2;
 const MOST_EXCLUDED = 500;
-const PLAIN_QUEUES = ["", "search", "skipped"]; // the others ask for a second look at finished work
+const PLAIN_QUEUES = ["", "finishing", "search", "skipped"]; // the others ask for a second look at finished work
 
 export class Queue {
   /** @type {View[]} */
@@ -21,6 +21,11 @@ export class Queue {
     this.api = api;
     this.config = config;
     this.busy = busy;
+  }
+
+  /** Whether the server keeps its passages for this person. */
+  get leases() {
+    return !this.config.queue || this.config.queue === "finishing";
   }
 
   /** Resolves once no passage is on its way. */
@@ -64,7 +69,7 @@ export class Queue {
   #fetchOne() {
     const { api } = this;
     const { queue, search, change, declaration } = this.config;
-    const body = () => ({ exclude: this.#excluded, ...(queue ? { queue, search, change, declaration, after: this.#after } : { fresh: this.#fresh }) });
+    const body = () => ({ exclude: this.#excluded, ...(this.leases ? { ...(queue && { queue }), fresh: this.#fresh } : { queue, search, change, declaration, after: this.#after }) });
     return (this.#fetching ??= api.persist("POST", `${api.project}next/`, body).then((reply) => {
       const { status, data } = reply;
       this.#fetching = null;
