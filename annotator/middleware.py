@@ -17,8 +17,6 @@ POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
-# These do not look up who is asking, and so answer while the database is away.
-_SAME_FOR_EVERYONE = ("/healthz", "/readyz", "/language/scripts/")
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -30,7 +28,7 @@ def account_language(get_response: Handler) -> Handler:
     """An account's language outranks the browser's, which Django's own middleware has activated."""
 
     def handle(request: HttpRequest) -> HttpResponse:
-        if not request.path_info.startswith(_SAME_FOR_EVERYONE) and (language := chosen_language(request.user)):
+        if language := chosen_language(request.user):
             translation.activate(language)
         return get_response(request)
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, cast
 
-from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
-from django.http import StreamingHttpResponse
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig, TooManyFilesSent
+from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from rest_framework import views
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
@@ -33,6 +34,8 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
         return Response({"detail": TOO_MANY_FILES}, 400)
     if isinstance(error, RecursionError | RequestDataTooBig):
         return Response({"detail": _("The request is too large, or nested too deeply.")}, 400)
+    if isinstance(error, Http404) and isinstance(error.__context__, ObjectDoesNotExist) and get_language() != "en":
+        error = NotFound()  # Django's own words for a missing row are never translated
     return views.exception_handler(error, context)
 
 

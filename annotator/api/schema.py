@@ -103,4 +103,4 @@ class SchemaView(SpectacularJSONAPIView):
 
     def _get_schema_response(self, request: Request) -> Any:
         with override(settings.LANGUAGE_CODE):
-            return super()._get_schema_response(request)
+            return super()._get_schema_response(request)  # type: ignore[no-untyped-call]

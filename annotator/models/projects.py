@@ -22,6 +22,14 @@ ROLE_NAMES = {
 }
 BY_CHANCE = "random"  # the strategy
 ORDER_FOR_GOAL = {"model": "passages", "corpus": "documents"}  # a goal is another name for an order
+_STRATEGY_NAMES = {
+    "balanced": pgettext_lazy("a strategy", "balanced"),
+    "random": pgettext_lazy("a strategy", "random"),
+    "least-confidence": pgettext_lazy("a strategy", "least-confidence"),
+    "mnlp": pgettext_lazy("a strategy", "mnlp"),
+    "entropy": pgettext_lazy("a strategy", "entropy"),
+    "bald": pgettext_lazy("a strategy", "bald"),
+}
 _SHARE = [MinValueValidator(0), MaxValueValidator(1)]
 _KEY = [RegexValidator(r"^[0-9a-z]\Z", gettext_lazy("A key is one digit or one lower-case letter."))]
 
@@ -67,7 +75,7 @@ class Project(models.Model):
     strategy = models.CharField(
         gettext_lazy("how passages are chosen"),
         max_length=20,
-        choices=[(name, name) for name in STRATEGIES],
+        choices=[(name, _STRATEGY_NAMES.get(name, name)) for name in STRATEGIES],
         default=DEFAULT_STRATEGY,
     )
     order = models.CharField(gettext_lazy("what comes next"), max_length=12, choices=Order, default=Order.PASSAGES)

@@ -91,8 +91,8 @@ class PushedFinder(Finder):
                         self._take(record, reading.source.name)
         self._names = fitted(self._names, vocabulary_now(self.project.pk).keys, asked.get("label_map", {}))
         used = {aspect: list(values) for aspect, values in options.used.items()}
-        used |= {"predictions": list(self._keys_taken), "labels": changes_in(self._names)}
-        used["of several possible readings"] = [
+        used |= {gettext_noop("predictions"): list(self._keys_taken), gettext_noop("labels"): changes_in(self._names)}
+        used[gettext_noop("of several possible readings")] = [
             one.answers[one.taken] for one in options.questions.values() if one.taken
         ]
         self.report["used"] = storable({aspect: values for aspect, values in used.items() if values})

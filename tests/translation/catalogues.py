@@ -13,7 +13,7 @@ from tests.translation.sources import domain_of
 LOCALES = "annotator/locale"
 Wanted = Mapping[Message, list[str]]  # with the files in which each stands
 
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{[^{}]*\}|%\(\w+\)[sd]|%%")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{[^{}]*\}|%(?:\(\w+\))?[sdr]|%%")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -94,6 +94,9 @@ def fault_in(translation: str, message: Message) -> str | None:
     plain, plain_original = _plain(translation), _plain(" ".join(originals))
     if strays := [sign for sign in '{}%<>"' if sign in plain and sign not in plain_original]:
         return f"a stray {strays[0]}"
+    # An erasure keeps a job's error up to its first full stop, and what follows may quote the erased text.
+    if message.singular.endswith(". {cause}") and "{cause}" in re.split("[.。]", translation)[0]:
+        return "a value before the first full stop"
     if translation in originals and has_words(plain) and " " in plain.strip():
         return "still English"
     return None

@@ -17,7 +17,7 @@ EXCUSE = re.compile(r"untranslated: \S", re.IGNORECASE)
 NAMES = re.compile(
     r"\b(?:Byname|TANER|KAWR|GERU|NERN|JSON Lines|JSONL?|CSV|TSV|XML|HTML|PDF|API|REST|URL|HTTP|GPU|CPU|UTC|[KMG]B|"
     r"ONNX|CoNLL(?:-U)?|BioC|PubTator|WebAnno|INCEpTION|Label Studio|Hugging Face|Prodigy|Argilla|Excel|Markdown|"
-    r"XLSX|spaCy|doccano|brat|Webhook|ID|Ctrl|Shift|Alt|Enter|Esc|Tab)\b"
+    r"XLSX|Dataturks|spaCy|doccano|brat|Webhook|ID|Ctrl|Shift|Alt|Enter|Esc|Tab)\b"
 )
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _PLAIN_WORD = r"[(“\"']?[A-Za-z][a-z'’-]*[)”\"']?[,.:;?!…]?"

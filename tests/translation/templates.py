@@ -16,6 +16,8 @@ _VOID_ELEMENTS = {"br", "col", "hr", "img", "input", "link", "meta", "wbr"}
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 _CALL = re.compile(rf" (_|n?p?gettext)\((u?{_STRING}(?:, u?{_STRING})*)")
 _LITERAL = re.compile(rf"(_\(|\|\w+:|\w+=|[=!]= |\bin |\bcontext )?({_STRING})")
+_YES_OR_NO = re.compile(r"""\|yesno:["']([^"']*)""")
+_COUNT_OF_TEXT = re.compile(r"^blocktrans.* (\w+)=.* count \w+=\1\b")
 _FOR_PROGRAMS = {"_(", "== ", "!= ", "in ", "context ", "also=", "class=", "|date:", "|time:"}
 
 
@@ -44,17 +46,19 @@ def _unmarked_html(source: str, found: Found) -> str:
             if token.token_type is TokenType.VAR and not token.contents.isidentifier():
                 found.faults.append((token.lineno, f"only a plain name can stand in a message: {token.contents!r}"))
         else:
-            if tag in ("blocktranslate", "blocktrans", "comment"):
+            if tag in ("blocktranslate", "blocktrans", "comment") or token.contents == "block width":  # a class
                 skipping_until = f"end{tag}"
             if token.token_type is not TokenType.COMMENT and tag not in ("translate", "trans", "comment"):
                 _read_literals(token, found)
-            html.append(" ")
+            html.append(" ".join(["", *_YES_OR_NO.findall(token.contents), ""]))  # where these land decides
     return "".join(html)
 
 
 def _read_literals(token: Token, found: Found) -> None:
     if "|pluralize" in token.contents:
         found.faults.append((token.lineno, "`pluralize` is always English: use `blocktranslate count`"))
+    if _COUNT_OF_TEXT.search(token.contents):
+        found.faults.append((token.lineno, "`count` is read after `with`, which has given its name another value"))
     for before, literal in _LITERAL.findall(token.contents):
         text = literal[1:-1]
         if before not in _FOR_PROGRAMS and has_words(text) and reads_as_prose(text):
