@@ -37,3 +37,6 @@ export function nameOf({ key, code, shiftKey }) {
  * @param {Pick<KeyboardEvent, "key" | "altKey" | "ctrlKey" | "metaKey">} event
  */
 export const isChord = ({ key, altKey, ctrlKey, metaKey }) => metaKey || (altKey ? !/^[[\]\\]$/.test(key) : ctrlKey);
+
+/** For matching what is typed, which an input method may give at full width. @type {(text: string) => string} */
+export const folded = (text) => text.normalize("NFKC").toLocaleLowerCase();

@@ -67,12 +67,13 @@ function spanRow(editor, span) {
 function pairRow(editor, pair) {
   const { work } = editor;
   const fullName = work.fullName(pair) ?? gettext("a name in another passage");
+  const rule = pair.rule ? ruleInWords(pair.rule) : [];
   return element(
     "li",
     { class: "pair" },
     element("span", { class: "muted" }, gettext("Pair")),
     element("span", { class: "name" }, element("bdi", {}, fullName), " ↔ ", element("bdi", {}, work.text(pair.abbreviation))),
-    element("small", { class: "source" }, pair.rule && `${ruleInWords(pair.rule)}${percent(pair.confidence)}`),
+    element("small", { class: "source", title: rule.join(": ") || null }, pair.rule && format(gettext("Rule: {name}"), { name: rule.at(-1) }), pair.rule && percent(pair.confidence)),
     button(gettext("Not a pair"), () => editor.change(() => work.unlink(pair))),
   );
 }

@@ -1,9 +1,8 @@
 // The project's labels, and which one a click gives.
+import { folded } from "../keyboard.js";
 import { byId, element, fieldById } from "./dom.js";
 
 const picker = () => /** @type {HTMLDialogElement} */ (byId("picker"));
-/** An input method may type its Latin letters at full width. @type {(text: string) => string} */
-const folded = (text) => text.normalize("NFKC").toLocaleLowerCase();
 
 export class Labels {
   /** @type {string | undefined} */

@@ -21,5 +21,5 @@ const PARTS = {
   "defined term": pgettext("rule", "defined term"),
 };
 
-/** @type {(rule: string) => string} */
-export const ruleInWords = (rule) => rule.replace(/[^:\s][^:]*/g, (part) => (Object.hasOwn(PARTS, part) ? PARTS[part] : part));
+/** The last part says how the two names match. @type {(rule: string) => string[]} */
+export const ruleInWords = (rule) => rule.split(": ").map((part) => (Object.hasOwn(PARTS, part) ? PARTS[part] : part));
