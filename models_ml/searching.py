@@ -40,7 +40,7 @@ def forms_of(character: str) -> str:
 
 
 def expression_for(query: str) -> str:
-    """A regular expression, for Python and for PostgreSQL, that finds the query in a column with no search key."""
+    """A regular expression, for Python and for PostgreSQL, that finds the query in any form and letter case."""
 
     def any_form(character: str) -> str:
         cases = {case for case in (character, character.lower(), character.upper()) if len(case) == 1}

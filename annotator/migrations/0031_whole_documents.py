@@ -17,7 +17,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="passage",
             index=models.Index(
-                condition=models.Q(("opinions__gt", 0)), fields=["project", "document"], name="begun_by_document"
+                condition=models.Q(("opinions__gt", 0)),
+                fields=["project", "document", "opinions"],
+                name="begun_by_document",
+            ),
+        ),
+        migrations.RemoveIndex(model_name="passage", name="begun"),
+        migrations.AddIndex(
+            model_name="passage",
+            index=models.Index(
+                condition=models.Q(("opinions__gt", 0)),
+                fields=["project", "accepted", "open", "opinions"],
+                name="begun",
             ),
         ),
         migrations.AddIndex(

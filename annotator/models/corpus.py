@@ -111,8 +111,11 @@ class Passage(models.Model):
             models.Index(
                 fields=["project", "scored", "lot"], condition=Q(accepted=False, held_out=False), name="rotation"
             ),
-            models.Index(fields=["project", "accepted", "open"], condition=Q(opinions__gt=0), name="begun"),
-            models.Index(fields=["project", "document"], condition=Q(opinions__gt=0), name="begun_by_document"),
+            # `opinions` is in these two since SQLite would otherwise read each row, to test the condition again.
+            models.Index(fields=["project", "accepted", "open", "opinions"], condition=Q(opinions__gt=0), name="begun"),
+            models.Index(
+                fields=["project", "document", "opinions"], condition=Q(opinions__gt=0), name="begun_by_document"
+            ),
             models.Index(fields=["project", "document", "accepted"], condition=NOT_ALL_GOLD, name="not_all_gold"),
             models.Index(fields=["project", "id"], condition=Q(conflict=True), name="conflicts"),
             models.Index(fields=["project", "id"], condition=Q(flagged=True), name="flagged"),

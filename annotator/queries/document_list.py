@@ -60,7 +60,7 @@ def matching(project: Project, wanted: DocumentFilter) -> QuerySet[Document]:
     found = with_metadata(visible_documents(project), "meta", wanted.meta)
     if wanted.q:
         words = expression_for(wanted.q)
-        is_named = Q(key=wanted.q) | Q(file_name__iregex=words) | Q(title__iregex=words)
+        is_named = Q(key=wanted.q) | Q(file_name__regex=words) | Q(title__regex=words)
         found = found.alias(title=_title()).filter(is_named | _has(folded__contains=search_key(wanted.q)))
     if wanted.status:
         is_begun, is_unfinished = _has(opinions__gt=0), _has(accepted=False)

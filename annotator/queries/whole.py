@@ -15,6 +15,7 @@ from annotator.store.tallies import shown_passages
 from annotator.store.vocabulary import vocabulary_of
 
 NEARLY = 3  # passages that a document may lack, and be nearly whole
+_ALL = 2**31
 _FEW = 20_000  # gold revisions, whose documents are quick to look at one by one
 
 
@@ -50,8 +51,7 @@ def count_whole(project: Project, documents: int) -> int:
 def wholeness(project: Project, documents: int) -> Wholeness:
     passages = shown_passages(project)
     all_gold = documents - _count_documents(passages.filter(NOT_ALL_GOLD))
-    # A document with accepted work is gold throughout, or else it is begun.
-    begun = _begun_among(passages) if _count_documents(passages.filter(opinions__gt=0)) > all_gold else []
+    begun = _begun_among(passages)
     whole = _less_those_lacking_a_label(project, all_gold)
     return Wholeness(
         whole=whole,
@@ -68,8 +68,10 @@ def begun_documents(project: Project) -> list[Begun]:
 
 
 def _begun_among(passages: QuerySet[Passage]) -> list[Begun]:
-    with_work = passages.filter(opinions__gt=0).values("document")
-    by_document = passages.filter(NOT_ALL_GOLD, document__in=with_work).values_list("document")
+    with_work, lacking = passages.filter(opinions__gt=0), passages.filter(NOT_ALL_GOLD)
+    # In order, SQLite merges the two indexes, which is four times as quick. A subquery keeps its order if it is cut.
+    both = with_work.values("document").intersection(lacking.values("document")).order_by("document")[:_ALL]
+    by_document = lacking.filter(document__in=both).values_list("document")
     counts = by_document.annotate(lacking=Count("*"), unaccepted=Count("document", Q(accepted=False)))
     return sorted(Begun(lacking, document, unaccepted) for document, lacking, unaccepted in counts if unaccepted)
 

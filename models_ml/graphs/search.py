@@ -47,4 +47,4 @@ def _in_any_form(word: Word, lexicon: Lexicon) -> Word:
     if not forms:
         return word
     weight = word.weight if word.text in forms else min(map(lexicon.weight, forms))
-    return Word(word.text, weight, word.alike | dict.fromkeys(forms, 1))
+    return Word(word.text, weight, {**word.alike, **dict.fromkeys(forms, 1)})
