@@ -1,6 +1,7 @@
 import string
 
 import pytest
+from django.utils import translation
 from hypothesis import HealthCheck, settings
 
 from tests.servers import Server
@@ -10,6 +11,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _in_english():
+    """A download that a test never reads leaves its request's language active."""
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.db import connection
+from django.utils.translation import gettext as _
 
 from webapp.connections import EXCHANGE, Client, Exchange
 from webapp.download_places import Places
@@ -83,9 +84,9 @@ def _pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _refuse(start_response: StartResponse) -> bytes:
-    body = json.dumps({"detail": "Too many downloads are under way. Try again in a minute."}).encode()
+    body = json.dumps({"detail": _("Too many downloads are under way. Try again in a minute.")}).encode()
     headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body))), ("Retry-After", "60")]
-    start_response("503 Service Unavailable", headers)
+    start_response("503 Service Unavailable", headers)  # untranslated: part of HTTP
     return body
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.utils.translation import gettext_lazy
 
 from models_ml.formats.limits import MAX_FILES
 from webapp.paths import data_dir, secret_key, vector_cache_limits
@@ -101,7 +102,7 @@ DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_dat
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]  # each in its own words
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]  # untranslated: each is in its own words
 FORMAT_MODULE_PATH = "annotator.locale"
 # For a choice that is made before logging in.
 LANGUAGE_COOKIE_NAME, LANGUAGE_COOKIE_AGE = "byname_language", 365 * 86_400
@@ -118,8 +119,9 @@ vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "consolemail://")
 DEFAULT_FROM_EMAIL = env.str("BYNAME_EMAIL_FROM", "byname@localhost")
 EMAIL_TIMEOUT = 20  # seconds, for each answer of the mail server
 
-SIGN_ON = env.str("BYNAME_OIDC_NAME", "single sign-on") if env.str("BYNAME_OIDC_ISSUER", "") else ""
-if SIGN_ON:
+_issuer = env.str("BYNAME_OIDC_ISSUER", "")
+SIGN_ON = (env.str("BYNAME_OIDC_NAME", "") or gettext_lazy("single sign-on")) if _issuer else ""
+if _issuer:
     INSTALLED_APPS += [
         "allauth",
         "allauth.account",
@@ -131,10 +133,10 @@ if SIGN_ON:
     SOCIALACCOUNT_ONLY, ACCOUNT_EMAIL_VERIFICATION = True, "none"  # passwords and addresses stay ours
     _provider = {
         "provider_id": "sso",
-        "name": SIGN_ON,
+        "name": "sso",  # only allauth's own pages would show it
         "client_id": env.str("BYNAME_OIDC_CLIENT_ID"),
         "secret": env.str("BYNAME_OIDC_SECRET"),
-        "settings": {"server_url": env.str("BYNAME_OIDC_ISSUER").rstrip("/"), "oauth_pkce_enabled": True},
+        "settings": {"server_url": _issuer.rstrip("/"), "oauth_pkce_enabled": True},
     }
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
@@ -167,7 +169,7 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "annotator.api.replies.exception_handler",
 }
-SPECTACULAR_SETTINGS = {
+SPECTACULAR_SETTINGS = {  # untranslated: the schema
     "TITLE": "Byname",
     "VERSION": "1",
     "DESCRIPTION": "Offsets are Unicode code points into the document's text, end exclusive.",

@@ -22,13 +22,6 @@ from tests.samples import jsonl
 AWKWARD_TABLE = "id;text;start;end;label\n1;华泰证券在南京。;0;4;ORG\n\n2;北京;0;二;LOC\n".encode()
 
 
-@pytest.fixture(autouse=True)
-def _in_english():
-    """A request leaves its language active in its thread."""
-    with translation.override("en"):
-        yield
-
-
 def chinese():
     return translation.override("zh-hans")
 

@@ -131,6 +131,8 @@ class _Reader(ast.NodeVisitor):
         match outer:
             case ast.Call(func=function):
                 return bool(_OTHER_CALLS.fullmatch(ast.unparse(function)))
+            case ast.keyword(arg="samesite"):
+                return True
             case ast.keyword(arg="help_text"):
                 return self.path.startswith("annotator/api/")  # it goes into the schema
             case ast.FunctionDef(name="__str__"):

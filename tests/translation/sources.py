@@ -19,7 +19,11 @@ ENGLISH = {
         "annotator/store/checks.py",
         "models_ml/commands/*",
         "models_ml/neural/simulation.py",
-        "webapp/*",
+        "webapp/cli.py",
+        "webapp/commands/*",
+        "webapp/gpus.py",
+        "webapp/install.py",
+        "webapp/logs.py",
     ],
     "a packaged model, which has no catalogue": ["models_ml/packaged/*", "models_ml/serving/*"],
     "exported files": [
