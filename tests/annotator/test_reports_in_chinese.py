@@ -146,7 +146,7 @@ def test_a_duplicates_reason_is_stored_in_english():
             "imported-and-added",
             {"documents": 1, "files": "{a}.csv", "passages": 2000},
             "Imported 1 document from {a}.csv, and added to 2,000 known passages",
-            "从 {a}.csv 导入了 1 个文档，并补充了 2,000 个已有段落",
+            "从 {a}.csv 导入了 1 篇文档，并补充了 2,000 个已有段落",
         ),
         (
             "declaration-changed",

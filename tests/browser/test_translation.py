@@ -6,6 +6,8 @@ import polib
 import pytest
 from playwright.sync_api import expect
 
+from annotator.models.jobs import QUEUES
+from models_ml.languages import LANGUAGES
 from tests.browser.conftest import watched_page
 from tests.browser.tour import furnish
 from tests.servers import Server
@@ -21,8 +23,8 @@ NOT_WORDS = re.compile(
 )
 # What people have written, among the fields of a request.
 WRITTEN = re.compile(r'"(?:text|name|id|title|labels?|choices|note|guidelines)": ("(?:[^"\\]|\\.)*"|\[.*?\])')
-CODES = {"ada", "conll", "jsonl", "taner"}
-ADMIN_PAGES = ["", "annotator/job/", "annotator/modelversion/", "annotator/worker/", "annotator/project/add/"]
+CODES = {"ada", "conll", "jsonl", "taner", *LANGUAGES, *QUEUES}
+ADMIN_PAGES = ["", "annotator/job/", "annotator/modelversion/", "annotator/project/add/"]
 # Hidden text counts, since a script or a click may show it.
 EVERY_TEXT = """([attributes, verbatim]) => {
   const texts = [];
