@@ -16,7 +16,7 @@ def test_every_button_in_settings_saves_all_that_was_typed_and_only_that(page, s
     page.get_by_role("button", name="Save settings").click()
     expect(page.locator("p[role=status]")).to_have_text(["Settings saved.", "Saved the label Firm."])
 
-    other.get_by_label("Language").fill("de")
+    other.get_by_role("textbox", name="Language").fill("de")
     other.get_by_label("Name of LOC").fill("Place")
     other.get_by_label("New label").fill("Firm")
     other.get_by_role("button", name="Add").click()
