@@ -24,6 +24,8 @@ MAX_RELATIONS_IN_RECORD = 200_000  # with those of its annotators
 UNUSED_VERDICTS = gettext_noop("rejections of single spans, left out, since the file's work is only suggested")
 VERDICT_DETAILS = gettext_noop("single spans whose role, concept or attributes were left out")
 ENTITY_IDS = gettext_noop("entity ids, not kept, since the project groups mentions itself")
+_UNFIT_RELATIONS = gettext_noop("relations that are repeated, or have no labelled span at an end, left out")
+_UNFIT_ATTRIBUTES = gettext_noop("attributes that are repeated, or are on a span with no label, left out")
 KNOWN_VERDICTS = gettext_noop("verdicts on single spans of a known document, not added")
 _END = itemgetter(1)
 
@@ -158,8 +160,8 @@ def _unused_links(record: Record, cuts: Sequence[Cut]) -> Mapping[str, int]:
     relations -= sum(len(content.relations) for content in kept)
     attributes -= sum(_count_attributes(content.spans) for content in kept)
     counts = {
-        "relations that are repeated, or have no labelled span at an end, left out": relations,
-        "attributes that are repeated, or are on a span with no label, left out": attributes,
+        _UNFIT_RELATIONS: relations,
+        _UNFIT_ATTRIBUTES: attributes,
     }
     return +Counter(counts)
 

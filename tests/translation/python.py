@@ -111,9 +111,11 @@ class _Reader(ast.NodeVisitor):
     def _is_for_programs(self) -> bool:
         text, parent = self.around[-1], self.around[-2]
         match parent:
-            case ast.Expr() | ast.Compare() | ast.Subscript() | ast.MatchValue():  # a docstring, or a key
+            case ast.Expr() | ast.Compare() | ast.MatchValue():  # a docstring, or something that is looked for
                 return True
-            case ast.Dict(keys=keys) if text in keys:
+            case ast.Subscript() if _is_short(text):
+                return True
+            case ast.Dict(keys=keys) if text in keys and _is_short(text):
                 return True
             case ast.Call(func=function) if _last_name(function) in MARKERS:
                 return True
@@ -155,6 +157,11 @@ class _Reader(ast.NodeVisitor):
 
 def _last_name(function: ast.expr) -> str:
     return getattr(function, "id", None) or getattr(function, "attr", "")
+
+
+def _is_short(key: ast.AST) -> bool:
+    """A longer key is a report's note, which pages show."""
+    return ast.unparse(key).count(" ") < 3
 
 
 def _is_put_together(argument: ast.expr) -> bool:

@@ -28,6 +28,7 @@ def in_a_function(statement):
         (VIEW, in_a_function('return _("Saved.") + " and then some"')),
         (VIEW, 'email = forms.EmailField(label="address")'),
         (VIEW, 'NOTE = "rows with no text, left out"'),
+        (VIEW, in_a_function('notes["rows with no text, left out"] += 1')),
         (PAGE, "<p>{% if job %}Waiting{% endif %}</p>"),
         (PAGE, "<p>{{ count }} passages</p>"),
         (PAGE, '<input placeholder="name">'),
