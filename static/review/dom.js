@@ -52,7 +52,7 @@ export function reveal(node) {
   if (!node) return;
   const MARGIN = 12;
   const box = node.getBoundingClientRect();
-  const cover = document.querySelector(node.closest("#text") ? "#dock, #messages" : "#dock");
+  const cover = document.querySelector(node.closest("#text") ? "#dock, #messages, #sheet > #hint:not(:empty)" : "#dock");
   const floor = Math.min(innerHeight, cover?.getBoundingClientRect().top ?? innerHeight);
   const roomAbove = box.top - byId("bar").getBoundingClientRect().bottom - MARGIN;
   const distance = Math.min(roomAbove, Math.max(0, box.bottom + MARGIN - floor));
