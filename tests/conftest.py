@@ -1,7 +1,7 @@
 import string
 
 import pytest
-from django.utils import translation
+from django.utils.translation import trans_real
 from hypothesis import HealthCheck, settings
 
 from tests.servers import Server
@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 def _in_english():
     """A download that a test never reads leaves its request's language active."""
     yield
-    translation.deactivate()
+    trans_real.deactivate()  # unlike the public function, this needs no settings
 
 
 @pytest.fixture(scope="session")
