@@ -8,13 +8,11 @@ import sysconfig
 import venv
 import zipfile
 from dataclasses import replace
-from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
 import torch
 from click.testing import CliRunner
-from packaging.requirements import Requirement
 
 from models_ml.errors import BynameError
 from models_ml.neural import exporting, folders
@@ -26,6 +24,7 @@ from models_ml.records import Relation
 from models_ml.wheels.card import model_card
 from models_ml.wheels.names import wheel_name
 from models_ml.wheels.sources import LIBRARY, REQUIREMENTS, imports_of, needed_modules
+from tests.lending import lend
 from tests.models_ml.tiny_models import tiny_model
 from tests.samples import corpus, jsonl, marked
 from webapp.cli import cli
@@ -148,18 +147,6 @@ def test_the_card_has_the_data_the_scores_and_the_licences(tmp_path):
         "Apache-2.0",
     ):
         assert line in card
-
-
-def lend(requirements, site):
-    """Links this environment's copies of them, and of what they need, into another. So no index is asked."""
-    for requirement in map(Requirement, requirements):
-        if requirement.marker is None or requirement.marker.evaluate({"extra": ""}):
-            lent = distribution(requirement.name)
-            tops = {file.parts[0] for file in lent.files} - {"..", "__pycache__"}
-            if new := [top for top in tops if not (site / top).exists()]:
-                for top in new:
-                    (site / top).symlink_to(lent.locate_file(top))
-                lend(lent.requires or (), site)
 
 
 SPACY = """
