@@ -58,7 +58,7 @@ class LabellingSerializer(Shape):
         return super().to_internal_value(data)
 
     def validate(self, data: dict[str, Any]) -> Any:
-        return Labelling(**data | {"spans": [given.span for given in data["spans"]]})
+        return Labelling([given.span for given in data.pop("spans")], **data)
 
 
 class NewExampleSerializer(LabellingSerializer):

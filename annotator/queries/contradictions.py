@@ -23,8 +23,8 @@ from models_ml.examples import Case, Difference, Wordings
 from models_ml.records import Range, Span, contains, overlaps
 
 # A request stops at whichever of these it reaches first.
-SCANNED = 10_000  # passages, whose text is searched for the examples' words
-READ = 1_000  # passages, whose work is compared
+SCANNED = 5_000  # passages, whose text is searched for the examples' words
+READ = 300  # passages, whose work is compared
 FOUND = 50  # contradictions
 _BATCH = 100
 _MARGIN = 60  # characters on each side, in an excerpt

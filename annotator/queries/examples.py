@@ -51,7 +51,7 @@ class Known:
     def subjects(self) -> tuple[set[str], set[str]]:
         """The keys of the labels that it shows, and of the relation types and attributes."""
         content = self.case.content
-        attributes = {name for span in content.spans for name, _value in span.attributes}
+        attributes = {name for span in content.spans for name, value in span.attributes if value is not False}
         return content.labels, attributes | {relation.label for relation in content.relations}
 
 

@@ -71,15 +71,17 @@ def guidelines_of(project: Project) -> list[GuidelineJson]:
 def guidelines_at_hand(project: Project, label: int, relation_type: int) -> list[GuidelineJson]:
     """Of the relation type and the label, either of which may be 0, and of what can be said of that label's spans."""
     vocabulary = vocabulary_of(project)
-    key, scheme = vocabulary.merged.get(str(label), str(label)), vocabulary.declared.stored_scheme
+    key, declared = vocabulary.merged.get(str(label), str(label)), vocabulary.declared
+
+    def allows(chosen: list[int]) -> bool:
+        return bool(label) and (not chosen or int(key) in declared.label_ids(chosen))
+
+    fitting = [row.id for row in declared.attributes.values() if allows(row.labels)]
+    fitting += [row.id for row in declared.types.values() if allows(row.heads) or allows(row.tails)]
     family = vocabulary.family(key)
-    fitting = [attribute.name for attribute in scheme.attributes if attribute.applies_to(key)]
-    fitting += [
-        kind.name for kind in scheme.relation_types if not (kind.heads and kind.tails) or key in kind.heads | kind.tails
-    ]
     subjects: list[Guided] = [
         *project.declarations.filter(pk=relation_type),
-        *(one for one in labels_with_merged(project) if str(one.pk) in family),
+        *(member for member in labels_with_merged(project) if str(member.pk) in family),
         *project.declarations.filter(pk__in=fitting).exclude(pk=relation_type).order_by("kind", "pk"),
     ]
     return [guideline_json(subject, project) for subject in subjects]

@@ -22,7 +22,7 @@ def plain_html(text: str) -> SafeString:
     return mark_safe(linebreaks(text, autoescape=True))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def markdown_html(text: str) -> SafeString:
     """A line break stays one. An image becomes a link to it."""
     if not text:
@@ -36,7 +36,7 @@ def markdown_html(text: str) -> SafeString:
             token.tag = f"h{min(6, int(token.tag[1]) + _OUTLINE_DEPTH)}"
         for link in (child for child in token.children or () if child.type == "link_open"):
             link.attrs.update(target="_blank", rel=_APART)  # it may be followed from the editor
-    return mark_safe(parser.renderer.render(tokens, parser.options, {}))
+    return mark_safe(str(parser.renderer.render(tokens, parser.options, {})))
 
 
 @cache

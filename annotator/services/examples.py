@@ -60,7 +60,7 @@ def make_example(*, project: Project, user: User | None, passage: int, wanted: N
 
 
 def _content(state: PassageState, wanted: NewExample) -> Content:
-    if wanted.kind == Example.Kind.COUNTER:
+    if wanted.kind == "counter":
         return _forbidden(state, wanted.labelling or Labelling())
     return content_of(wanted.labelling, state.range, state.vocabulary) if wanted.labelling else _gold(state)
 

@@ -37,7 +37,7 @@ def write_guidelines(*, project: Project, subject: Guided, user: User | None, te
         row.update(guidelines=text)
         if isinstance(subject, Project):
             subject.guidelines_are_plain = False
-            row.update(guidelines_are_plain=False)
+            subject.save(update_fields=["guidelines_are_plain"])
         if not is_same and isinstance(subject, Project):
             log(project, user, "guidelines-changed")
         elif not is_same:

@@ -37,7 +37,7 @@ from annotator.views.practice import practice_rows
 from models_ml.errors import BynameError
 
 EXAMPLES_A_PAGE = 20
-EXAMPLES_AT_HAND = 3  # of each kind, for each subject in the panel
+EXAMPLES_AT_HAND = 3  # of each kind, for the label or the relation type that the panel is about
 
 
 class Topic(NamedTuple):
@@ -100,11 +100,12 @@ def panel(request: HttpRequest, pk: int) -> HttpResponse:
     label, relation_type = number(request.GET, "label"), number(request.GET, "type")
     sections = []
     for topic in _topics(project, guidelines_at_hand(project, label, relation_type), examples):
-        subject = topic.guideline["id"]
-        own = about(examples, label=subject) if topic.guideline["kind"] == "label" else about(examples, 0, subject)
-        is_chosen = topic.guideline["kind"] == "label" or subject == relation_type
-        if is_chosen or topic.guideline["text"]:
-            sections.append((topic, painter.cards(_newest(own)) if is_chosen else []))
+        subject, is_label = topic.guideline["id"], topic.guideline["kind"] == "label"
+        own = about(examples, label=subject) if is_label else about(examples, declaration=subject)
+        if is_label or subject == relation_type:
+            sections.append((topic, painter.cards(_newest(own))))
+        elif own or topic.guideline["text"]:
+            sections.append((topic, painter.cards(own[-1:])))
     unlabelled = [known for known in examples if not known.subjects[0]]
     context = {"project": project, "general": guideline_json(project, project), "sections": sections}
     return render(request, "annotator/guidelines/_panel.html", context | {"cards": painter.cards(_newest(unlabelled))})

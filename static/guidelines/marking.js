@@ -30,6 +30,8 @@ export class Marking {
   #timer = 0;
   /** The conflict that was just settled, while its notice is shown. @type {Editor | null} */
   #settled = null;
+  /** The last that an example was made from. @type {Editor | null} */
+  #marked = null;
 
   /** @param {Page} page @param {() => void} onChanged */
   constructor(page, onChanged) {
@@ -40,7 +42,8 @@ export class Marking {
 
   /** @param {Editor | null} editor @param {"example" | "counter"} kind */
   mark(editor, kind) {
-    if (!document.querySelector('[data-key="["]')) return this.#say(gettext("Only a project’s reviewers and managers make examples."));
+    const mayMark = document.querySelector('[data-key="["]'); // only their page has the button
+    if (!mayMark) return this.#say(gettext("Only a project’s reviewers and managers make examples."));
     // Enter has moved on from the conflict that the key is meant for.
     const settled = !editor || (isUnsettled(editor) && !editor.touched) ? this.#settled : null;
     if (settled) return kind === "example" ? this.#makeExample(settled) : this.#askWhichIsWrong(settled, this.#overruled(settled));
@@ -54,6 +57,7 @@ export class Marking {
   /** @param {Editor} editor */
   async offer(editor) {
     const { states, config } = this.page;
+    if (editor === this.#marked) return; // its notice, which can undo it, stays
     this.#close();
     this.#settled = editor;
     await states.flush();
@@ -97,7 +101,7 @@ export class Marking {
 
   /** @param {Editor} editor */
   #makeExample(editor) {
-    const { work, sitting } = editor;
+    const { work, sitting } = (this.#marked = editor);
     const done = format(gettext("“{text}” is now an example, labelled as shown."), { text: opening(work.view.text) });
     const isUnsaved = editor === this.page.editor && (sitting.hasDraft || work.hasSuggestions || !sitting.view.accepted || editor.tookSide);
     return this.#make(editor, { kind: "example", ...work.submitted }, [done, isUnsaved && gettext("That does not accept the passage.")]);
@@ -108,7 +112,7 @@ export class Marking {
     const words = opening(editor.work.text([start, end]));
     const done = label
       ? format(gettext("New counter-example: “{words}” is not {label}."), { words, label })
-      : format(gettext("New counter-example: nothing in “{words}” is labelled."), { words });
+      : format(gettext("New counter-example: nothing in “{words}” may be labelled."), { words });
     const stays = label !== null && editor.work.spans.some((span) => areTwins(span, { start, end, label }));
     return this.#make(editor, { kind: "counter", spans: [{ start, end, label }] }, [done, stays && gettext("The span is still on the passage, until you remove it.")]);
   }

@@ -15,6 +15,7 @@ import { fragment } from "./fragments.js";
 const CARDS = /** @type {const} */ (["sheet", "answer", "finished", "stopped"]);
 // They skip, or act on a real passage or its document.
 const IDLE_KEYS = ["s", "b", "d", "insist", "a", "u", "i", "o", "f", "m", "v", "c", "/", "-", "[", "]"];
+const TOO_SOON = 500; // milliseconds in which an Enter is still meant for the answer before
 const address = new URL(location.href);
 let isBusy = false;
 
@@ -95,6 +96,7 @@ function viewOf({ id, ...text }) {
 async function check() {
   const editor = page.ready;
   if (!editor?.mayEdit()) return;
+  if (!editor.touched && performance.now() - editor.opened < TOO_SOON) return;
   const question = -editor.sitting.held.id;
   const body = { ...editor.work.submitted, question, label_ids: page.names.ids };
   const reply = await api.persist("POST", `${api.project}practice/attempts/`, () => body);
