@@ -26,3 +26,10 @@ def progress_of(attempt: Attempt, start: float = 0, end: float = 100) -> Progres
         attempt.report(step, start + (end - start) * (low + (high - low) * done / max(1, total)) / 100)
 
     return report
+
+
+def progress_of_turn(attempt: Attempt, turn: int, turns: int) -> Progress:
+    """For one of several trainings in a job, which share the stretch of the bar that comes before scoring."""
+    scoring = _STEPS["Scoring"][0]
+    start = scoring * turn / turns
+    return progress_of(attempt, start, start + 100 / turns)

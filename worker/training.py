@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, cast
 
 from annotator.models import ModelVersion
@@ -12,7 +12,7 @@ from annotator.queries.suggesters import matchers_of
 from annotator.services.jobs import Attempt
 from annotator.services.versions import add_version, prune_automatic
 from annotator.shapes.jobs import TrainingJob
-from annotator.shapes.reports import Scores, TrainingReport
+from annotator.shapes.reports import ModelComparison, Scores, TrainingReport
 from annotator.store.roster import roster_now
 from models_ml.active.intervals import clearly_worse
 from models_ml.active.rounds import LARGEST_SAMPLE, sample_size
@@ -20,16 +20,17 @@ from models_ml.corpus import Document, Place
 from models_ml.errors import BynameError
 from models_ml.neural.devices import spare_a_core
 from models_ml.neural.folders import to_files
-from models_ml.neural.learning import blind_spans, held_out_scores, structure_scores
+from models_ml.neural.learning import held_out_scores, structure_scores
 from models_ml.neural.tagger import Tagger
 from models_ml.neural.training import train_on
 from models_ml.records import Span
 from models_ml.wording import gettext as _
 from models_ml.wording import gettext_noop
+from worker.choosing import better_model, trained
 from worker.examples import answers_of
 from worker.graphs import graph_from
 from worker.labelled import Labelled
-from worker.progress import progress_of
+from worker.progress import progress_of, progress_of_turn
 from worker.scoring import score
 from worker.versions import tagger_of, vector_cache
 
@@ -49,33 +50,40 @@ def run_training(attempt: Attempt) -> None:
     if active and _has_learned(active, data) and active.report.get("matchers", []) == list(matchers):
         attempt.finish(TrainingReport(skipped=gettext_noop("Nothing has changed since the active model was trained.")))
         return
-    graph = (project.graph or graph_from(attempt)) if job.settings.model == "kawr" else None
     previous = None
     with suppress(BynameError):  # a damaged model is the best reason for a new one
         previous = tagger_of(active) if active else None
-    tagger = train_on(
-        data.to_learn(),
-        job.settings,
-        graph=local_graph(graph) if graph else None,
-        cache=vector_cache(),
-        progress=progress,
-        previous=previous,
-        matchers=matchers,
-        scheme=data.scheme,
-    )
+    graph = project.graph or (graph_from(attempt) if job.settings.model == "kawr" else None)
+
+    def train(model: str, turn: int = 0, turns: int = 1) -> Tagger:
+        return train_on(
+            data.to_learn(),
+            replace(job.settings, model=model),
+            graph=local_graph(graph) if graph and model == "kawr" else None,
+            cache=vector_cache(),
+            progress=progress_of_turn(attempt, turn, turns),
+            previous=previous,
+            matchers=matchers,
+            scheme=data.scheme,
+        )
+
+    held_out = data.to_score()
+    if job.chooses and graph:
+        result = better_model(train, data, graph, active)
+    else:
+        result = trained(train(job.settings.model), held_out)
+    tagger, found = result.tagger, result.found
     tagger.linker = linker_of(project)
     if tagger.linker and tagger.linker.links:
         tagger.report["links"] = True
     progress(gettext_noop("Scoring"), 0, 1)
-    held_out = data.to_score()
-    found = blind_spans(tagger, held_out)
     scores = _compare(tagger, previous, held_out, found, data.to_score_whole()) if found else None
     version = ModelVersion(
         project=project,
         scores=scores,
         settings=asdict(tagger.settings),
         encoder_revision=tagger.reader.encoder.revision if tagger.reader.encoder else "",
-        report=tagger.report | _of_declarations(data),
+        report=tagger.report | _for_the_project(data, result.comparison),
         label_ids=data.label_ids,
         relation_ids=data.relation_ids or None,
         attribute_ids=data.attribute_ids or None,
@@ -83,7 +91,7 @@ def run_training(attempt: Attempt) -> None:
         document_revision_ids=data.document_revision_ids or None,
         verdict_ids=data.verdict_ids or None,
         snapshot=snapshot,
-        graph=graph,
+        graph=graph if tagger.reader.graph else None,
         pinned=not job.automatic,
     )
     version.example_answers = answers_of(project, version, tagger, progress) or None
@@ -105,9 +113,13 @@ def _has_learned(version: ModelVersion, data: Labelled) -> bool:
     )
 
 
-def _of_declarations(data: Labelled) -> dict[str, Any]:
+def _for_the_project(data: Labelled, comparison: ModelComparison | None) -> dict[str, Any]:
     """What the project needs to know of a version, and a model that leaves does not."""
-    known = {"reviewed_for": dict(data.reviewed_for), "choice_codes": choice_codes(data.renaming)}
+    known = {
+        "reviewed_for": dict(data.reviewed_for),
+        "choice_codes": choice_codes(data.renaming),
+        "comparison": comparison,
+    }
     return {key: value for key, value in known.items() if value}
 
 

@@ -35,7 +35,9 @@ MAX_TAGGED = 1_000_000  # characters in a request; they and their spans are kept
 
 
 class TrainingSerializer(Shape):
-    model = s.ChoiceField(MODELS, required=False)
+    model = s.ChoiceField(
+        MODELS, required=False, help_text="By default taner or, with a graph attached, whichever scores better."
+    )
     encoder = s.CharField(required=False, max_length=500, help_text="none; or, for administrators, a name or folder.")
     snapshot = row_id(required=False, help_text="Learn from this snapshot, not from the labels as they are now.")
     finetune = s.BooleanField(default=False)

@@ -35,7 +35,11 @@ def attach_graph(*, attempt: Attempt, name: str, folder: Path, report: GraphRepo
     with attempt.writing():
         graph.name = name
         graph.save()
-        Project.objects.filter(pk=project.pk).update(graph=graph)
+        now = Project.objects.get(pk=project.pk)
+        if now.graph_id is None and now.training_options.get("model") == "taner":  # there was nothing to choose from
+            del now.training_options["model"]
+        now.graph = graph
+        now.save(update_fields=["graph", "training_options"])
         log(project, attempt.job.author, "graph-attached", {"name": name})
     _drop_unused(project, graph)
     return graph

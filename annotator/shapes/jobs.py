@@ -71,15 +71,17 @@ class TrainingJob(JobOptions):
     snapshot: int | None = None  # to learn from, in place of the labels as they are
     # What automatic trainings take over once this one has given a model. None leaves them as they are.
     kept: ModelChoices | None = field(default=None, compare=False)
+    chooses: bool = False  # between the two models, whichever `settings` names
 
     def as_json(self) -> dict[str, Any]:
-        return {**asdict(self.settings), "automatic": self.automatic, "snapshot": self.snapshot, "kept": self.kept}
+        own = {"automatic": self.automatic, "snapshot": self.snapshot, "kept": self.kept, "chooses": self.chooses}
+        return asdict(self.settings) | own
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        own = ("automatic", "snapshot", "kept")
+        own = {key: stored[key] for key in ("automatic", "snapshot", "kept", "chooses") if key in stored}
         settings = Settings(**{key: value for key, value in stored.items() if key not in own})
-        return cls(settings, stored.get("automatic", False), stored.get("snapshot"), stored.get("kept"))
+        return cls(settings, **own)
 
 
 @dataclass(frozen=True)

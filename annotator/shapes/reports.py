@@ -113,6 +113,15 @@ class Scores(Measures):
     attributes: NotRequired[dict[str, AttributeScores]]
 
 
+class ModelComparison(TypedDict):
+    """Each model's F1 on the held-out passages, when both were last trained."""
+
+    taner: float
+    kawr: float
+    passages: int  # that they learned from
+    graph: int  # its id
+
+
 class ModelReport(TypedDict, total=False):
     passages: int
     tokens: int
@@ -134,6 +143,7 @@ class ModelReport(TypedDict, total=False):
     practised_passages: int  # unreviewed ones, whose matches it learned from first
     matchers: list[str]  # the keys of the lists, patterns and branches that it reads
     links: bool  # it remembers people's links to concepts
+    comparison: ModelComparison  # by which its kind of model was chosen
 
 
 class TrainingReport(ModelReport, total=False):
