@@ -1,6 +1,6 @@
 """Score and time the pair extractor beside the `abbreviations` package (Schwartz-Hearst).
 
-python -m benchmarks.pairs DATA [--split tune] [--errors]
+python -m benchmarks.pairs DATA [--split tune] [--errors] [--no-growth]
 
 Of each set, the records at even positions are for tuning and those at odd positions for reporting.
 """
@@ -9,7 +9,7 @@ import gzip
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from abbreviations.schwartz_hearst import extract_abbreviation_definition_pairs
 
 from models_ml.pairs.extract import find_pairs
 from models_ml.pairs.letters import search
+from models_ml.pairs.shorts import short_form
 from models_ml.pairs.words import word_of
 from models_ml.records import Pair
 from models_ml.scores import measures
@@ -32,6 +33,9 @@ HOSTILE = {
     "opening": "(",
     "cues": "远帆公司（以下简称“",
     "one word": "A",
+    "closing": "A) ",
+    "signs": "herein short for ",
+    "symbols": "the intracellular Ca(2+) level ([Ca2+]o), ",
 }
 
 
@@ -88,16 +92,23 @@ def score(answers: list[set[Any]], gold: list[set[Any]]) -> dict[str, float]:
     return measures(correct, sum(map(len, answers)), sum(map(len, gold)))
 
 
-def timed(find: Callable[[str], Any], texts: list[str]) -> tuple[list[Any], float]:
-    """The results, and the least CPU time of five passes."""
-    seconds = []
-    for _ in range(5):
-        for cached in (word_of, search):  # or later passes would know every word already
-            cached.cache_clear()
-        started = time.process_time()
-        results = [find(text) for text in texts]
-        seconds.append(time.process_time() - started)
-    return results, round(min(seconds), 3)
+def _seconds(find: Callable[[str], Any], texts: list[str]) -> float:
+    for cached in (word_of, short_form, search):  # or later passes would know every word already
+        cached.cache_clear()
+    started = time.process_time()
+    for text in texts:
+        find(text)
+    return time.process_time() - started
+
+
+def timed(finders: Sequence[Callable[[str], Any]], texts: list[str], passes: int = 9) -> list[float]:
+    """Each one's least CPU time. They take turns, so that a busy spell of the machine slows all alike."""
+    rounds = [[_seconds(find, texts) for find in finders] for _ in range(passes)]
+    return [round(min(seconds), 3) for seconds in zip(*rounds, strict=True)]
+
+
+def peer_pairs(text: str) -> Any:
+    return extract_abbreviation_definition_pairs(doc_text=text)
 
 
 def strategy_of(pair: Pair) -> str:
@@ -112,13 +123,15 @@ def show(**values: Any) -> None:
 @click.argument("shared", type=click.Path(exists=True, path_type=Path))
 @click.option("--split", type=click.Choice(["tune", "test"]), default="test")
 @click.option("--errors", is_flag=True, help="List the mistakes on the tuning part.")
-def main(shared: Path, split: str, errors: bool) -> None:
+@click.option("--growth/--no-growth", default=True, help="Time a megabyte of each hostile kind of text.")
+def main(shared: Path, split: str, errors: bool, growth: bool) -> None:
     right: Counter[str] = Counter()
     fired: Counter[str] = Counter()
     for name, data in pair_sets(shared / "data/pairs", slice(split == "test" and not errors, None, 2)):
-        found, seconds = timed(find_pairs, data.texts)
+        seconds, peer_seconds = timed([find_pairs, peer_pairs], data.texts)
         answers: list[set[Any]] = []
-        for text, pairs, gold in zip(data.texts, found, data.gold, strict=True):
+        for text, gold in zip(data.texts, data.gold, strict=True):
+            pairs = find_pairs(text)
             answers.append({data.answer(text, pair) for pair in pairs})
             fired.update(map(strategy_of, pairs))
             right.update(strategy_of(pair) for pair in pairs if data.answer(text, pair) in gold)
@@ -126,16 +139,15 @@ def main(shared: Path, split: str, errors: bool) -> None:
                 show(data=name, wrong=sorted(answers[-1] - gold), missed=sorted(gold - answers[-1]), text=text)
         show(data=name, system="byname", **score(answers, data.gold), seconds=seconds)
         if data.peer_answer:
-            found, seconds = timed(lambda text: extract_abbreviation_definition_pairs(doc_text=text), data.texts)
-            answers = [{data.peer_answer(*item) for item in pairs.items()} for pairs in found]
-            show(data=name, system="abbreviations", **score(answers, data.gold), seconds=seconds)
+            answers = [{data.peer_answer(*item) for item in peer_pairs(text).items()} for text in data.texts]
+            show(data=name, system="abbreviations", **score(answers, data.gold), seconds=peer_seconds)
         if data.published:
             show(data=name, system="Ab3P, as published", **score(data.published, data.gold))
     for rule, count in fired.most_common():
         # The rule of succession keeps a rule that seldom fired away from certainty.
         show(strategy=rule, pairs=count, right=right[rule], confidence=round((right[rule] + 1) / (count + 2), 2))
-    for name, unit in HOSTILE.items() if not errors else ():
-        sizes = {f"seconds_{size}": timed(find_pairs, [unit * (size // len(unit))])[1] for size in (10**5, 10**6)}
+    for name, unit in HOSTILE.items() if growth and not errors else ():
+        sizes = {f"seconds_{size}": timed([find_pairs], [unit * (size // len(unit))], 2)[0] for size in (10**5, 10**6)}
         show(characters=name, **sizes)
 
 

@@ -12,10 +12,10 @@ RELIABILITY: dict[str, float | None] = {
     "Chinese short name": 0.98,
     "initials": 0.95,
     "word beginnings": 0.93,
-    "inner letters": 0.89,
-    "skipped words": 0.72,
-    "reordered": 0.68,
-    "missing letters": 0.62,
+    "inner letters": 0.9,
+    "skipped words": 0.73,
+    "reordered": 0.71,
+    "missing letters": 0.63,
     "Latin acronym": 0.6,
     "translated": 0.59,
     "defined term": None,  # none of the sets labels them
@@ -25,7 +25,7 @@ RELIABILITY: dict[str, float | None] = {
 def find_pairs(text: str) -> list[Pair]:
     """The pairs that the text defines, in the order of their abbreviations."""
     found: dict[int, Pair] = {}
-    for short, pattern, name in chain(bracketed(text), phrased(text)):
-        if short[0] not in found and not overlaps(short, name.range) and on_token_borders(text, *short, *name.range):
-            found[short[0]] = Pair(name.range, short, f"{pattern}: {name.strategy}", RELIABILITY[name.strategy])
+    for short, pattern, (full, strategy) in chain(bracketed(text), phrased(text)):
+        if short[0] not in found and not overlaps(short, full) and on_token_borders(text, *short, *full):
+            found[short[0]] = Pair(full, short, f"{pattern}: {strategy}", RELIABILITY[strategy])
     return [found[start] for start in sorted(found)]

@@ -4,38 +4,26 @@ Every way to spell it has a cost, the sum of the moves below. The cheapest wins,
 """
 
 import math
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from models_ml.pairs.words import GREEK_NAMES, OPENERS, ROMAN, Word, fold
+from models_ml.languages import words
+from models_ml.pairs.shorts import NEXT_LETTER, ShortForm
+from models_ml.pairs.words import OPENERS, Word
 
 # The strategies that take letters in order, from the most reliable down.
 STRATEGIES = ("initials", "word beginnings", "inner letters", "skipped words", "missing letters")
 INITIALS, BEGINNINGS, INNER, SKIPPING, MISSING = range(5)
 
 # Where a letter is taken from. A word's initial is free.
-NEXT_LETTER, INNER_LETTER, WITHOUT_INITIAL, FROM_MINOR_WORD = 0.2, 0.55, 1.5, 0.3
+INNER_LETTER, WITHOUT_INITIAL, FROM_MINOR_WORD = 0.55, 1.5, 0.3
 # Words that give no letter.
-SKIP_MINOR, SKIP_ATTACHED, SKIP_CAPITAL, SKIP_WORD = 0.1, 0.35, 0.6, 0.9
+SKIP_MINOR, SKIP_ATTACHED, SKIP_ARTICLE, SKIP_CAPITAL, SKIP_WORD = 0.1, 0.35, 0.5, 0.6, 0.9
 ACROSS_COMMA, ACROSS_BRACKET = 0.45, 0.8
-# Letters that the name lacks.
-LACK_DIGIT, LACK_SMALL, LACK_CAPITAL = 1.1, 1.4, 1.9
 # Unlikely first words.
 START_PREPOSITION, START_MINOR, START_ATTACHED = 0.9, 3.0, 0.4
-
-_PIECE = re.compile(r"[^\W_]+")
-_PLURAL = re.compile(r"(?<=[A-Z\d])['’]?s$")
-_GREEK_NAME = re.compile("|".join(sorted(GREEK_NAMES)))
-
-
-class Letters(NamedTuple):
-    """A short form, an item for each of its letters."""
-
-    characters: str
-    values: str  # the same, but with the digit that a Roman numeral also stands for
-    lacks: tuple[float, ...]  # the cost of its not being in the name
+_ARTICLES = words("article", "en")  # before a word in small letters, one more often stands outside a name
 
 
 class Spelling(NamedTuple):
@@ -45,37 +33,23 @@ class Spelling(NamedTuple):
     strategy: str
 
 
-def letters_of(short: str) -> Letters:
-    stem = short.removesuffix("s").replace("-", "")
-    if stem.isascii() and stem.isupper() and stem.isalpha() and not ("-" in short and short[-1] in "IVX"):
-        return Letters(stem.lower(), stem.lower(), (LACK_CAPITAL,) * len(stem))
-    characters, values, lacks = "", "", []
-    for piece in _PIECE.findall(_GREEK_NAME.sub(lambda name: name[0][0], _PLURAL.sub("", short))):
-        if characters and piece.isupper() and piece.lower() in ROMAN and "." not in short:
-            characters, values = characters + piece[0].lower(), values + ROMAN[piece.lower()]
-            lacks.append(LACK_DIGIT)
-        else:
-            plain = piece.lower() if piece.isascii() else "".join(fold(character)[0] for character in piece)
-            characters, values = characters + plain, values + plain
-            lacks += [LACK_CAPITAL if c.isupper() else LACK_DIGIT if c.isdigit() else LACK_SMALL for c in piece]
-    return Letters(characters, values, tuple(lacks))
-
-
 def spell(
-    letters: Letters, name: Sequence[Word], limit: float, anchored: bool = False, open_end: bool = False
+    short: ShortForm, name: Sequence[Word], limit: float, anchored: bool = False, open_end: bool = False
 ) -> Spelling | None:
     """The cheapest spelling within `limit`: to the last word unless `open_end`, from the first if `anchored`."""
     for start, word in enumerate(name[:1] if anchored else name):
-        if letters.characters[0] in word.initials:
-            found = search(letters, tuple(name[start:]), limit, anchored, open_end)
-            return found and Spelling(found.cost, found.first + start, found.last + start, found.strategy)
+        if short.characters[0] in word.initials:
+            found = search(short, tuple(name[start:]), limit, anchored, open_end)
+            if found and start:
+                return Spelling(found.cost, found.first + start, found.last + start, found.strategy)
+            return found
     return None
 
 
 @lru_cache(maxsize=1024)  # a corpus defines the same names again and again
-def search(letters: Letters, name: tuple[Word, ...], limit: float, anchored: bool, open_end: bool) -> Spelling | None:
+def search(short: ShortForm, name: tuple[Word, ...], limit: float, anchored: bool, open_end: bool) -> Spelling | None:
     """Letters are placed from the last to the first, and a way is given up once it costs as much as the best yet."""
-    characters, values, lacks = letters
+    characters, values, lacks = short.characters, short.values, short.lacks
     best: Spelling | None = None
     reached: dict[tuple[int, int, int], float] = {}
     steps: list[tuple[float, float] | None] = [None] * len(name)
@@ -89,30 +63,33 @@ def search(letters: Letters, name: tuple[Word, ...], limit: float, anchored: boo
             if cost < limit and not at and not (anchored and index):
                 best, limit = Spelling(cost, index, last, STRATEGIES[move]), cost - 1e-6
             return
-        if reached.get((count, index, at), limit) <= cost:
+        if reached.get(state := (count, index, at), limit) <= cost:
             return
-        reached[count, index, at] = cost
+        reached[state] = cost
         character, value = characters[count], values[count]
         total, loosest = cost, move
         if at:
             word = name[index]
-            for before in range(at - 1 if count else 0, -1, -1):
-                if word.folded[before] == character and (count or not word.minor):
+            before = at if count else 1
+            while (before := word.folded.rfind(character, 0, before)) >= 0:
+                if count or not word.minor:
                     step, kind = (NEXT_LETTER, BEGINNINGS) if before == at - 1 else (INNER_LETTER, INNER)
                     if cost + step < limit:
-                        place(count - 1, index, before, cost + step, max(move, kind))
-            total, loosest = cost + _without_initial(word, at), max(move, INNER)
+                        place(count - 1, index, before, cost + step, kind if kind > move else move)
+            total, loosest = cost + _without_initial(word, at), INNER if move < INNER else move
         for other in range(index - 1, -1, -1):
             if (known := steps[other]) is None:
-                steps[other] = known = _passing(name, other)
+                steps[other] = known = _passing(name, other, anchored)
             if other < last:
                 total += known[0]
             if total >= limit:
                 break
             word = name[other]
-            if character in word.initials or value in word.initials:
+            # The first word's initial is kept for the first letter.
+            if (other or not count) and (character in word.initials or value in word.initials):
                 place(count - 1, other, 0, total + FROM_MINOR_WORD if word.minor and count else total, loosest)
-            if count and not word.minor and (before := word.folded.rfind(character, 1, 40)) > 0:
+            if count and character in word.inner:
+                before = word.folded.rfind(character, 1, 40)
                 # Unless an earlier letter can be the word's initial, that is dear, and seldom worth trying.
                 least = NEXT_LETTER if word.folded[0] in characters[:count] else _without_initial(word, before)
                 while before > 0 and total + least < limit:
@@ -121,10 +98,10 @@ def search(letters: Letters, name: tuple[Word, ...], limit: float, anchored: boo
             if open_end and other == last:
                 break  # the last word must give a letter
             total += known[1]
-            if known[1] > SKIP_ATTACHED and loosest < SKIPPING:
+            if known[1] > SKIP_ARTICLE and loosest < SKIPPING:
                 loosest = SKIPPING
-        if count and cost + lacks[count] < min(limit, by_chance):
-            place(count - 1, index, at, cost + lacks[count], MISSING)
+        if count and (lacking := cost + lacks[count]) < limit and lacking < by_chance:
+            place(count - 1, index, at, lacking, MISSING)
 
     by_chance = 0.6 + 0.45 * len(characters)  # with a letter missing, a dearer spelling is too easily found
     for last in range(len(name)) if open_end else [len(name) - 1]:
@@ -140,10 +117,13 @@ def _starting(name: Sequence[Word], first: int) -> float:
     return math.inf if _in_aside(word) else START_ATTACHED if word.gap == "-" else 0.0
 
 
-def _passing(name: Sequence[Word], index: int) -> tuple[float, float]:
+def _passing(name: Sequence[Word], index: int, anchored: bool) -> tuple[float, float]:
     """The costs of crossing the gap after a word, and of skipping the word."""
     word, after = name[index], name[index + 1].gap if index + 1 < len(name) else " "
-    crossing = 0.0 if after == " " else _crossing(after)
+    is_superscript = word.gap == "(" and len(word.text) < 3 and after[-2:] == ") "  # Ca(2+) channel
+    crossing = 0.0 if after == " " or is_superscript else _crossing(after)
+    if word.text in _ARTICLES and not anchored and index + 1 < len(name) and not name[index + 1].capital:
+        return crossing, SKIP_ARTICLE
     if word.minor or _in_aside(word):
         return crossing, SKIP_MINOR
     if " " not in after or (word.gap and " " not in word.gap):

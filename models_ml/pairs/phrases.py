@@ -7,6 +7,7 @@ from models_ml.languages import words
 from models_ml.pairs import chinese
 from models_ml.pairs.brackets import Found
 from models_ml.pairs.names import Name, name_before, name_within
+from models_ml.pairs.signs import ABBREVIATING, signs_in
 from models_ml.pairs.terms import unbracketed_terms
 from models_ml.pairs.words import window_after
 
@@ -24,13 +25,8 @@ _DASH = re.compile(r"[-–—](?:(?<=[–—])|(?<=\s-)\s)")
 _AFTER_COMMA = re.compile(rf",\s+(?:(?P<known>{_any_of('known_as')})\s|{_any_of('or')}\s)")
 _FOR_SHORT = re.compile(rf",\s+(?:or\s+)?{_SHORT}\s+{_any_of('after_abbreviation')}")
 _STANDS_FOR = re.compile(rf" {_any_of('abbreviation_first')}\s")
-_SIGNS = frozenset(
-    max(cue.split(), key=len) + mark
-    for cue in words("abbreviation_first") | words("after_abbreviation")
-    for mark in ("", *",.;)")
-)
-_DEFINING = [cue for cue in words("defining") if not cue.startswith(tuple(words("defining") - {cue}))]
 _EQUALS = re.compile(r"=\s*(?=[^\W\d]{2}|\d[\d,]*-[a-z])")
+_BEFORE_CHINESE_CUE = re.compile("[，,](?:以下|英文|中文)?(?=[简簡缩縮])")
 _COLON = re.compile(r"\n[ \t]*(?P<short>[A-Z][\w&/-]{0,10}[A-Z])(?::[ \t]+|\t+)")
 
 # A dash or a comma is weak evidence, so the letters must fit closely.
@@ -41,7 +37,8 @@ def phrased(text: str) -> Iterator[Found]:
     # Each search is skipped unless the text holds a sign of it, which is far quicker to look for.
     for cue in _DASH.finditer(text) if " - " in text or "–" in text or "—" in text else ():
         yield from _name_first(text, cue, "F - A", WEAK) or _short_first(text, cue, "A - F", WEAK)
-    worded = not _SIGNS.isdisjoint(text.split())
+    signs = signs_in(text)
+    worded = signs and not ABBREVIATING.isdisjoint(signs.values())
     for cue in _FOR_SHORT.finditer(text) if worded else ():
         if name := name_before(text, cue.start(), cue["short"], STRONG):
             yield cue.span("short"), "F, A for short", name
@@ -57,7 +54,7 @@ def phrased(text: str) -> Iterator[Found]:
     for cue in _COLON.finditer("\n" + text) if ":" in text or "\t" in text else ():
         if name := name_within(text, _entry(text, cue.end() - 1), cue["short"], WEAK):
             yield (cue.start("short") - 1, cue.end("short") - 1), "A: F", name
-    for short, name in unbracketed_terms(text) if any(map(text.lower().__contains__, _DEFINING)) else ():
+    for short, name in unbracketed_terms(text, signs) if signs else ():
         yield short, "F, hereinafter A", name
     if not text.isascii():
         yield from _chinese(text)
@@ -96,7 +93,7 @@ def _entry(text: str, start: int) -> tuple[int, int]:
 
 def _chinese(text: str) -> Iterator[Found]:
     """远帆科技股份有限公司，简称远帆科技。"""
-    for comma in re.finditer("[，,](?:以下|英文|中文)?(?=[简簡缩縮])", text):
+    for comma in _BEFORE_CHINESE_CUE.finditer(text):
         if cue := chinese.CUE.match(text, comma.end()):
             shorts = list(chinese.short_names(text, cue.end(), min(len(text), cue.end() + 60)))
             full = chinese.chinese_name(text, comma.start(), [text[slice(*short)] for short in shorts])

@@ -1,11 +1,12 @@
 """Defined terms of legal and financial text: Delta Freight Holdings, Inc. (hereinafter the "Company")."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from models_ml.languages import words
+from models_ml.pairs.borders import ends_in_stop
 from models_ml.pairs.generic import is_generic
-from models_ml.pairs.names import Name, ends_in_stop, name_before
+from models_ml.pairs.names import Name, name_before
 from models_ml.pairs.parties import description_start, form_start, without_form_stops
 from models_ml.pairs.words import (
     ARTICLES,
@@ -68,10 +69,10 @@ def _without_article(text: str, term: Range) -> Range:
     return (article.end(), term[1]) if article else term
 
 
-def unbracketed_terms(text: str) -> Iterator[tuple[Range, Name]]:
-    """Harbour Bank, hereinafter referred to as the "Lender", lends."""
+def unbracketed_terms(text: str, starts: Iterable[int]) -> Iterator[tuple[Range, Name]]:
+    """Harbour Bank, hereinafter referred to as the "Lender", lends. A cue is looked for at each of `starts`."""
     done = 0
-    for cue in _CUE.finditer(text):
+    for cue in filter(None, (_CUE.match(text, start) for start in starts)):
         low = max(0, cue.start() - 40)
         if cue.start() < done or not (lead_in := _LEAD_IN.search(text, low, cue.start())):
             continue

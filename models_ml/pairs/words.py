@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
@@ -44,10 +44,11 @@ _ENDING = regex.compile(rf"(?r){WORD_CHARACTER}+", regex.V1)
 # The marks come first so that the search skips ahead to one. The stop of "E. coli" or "St. Mary" ends nothing.
 _BREAK = re.compile(
     r"[.!?;:\n=•。；：！？\t|]"
-    r"(?:(?<=\.)(?<!\b[A-Z]\.)(?<!\b(?:St|Co|No|sp)\.)(?=\s+[^a-z\s(])\s|(?<=[!?;:])\s|(?<=\n)\s*\n|(?<![.!?;:\n]))"
+    r"(?:(?<=\.)(?<!\b[A-Z]\.)(?<!\b(?:St|Co|No|sp)\.)(?=\s+(?:[^a-z\s(]|\(\S{1,5}\)-))\s|(?<=[!?;:])\s|(?<=\n)\s*\n|(?<![.!?;:\n]))"
 )
-_SIZE = attrgetter("size")
+TEXT, _SIZE = attrgetter("text"), attrgetter("size")
 OPENING, CLOSING = "([（〔【［", ")]）〕】］"
+_ROUND = sorted([(mark, "(") for mark in OPENING[1:]] + [(mark, ")") for mark in CLOSING[1:]])
 BRACKET = re.compile(f"[{re.escape(OPENING + CLOSING)}]")
 
 
@@ -60,6 +61,7 @@ class Word:
     size: int  # of both
     folded: str
     initials: str  # its first letter, and any alias
+    inner: str  # the other letters that it can give
     capital: bool
     minor: bool  # a function word
 
@@ -74,13 +76,19 @@ def fold(word: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def word_of(piece: str) -> Word:
-    text = piece.lstrip(_ASCII_GAP) if piece.isascii() else _ENDING.findall(piece)[0]
-    gap, folded = piece[: -len(text)], fold(text)
+    if piece.isascii():
+        folded = (text := piece.lstrip(_ASCII_GAP)).lower()
+    else:
+        folded = fold(text := _ENDING.findall(piece)[0])
+    gap = piece[: -len(text)]
     # The A of "vitamin A" and the Sur of "Cono Sur" are no function words, and the s of "Women's" no word at all.
     minor = (
-        text in FUNCTION or (folded in _CAPITALISED_TOO and not text.isupper()) or (folded == "s" and gap in ("'", "’"))
+        text in FUNCTION
+        or (folded in _CAPITALISED_TOO and not text.isupper())
+        or (folded == "s" and gap[-1:] in ("'", "’"))
     )
-    return Word(gap, text, len(piece), folded, folded[0] + ALIASES.get(folded, ""), text[0].isupper(), minor)
+    initials, inner = folded[0] + ALIASES.get(folded, ""), "" if minor else folded[1:40]
+    return Word(gap, text, len(piece), folded, initials, inner, text[0].isupper(), minor)
 
 
 def words_in(text: str, start: int, end: int) -> list[Word]:
@@ -98,10 +106,13 @@ def place_of(name: Sequence[Word], start: int, first: int, last: int) -> Range:
 def window_before(text: str, end: int, reach: int = REACH) -> Range:
     """Where a name that ends at `end` can lie: in its clause, and inside any bracket that is open there."""
     start = text.find(" ", end - reach, end) + 1 or end if end > reach else 0  # not in the middle of a word
-    end = start + len(text[start:end].rstrip())
+    part = text[start:end].rstrip()
+    end = start + len(part)
     for stop in _BREAK.finditer(text, start, end):
         if stop.end() < end:
             start = stop.end()
+    if part.isascii() and "(" not in part and ")" not in part and "[" not in part and "]" not in part:
+        return start, end
     opened = []
     for bracket in BRACKET.finditer(text, start, end):
         if bracket[0] in OPENING:
@@ -119,7 +130,10 @@ def window_before(text: str, end: int, reach: int = REACH) -> Range:
 
 def clause_words(name: Sequence[Word]) -> list[int]:
     """The indices of the words that no name holds."""
-    return [index for index, word in enumerate(name) if word.text in CLAUSE and word.gap != "-"]
+    if CLAUSE.isdisjoint(map(TEXT, name)):
+        return []
+    found = (index for index, word in enumerate(name) if word.text in CLAUSE and word.gap != "-")
+    return [index for index in found if not index or name[index - 1].text != "who"]  # men who have sex with men
 
 
 def window_after(text: str, start: int) -> Range:
@@ -127,6 +141,19 @@ def window_after(text: str, start: int) -> Range:
     if stop := _BREAK.search(text, start, end):
         return start, stop.start()
     return start, end if end == len(text) else max(start, text.rfind(" ", start, end))
+
+
+def bracket_pairs(text: str) -> Iterator[Range]:
+    """Where each opens and closes, in the order of closing. Any kind closes any other."""
+    for bracket, usual in _ROUND[: 2 if text.isascii() else None]:
+        text = text.replace(bracket, usual)
+    opened, at = [], 0
+    while (closing := text.find(")", at)) >= 0:  # far quicker than a pattern that looks for either
+        while at := text.find("(", at, closing) + 1:
+            opened.append(at - 1)
+        at = closing + 1
+        if opened:
+            yield opened.pop(), closing
 
 
 def is_balanced(name: str) -> bool:
