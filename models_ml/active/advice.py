@@ -1,16 +1,32 @@
-"""Whether more labelling still pays, from the learning curve so far."""
+"""Whether more labelling still pays, from the learning curve so far.
+
+The odds of error, (100 - F1) / F1, are taken to fall towards a floor as a power of the labelled tokens. A few noisy
+scores settle neither the floor, the power nor the noise, so every mix of them is weighed by how well it fits. The range
+is for the next model that is really trained: it holds the doubt about the trend, and the luck of both models.
+"""
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
+from itertools import product
+from operator import truediv
+from statistics import NormalDist
 from typing import NamedTuple
 
 WORTHWHILE = 1.0  # points of F1
-# The error, 100 - F1, falls about as a power of the labelled tokens. The exponent starts from what is usual.
-USUAL_EXPONENT, USUAL_SPREAD = 0.3, 0.12
 FEWEST_SPANS = 50  # held out; with fewer there is too little to tell
+COVERAGE = 0.8  # how often the range is meant to hold the gain
 _RECENT = 6  # points
-_Z = 1.645  # for a range of nine in ten
+
+_POWERS = (0.5, 0.75, 1.0, 1.3)
+_KNEES = (1000, 2000, 4000, 8000, 16_000, 100_000)  # the tokens at which the odds are twice their floor
+# The rest are standard deviations of the log odds.
+_LUCKS = (0.04, 0.08, 0.15, 0.28)  # of a training on a thousand tokens
+_LUCK_POWER = 0.4  # by which that shrinks with more
+_MISFIT = 0.04  # of the trend, for each factor of e in tokens from today
+_DRIFT = 0.08  # the same, in the future
+# Models are scored on much the same spans, and make much the same errors. This share of the variance of a score
+# differs between them, and the rest moves all alike.
+_UNSHARED = 0.5
 
 
 class Point(NamedTuple):
@@ -29,21 +45,70 @@ class Advice(NamedTuple):
         return self.gain >= WORTHWHILE
 
 
+class _Forecast(NamedTuple):
+    """What one mix of power, floor and luck says, in log odds."""
+
+    log_likelihood: float
+    today: float  # the last model's, without the noise of its score
+    change: float
+    variance: float  # of the change
+
+
 def advise(curve: Sequence[Point], more_tokens: float) -> Advice | None:
     """The F1 that `more_tokens` should add, or None if there is too little to tell."""
     points = [point for point in curve if point.spans >= FEWEST_SPANS and point.tokens][-_RECENT:]
     if len(points) < 2:
         return None
-    xs, errors = [math.log(point.tokens) for point in points], [max(0.5, 100 - point.f1) for point in points]
-    ys = list(map(math.log, errors))
-    # A score's noise, on the log scale: from sampling the held-out spans, and from the training itself.
-    noise = 1 / fmean(point.spans * error / 100 for point, error in zip(points, errors, strict=True)) + 0.06**2
-    middle, level = fmean(xs), fmean(ys)
-    certainty = sum((x - middle) ** 2 for x in xs) / noise + USUAL_SPREAD**-2
-    evidence = -sum((x - middle) * (y - level) for x, y in zip(xs, ys, strict=True)) / noise
-    exponent = max(0.0, (evidence + USUAL_EXPONENT / USUAL_SPREAD**2) / certainty)
-    growth = math.log1p(more_tokens / points[-1].tokens)
-    # The curve flattens in ways that its past does not show, and each model is a little lucky or unlucky.
-    doubt = _Z * math.sqrt(growth**2 * (1 / certainty + 0.08**2) + 2 * 0.03**2)
-    falls = (exponent * growth + shift for shift in (0, -doubt, doubt))
-    return Advice(*(round(-errors[-1] * math.expm1(-fall), 1) for fall in falls))
+    forecasts = [_forecast(points, more_tokens, *mix) for mix in product(_POWERS, _KNEES, _LUCKS)]
+    best = max(forecast.log_likelihood for forecast in forecasts)
+    weights = [math.exp(forecast.log_likelihood - best) for forecast in forecasts]
+
+    def mean(values: Sequence[float]) -> float:
+        return sum(weight * value for weight, value in zip(weights, values, strict=True)) / sum(weights)
+
+    today, change = mean([one.today for one in forecasts]), mean([one.change for one in forecasts])
+    spread = math.sqrt(mean([one.variance + (one.change - change) ** 2 for one in forecasts]))
+    doubt = NormalDist().inv_cdf((1 + COVERAGE) / 2) * spread
+    gains = (_f1(today + change + shift) - _f1(today) for shift in (0, doubt, -doubt))
+    return Advice(*(round(gain, 1) or 0.0 for gain in gains))  # never -0.0
+
+
+def _forecast(points: Sequence[Point], more_tokens: float, power: float, knee: float, luck: float) -> _Forecast:
+    now = points[-1].tokens
+
+    def trend(tokens: float) -> float:
+        return math.log1p((knee / tokens) ** power)
+
+    def luck_variance(tokens: float) -> float:
+        return float(luck**2 * (1000 / tokens) ** (2 * _LUCK_POWER))
+
+    gaps = [_log_odds(point.f1) - trend(point.tokens) for point in points]
+    variances = [luck_variance(point.tokens) + _other_variance(point, now) for point in points]
+    # The trend's level is fitted by weighted least squares, and integrated out of the likelihood.
+    certainty = sum(1 / variance for variance in variances)
+    level = sum(map(truediv, gaps, variances)) / certainty
+    misfit = sum(map(truediv, ((gap - level) ** 2 for gap in gaps), variances))
+    log_likelihood = -(misfit + sum(map(math.log, variances)) + math.log(certainty)) / 2
+    # If the last model lies off the trend, this share of that is its own luck, which the next will not inherit.
+    share = luck_variance(now) / variances[-1]
+    lucky = share * (gaps[-1] - level)
+    variance = luck_variance(now) * (1 - share) + share**2 / certainty
+    variance += luck_variance(now + more_tokens) + (_DRIFT * math.log1p(more_tokens / now)) ** 2
+    return _Forecast(
+        log_likelihood, level + trend(now) + lucky, trend(now + more_tokens) - trend(now) - lucky, variance
+    )
+
+
+def _log_odds(f1: float) -> float:
+    f1 = min(99.5, max(0.5, f1))
+    return math.log((100 - f1) / f1)
+
+
+def _f1(log_odds: float) -> float:
+    return 100 / (1 + math.exp(log_odds))
+
+
+def _other_variance(point: Point, now: int) -> float:
+    """Beside its model's luck: from the few spans that it was scored on, and from lying far back on the curve."""
+    right = _f1(_log_odds(point.f1)) / 100
+    return _UNSHARED / (point.spans * right * (1 - right)) + (_MISFIT * math.log(now / point.tokens)) ** 2

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from benchmarks.advice import SHAPES, cases_of, invented_run, summary
 from models_ml.active.advice import Point, advise
 from models_ml.active.chart import Mark, curve_svg
 from models_ml.active.intervals import clearly_worse, f1_interval
@@ -47,6 +48,34 @@ def test_advice_follows_the_curve_and_keeps_quiet_without_evidence():
     assert advice.go_on and advice.low < 23 * (1 - 2**-0.4) < advice.high
     assert not advise([Point(tokens, 91, 500) for tokens in (20_000, 30_000, 45_000)], 2000).go_on
     assert advise([point._replace(spans=10) for point in steep], 2000) is None
+
+
+def test_the_advice_s_range_holds_the_gain_about_four_times_in_five():
+    runs = [invented_run(shape, seed) for shape in SHAPES.values() for seed in range(200, 210)]
+    figures = summary([case for run in runs for case in cases_of(run, held_out=False)])
+    assert 72 < figures["in_range"] < 90
+
+
+def test_the_range_is_wider_where_models_have_differed_more():
+    def width(wobble):
+        scores = [88 + wobble * (-1) ** step for step in range(6)]
+        advice = advise([Point(5000 + 1500 * step, f1, 5000) for step, f1 in enumerate(scores)], 3000)
+        return advice.high - advice.low
+
+    assert width(2) > 1.5 * width(0)
+
+
+def test_a_lucky_last_model_promises_less_than_an_unlucky_one():
+    before = [Point(tokens, f1, 5000) for tokens, f1 in ((2000, 80), (3000, 84), (4000, 83), (5500, 86))]
+    lucky, unlucky = (advise([*before, Point(7000, f1, 5000)], 3000) for f1 in (89, 83))
+    assert lucky.gain < unlucky.gain
+
+
+@pytest.mark.parametrize("scores", [(0, 0), (100, 100), (0, 100), (100, 0)])
+@pytest.mark.parametrize("more_tokens", [0, 3000, 1e9])
+def test_the_range_is_in_order_at_the_extremes(scores, more_tokens):
+    advice = advise([Point(tokens, f1, 50) for tokens, f1 in zip((1, 10**7), scores, strict=True)], more_tokens)
+    assert -100 <= advice.low <= advice.gain <= advice.high <= 100
 
 
 def test_intervals_narrow_with_data_and_only_a_clear_loss_is_worse():
