@@ -128,7 +128,7 @@ def new_example(request: Request, id: int) -> Response:
     return Response({**_json(project, example), "replaced": replaced and replaced.pk, "is_new": is_new}, 201)
 
 
-@extend_schema(request=ExampleChangeSerializer, responses=reply(GuidelineExample))
+@extend_schema(methods=["PATCH"], request=ExampleChangeSerializer, responses=reply(GuidelineExample))
 @extend_schema(methods=["DELETE"], responses={204: None}, description="A PATCH can bring it back.")
 @api_view(["PATCH", "DELETE"])
 def example(request: Request, id: int, example_id: int) -> Response:

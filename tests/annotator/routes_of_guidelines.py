@@ -75,6 +75,4 @@ def pages(server, project):
     span = next(span for span in passage["spans"] if span["label"] == "LOC")
     example = server.api("POST", f"passages/{passage['id']}/examples/", {"kind": "counter", "spans": [span]})["id"]
     model = server.api("GET", f"{base}/models/")[0]["id"]
-    return [f"{page}/{tail}" for tail in ("", "project/", f"examples/{example}/", f"models/{model}/")] + [
-        f"/{base}/practice/"
-    ]
+    return [f"{page}/{tail}" for tail in ("", "project/", f"examples/{example}/", f"models/{model}/")]

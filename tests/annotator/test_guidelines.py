@@ -1,7 +1,5 @@
 """Writing guidelines, and showing them safely."""
 
-from importlib import import_module
-
 import pytest
 from lxml import html
 
@@ -43,8 +41,6 @@ def test_markdown_keeps_line_breaks_and_loses_no_line():
 
 def test_plain_guidelines_of_the_release_stay_plain_until_they_change(ada):
     text = "1. a*b*c\n5. <b>d</b>"
-    added = import_module("annotator.migrations.0028_guidelines").Migration.operations
-    assert next(one for one in added if getattr(one, "name", "") == "guidelines_are_plain").field.default is True
     Project.objects.update(guidelines=text, guidelines_are_plain=True)
     ada.patch(f"{ada.base}/", {"guidelines": text, "name": "Test"})
     assert listed(ada)["Test"]["html"] == "<p>1. a*b*c<br>5. &lt;b&gt;d&lt;/b&gt;</p>"

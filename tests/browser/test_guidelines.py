@@ -1,6 +1,7 @@
 """Guidelines at hand in review, examples from one key, and a new annotator's practice."""
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.review import Review, accept_as
@@ -90,6 +91,7 @@ def test_a_practice_survives_a_reload_and_a_second_tab(page, server, join):
     expect(own.locator("#feedback")).to_contain_text(f"“{words}” should be")
     own.reload()
     expect(own.locator("#feedback")).to_contain_text("That is not quite right.")
+    assert Axe().run(own, options={"resultTypes": ["violations"]}).response["violations"] == []
     second.press("ArrowDown", right, "Enter")
     expect(second.page.locator("#feedback")).to_contain_text("That is not quite right.")
     own.keyboard.press("Enter")

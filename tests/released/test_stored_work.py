@@ -78,6 +78,11 @@ def test_the_doctor_finds_nothing_wrong(server):
     assert_healthy(server)
 
 
+def test_its_guidelines_stay_plain_text(server, stored):
+    listed = Client(server.url, stored["tokens"]["ada"]).get(f"projects/{stored['projects']['team']}/guidelines/")
+    assert (listed[0]["plain"], listed[0]["html"]) == (True, "<p>Label people, places and offices.</p>")
+
+
 def test_it_exports_the_same(release, readings):
     for name, export in pinned(release, "readings")["exports"].items():
         assert readings["exports"][name] == export, name
