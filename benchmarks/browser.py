@@ -87,9 +87,9 @@ def main(shared: Path) -> None:
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         server = client.server
 
-        def cold_page(content: list[Record]) -> tuple[Page, Any]:
+        def cold_page(content: list[Record], locale: str = "en-US") -> tuple[Page, Any]:
             pk = server.project(as_jsonl(content), [], "suggested")
-            page = browser.new_page(base_url=server.url, bypass_csp=True)
+            page = browser.new_page(base_url=server.url, bypass_csp=True, locale=locale)
             page.context.add_cookies(server.colleague(pk, f"person{pk}").cookies)
             page.add_init_script(_WATCH)
             return page, pk
@@ -97,6 +97,9 @@ def main(shared: Path) -> None:
         page, pk = cold_page(records[:14_000])
         _opened(page, f"/projects/{pk}/review/")
         report(page="review", cold_kb=page.evaluate(_WEIGHT) / 1000, **_enter(page, PRESSES))
+        page, pk = cold_page(records[:100], "zh-CN")
+        _opened(page, f"/projects/{pk}/review/")
+        report(page="review", language="zh-hans", cold_kb=page.evaluate(_WEIGHT) / 1000)
         page, pk = cold_page(_with_arcs(records)[:1_000])
         _opened(page, f"/projects/{pk}/review/")
         assert page.locator("#passage .arc").count() == ARCS

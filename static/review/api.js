@@ -88,7 +88,9 @@ export class Api {
   async persist(method, path, body) {
     const request = Symbol();
     for (let wait = 200, faults = 0; ; wait = Math.min(2 * wait, 3000)) {
-      const reply = await this.call(method, path, body?.());
+      let reply = await this.call(method, path, body?.());
+      // They may have been added again between that 404 and the question whether they are a member.
+      if (reply.status === 404 && !reply.trouble && this.#stuck.get(request)?.trouble === "removed") reply = await this.call(method, path, body?.());
       if (!reply.trouble || (reply.status === 500 && ++faults === FAULTS_ALLOWED)) {
         if (this.#stuck.delete(request)) this.onTrouble();
         return { ...reply, trouble: null };
