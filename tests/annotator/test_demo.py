@@ -21,5 +21,5 @@ def test_it_has_relations_attributes_and_nested_spans(caller, settings, tmp_path
     assert types == {"works_for": 10, "operates_in": 6, "works_on": 7}
     assert values >= {"company", "public", "other", True}
     assert sum(one != other and contains(one, other) for own in places for one in own for other in own) == 5
-    assert [declared.name for declared in project.declarations.filter(key="")] == ["works_on"]
+    assert project.declarations.get(key="0").name == "works_on"
     assert not lacking_labels(project).exists()
