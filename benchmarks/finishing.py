@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,14 @@ BEFORE_TRAINING = 50  # passages
 @click.option("--passages", default=200, help="In the day.")
 @click.option("--more", default=100, help="Passages of the queue `finishing`, after the day.")
 @click.option("--holdout", "holdouts", multiple=True, default=[0.0, 0.1])
+@click.option("--goal", "goals", multiple=True, default=["model", "corpus"])
 @click.option("--joined", default=1, help="Abstracts in each document. A long document is held out in blocks.")
-def main(shared: Path, passages: int, more: int, holdouts: list[float], joined: int) -> None:
+def main(shared: Path, passages: int, more: int, holdouts: list[float], goals: list[str], joined: int) -> None:
     abstracts = records_of(shared, "ncbi-disease", "train")
     documents = {f"d{first}": _joined(abstracts[first : first + joined]) for first in range(0, len(abstracts), joined)}
     unlabelled = as_jsonl(Record(record.text, key) for key, record in documents.items())
     with byname(postgres=False) as client:
-        for goal, holdout in ((goal, holdout) for holdout in holdouts for goal in ("model", "corpus")):
+        for goal, holdout in product(goals, holdouts):
             client.load(pk := client.server.project(None, [LABEL], goal=goal, holdout=holdout), unlabelled)
             day = _work(client, pk, documents, BEFORE_TRAINING)
             client.wait(client.post(f"projects/{pk}/trainings/", encoder="none"))

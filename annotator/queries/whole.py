@@ -15,7 +15,7 @@ from annotator.store.tallies import shown_passages
 from annotator.store.vocabulary import vocabulary_of
 
 NEARLY = 3  # passages that a document may lack, and be nearly whole
-_ALL = 2**31
+_ALL = 2**31  # rows, as a limit that cuts nothing
 _FEW = 20_000  # gold revisions, whose documents are quick to look at one by one
 
 
@@ -31,7 +31,7 @@ def is_whole(project: Project) -> Q:
     """A condition on the project's documents."""
     condition = _is_all_gold(project)
     if sets := _sets_lacking_a_label(project):
-        # Looked for from the document's passages, which are far fewer than a set's revisions.
+        # The `+ 0` keeps SQLite from going through all of a set's revisions for each passage.
         older = Revision.objects.filter(passage=OuterRef("pk"), gold=True).alias(label_set=F("reviewed_for") + 0)
         with_older = Passage.objects.filter(Exists(older.filter(label_set__in=sets)), document=OuterRef("pk"))
         condition &= ~Q(Exists(with_older))
@@ -69,7 +69,7 @@ def begun_documents(project: Project) -> list[Begun]:
 
 def _begun_among(passages: QuerySet[Passage]) -> list[Begun]:
     with_work, lacking = passages.filter(opinions__gt=0), passages.filter(NOT_ALL_GOLD)
-    # In order, SQLite merges the two indexes, which is four times as quick. A subquery keeps its order if it is cut.
+    # In order, SQLite merges the two indexes, which is four times as quick. Only a limit keeps a subquery's order.
     both = with_work.values("document").intersection(lacking.values("document")).order_by("document")[:_ALL]
     by_document = lacking.filter(document__in=both).values_list("document")
     counts = by_document.annotate(lacking=Count("*"), unaccepted=Count("document", Q(accepted=False)))

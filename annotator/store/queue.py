@@ -15,7 +15,7 @@ from models_ml.active.reasons import Reason
 
 LEASE = timedelta(minutes=30)
 DISPUTED = "disputed"  # the reason
-_GOLDEN_RATIO = (1 + 5**0.5) / 2  # the fractions of its multiples spread evenly, at any stride
+_RECENT = 1000  # passages of one person, among which the held-out share is kept up
 
 
 class Served(NamedTuple):
@@ -128,19 +128,25 @@ def _among(documents: Sequence[int], assigned: bool) -> Iterator[_Place]:
         first, count = first + count, min(4 * count, 500)
 
 
-def _is_held_out_turn(project: Project, turn: int) -> bool:
+def _is_held_out_turn(annotator: Annotator) -> bool:
     """Held-out passages come at their share of the turns, in an order that no model has a say in."""
-    if project.order == Project.Order.DOCUMENTS:
-        # Only a document's first turn counts. Every tenth turn would never be one, if documents had ten passages.
-        return turn * _GOLDEN_RATIO % 1 < project.holdout
-    return int(turn * project.holdout + 1e-9) > int((turn - 1) * project.holdout + 1e-9)
+    share, turn = annotator.project.holdout, annotator.served + 1
+    if not share or annotator.project.order != Project.Order.DOCUMENTS:
+        return int(turn * share + 1e-9) > int((turn - 1) * share + 1e-9)
+    # Only a document's first turn is chosen, so one is due when their recent work has fallen short of the share.
+    recent = f"""SELECT passage_id FROM (SELECT passage_id FROM annotator_revision
+    WHERE annotator_id = %s AND finished AND NOT from_file ORDER BY id DESC LIMIT {_RECENT}) AS done
+    UNION SELECT passage_id FROM annotator_lease WHERE annotator_id = %s"""
+    query = f"SELECT held_out, count(*) FROM annotator_passage WHERE id IN ({recent}) GROUP BY held_out"
+    counts = {bool(held_out): count for held_out, count in sql.rows(query, [annotator.pk, annotator.pk])}
+    return counts.get(True, 0) < int((sum(counts.values()) + 1) * share + 1e-9)
 
 
 def _places(annotator: Annotator) -> Iterator[_Place]:
-    project, turn = annotator.project, annotator.served + 1
+    project = annotator.project
     if project.order == Project.Order.DOCUMENTS and annotator.document_id:
         yield from _within(annotator, annotator.document_id)
-    kinds = ("t.held_out", "NOT t.held_out") if _is_held_out_turn(project, turn) else ("NOT t.held_out", "t.held_out")
+    kinds = ("t.held_out", "NOT t.held_out") if _is_held_out_turn(annotator) else ("NOT t.held_out", "t.held_out")
     for assigned in _kinds_of_claim(annotator):
         for kind in kinds:
             yield _Place(f"t.project_id = {int(project.pk)} AND {kind}", "t.priority DESC, t.id", assigned)

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from annotator.models import ChangeSet, Passage, Project
+from annotator.models import ChangeSet, Document, Passage, Project
 from annotator.store.derived import counts_in
 
 WHILE_LAGGING = "gold_spans"  # in the details of a change that shows before the passages' tallies have caught up
@@ -18,7 +18,9 @@ def begun_passages(project: Project) -> QuerySet[Passage]:
 def shown_passages(project: Project) -> QuerySet[Passage]:
     """There seldom is an import that does not show, and then an index alone can answer a count."""
     passages = Passage.objects.filter(project=project)
-    hidden = list(project.change_sets.filter(kind=ChangeSet.Kind.IMPORT, complete=False).values_list("pk", flat=True))
+    has_documents = Exists(Document.objects.filter(change_set=OuterRef("pk")))  # one that was undone soon has none
+    imports = project.change_sets.filter(has_documents, kind=ChangeSet.Kind.IMPORT, complete=False)
+    hidden = list(imports.values_list("pk", flat=True))
     return passages.exclude(document__change_set__in=hidden) if hidden else passages
 
 

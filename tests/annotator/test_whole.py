@@ -1,12 +1,10 @@
 """A project's goal, its whole documents, and the queue that finishes those that are begun."""
 
-from collections import Counter
 
 import pytest
 
-from annotator.models import Lease, Passage, Project
+from annotator.models import ChangeSet, Lease, Passage, Project
 from annotator.queries import whole as counting
-from annotator.store.queue import _is_held_out_turn
 
 
 def document(key, sentences):
@@ -124,6 +122,15 @@ def test_finishing_keeps_to_leases_skips_and_assignments(ada):
     assert finishing(bo) == ["far0", "far1", "far3", "far4", "near1", "mid0", "mid2"]
 
 
+def test_an_import_that_does_not_show_counts_for_nothing(ada):
+    ada.add(document("a", 1))
+    job = ada.add(document("b", 2), document("c", 1))
+    accept(ada, "a", 0)
+    accept(ada, "b", 0)
+    ChangeSet.objects.filter(pk=job["report"]["change"]).update(complete=False)
+    assert (whole(ada), progress(ada)["begun"], finishing(ada)) == (["a"], 0, [])
+
+
 def test_a_reload_goes_on_with_the_document_that_was_on_the_screen(ada):
     ada.patch(f"{ada.base}/", {"goal": "corpus"})
     ada.add(document("a", 2), document("b", 2))
@@ -133,8 +140,13 @@ def test_a_reload_goes_on_with_the_document_that_was_on_the_screen(ada):
     assert ada.next(fresh=True)["id"] == shown["id"]
 
 
-@pytest.mark.parametrize("length", [1, 2, 5, 10, 20])
-def test_held_out_documents_come_at_their_share_however_long_they_are(length):
-    project = Project(order="documents", holdout=0.1)
-    turns = Counter(_is_held_out_turn(project, 1 + length * number) for number in range(100))
-    assert 7 <= turns[True] <= 13
+@pytest.mark.parametrize("length", [1, 4])
+def test_held_out_documents_come_at_their_share_however_long_they_are(ada, length):
+    """Every fourth turn would never be the first of a document with four passages."""
+    ada.patch(f"{ada.base}/", {"goal": "corpus", "holdout": 0.25})
+    ada.add(*(document(f"d{number}", length) for number in range(8)))
+    served = [ada.next()]
+    ada.save(served[0])
+    while len(served) < 4 * length:  # the others are only fetched ahead
+        served.append(ada.next(exclude=[passage["id"] for passage in served]))
+    assert sum(passage["held_out"] for passage in served) == length
