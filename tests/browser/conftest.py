@@ -62,10 +62,10 @@ def join(browser, server):
 
 
 @contextmanager
-def watched_page(browser, server, login=None):
+def watched_page(browser, server, login=None, **options):
     """A script error or a breach of the content security policy fails the test."""
     faults = []
-    with browser.new_context(base_url=server.url, storage_state=login) as context:
+    with browser.new_context(base_url=server.url, storage_state=login, **options) as context:
         context.on("weberror", lambda error: faults.append(error.error))
         context.on(
             "console",

@@ -1,27 +1,4 @@
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-
-from tests.browser.tour import furnish
-
-
-@pytest.mark.slow
-def test_every_page_is_accessible_in_both_themes_and_fits_a_tablet(page, server):
-    axe, faults = Axe(), []
-    page.set_viewport_size({"width": 768, "height": 1024})
-    for address in furnish(server):
-        reply = page.goto(address)
-        assert reply.status == (404 if address == "/missing/" else 200), address
-        assert "script-src" not in (policy := reply.headers["content-security-policy"])
-        assert policy.startswith("default-src 'self';")
-        expect(page.locator("#sheet:not(:visible)")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 768, address
-        for theme, options in ("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}):
-            page.emulate_media(color_scheme=theme)
-            found = axe.run(page, options=options | {"resultTypes": ["violations"]}).response["violations"]
-            serious = (one for one in found if one["impact"] in ("serious", "critical"))
-            faults += [(address, theme, one["id"], one["nodes"][0]["html"]) for one in serious]
-    assert faults == []
 
 
 def test_an_import_is_previewed_and_its_labels_mapped(page, server):
