@@ -53,7 +53,8 @@ class Inspector:
         assert "script-src" not in (policy := reply.headers["content-security-policy"])
         assert policy.startswith("default-src 'self';")
         assert self.page.locator("html").get_attribute("lang") == self.language.lower(), address
-        expect(self.page.locator("#sheet:not(:visible)")).to_have_count(0)
+        if self.page.locator("#sheet").count():  # an editor, which shows nothing until its script has run
+            expect(self.page.locator("#sheet:visible, #practice ~ #finished:visible")).to_have_count(1)
 
     def inspect(self):
         """The tablet is in the light theme and the laptop in the dark, so that two looks cover both."""
@@ -84,7 +85,7 @@ def test_every_page_is_accessible_and_fits(inspector, tour):
     assert not inspector.faults, "\n".join(inspector.faults)
 
 
-def test_previews_dialogs_and_errors_are_accessible_and_fit(inspector, tour):
+def test_previews_dialogs_and_errors_are_accessible_and_fit(inspector, server, tour):
     page, home = inspector.page, tour[0]
 
     def inspect_when_shown(selector):
@@ -97,7 +98,7 @@ def test_previews_dialogs_and_errors_are_accessible_and_fit(inspector, tour):
     inspect_when_shown("#preview .sample")
 
     inspector.visit(f"{home}review/")
-    for key, dialog in ("?", "dialog[open]"), ("t", "#picker"), ("g", "#side"):
+    for key, dialog in ("g", "#side table"), ("?", "dialog[open]"), ("t", "#picker"):
         page.keyboard.press(key)
         inspect_when_shown(dialog)
         page.keyboard.press("Escape")
@@ -113,4 +114,12 @@ def test_previews_dialogs_and_errors_are_accessible_and_fit(inspector, tour):
     page.fill("[name=name]", "size")
     page.click("#declaration .primary")
     inspect_when_shown(".errorlist")
+
+    project, name = resolve(home).kwargs["pk"], f"newcomer-{inspector.language}"
+    page.context.add_cookies(server.colleague(project, name).cookies)
+    server.api("POST", f"projects/{project}/practices/", {"username": name})
+    inspector.visit(f"{home}practice/")
+    inspect_when_shown("#passage")
+    page.keyboard.press("Enter")
+    inspect_when_shown("#feedback > *")
     assert not inspector.faults, "\n".join(inspector.faults)
