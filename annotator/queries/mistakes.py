@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from annotator.models import Mistake, Project, Revision
 from annotator.models.projects import ANNOTATOR
@@ -31,8 +31,11 @@ class Decision(NamedTuple):
 
 def open_mistakes(project: Project) -> QuerySet[Mistake]:
     """Held-out passages may have been searched before they were blind."""
-    mistakes = _mistakes(project).filter(revision__gold=True, revision__passage__document__change_set__complete=True)
-    return mistakes.filter(revision__passage__held_out=False) if project.blind_holdout else mistakes
+    gold = Revision.objects.filter(annotator__project=project, gold=True, passage__document__change_set__complete=True)
+    if project.blind_holdout:
+        gold = gold.filter(passage__held_out=False)
+    # With a join, SQLite would begin with all of the project's revisions, and not with the few mistakes.
+    return Mistake.objects.filter(Exists(gold.filter(pk=OuterRef("revision"))))
 
 
 def _mistakes(project: Project) -> QuerySet[Mistake]:

@@ -9,9 +9,8 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotator.models import Document, Passage, Project, Revision
 from annotator.models.corpus import NOT_ALL_GOLD
-from annotator.queries.access import visible_documents
 from annotator.shapes.team import Wholeness
-from annotator.store.tallies import shown_passages
+from annotator.store.tallies import hidden_imports, shown_passages
 from annotator.store.vocabulary import vocabulary_of
 
 NEARLY = 3  # passages that a document may lack, and be nearly whole
@@ -38,8 +37,9 @@ def is_whole(project: Project) -> Q:
     return condition
 
 
-def _is_all_gold(project: Project) -> Q:
-    return ~Q(Exists(Passage.objects.filter(NOT_ALL_GOLD, project=project, document=OuterRef("pk"))))
+def _is_all_gold(project: Project, document: str = "pk") -> Q:
+    """`document` names the column with its id, in the query that this is a condition of."""
+    return ~Q(Exists(Passage.objects.filter(NOT_ALL_GOLD, project=project, document=OuterRef(document))))
 
 
 def count_whole(project: Project, documents: int) -> int:
@@ -106,5 +106,7 @@ def _less_those_lacking_a_label(project: Project, all_gold: int) -> int:
     newer = gold.filter(reviewed_for__in=vocabulary_of(project).sets.keys() - set(sets))
     if newer[:_FEW].count() < _FEW:  # as after a label was added to a large corpus
         return _whole_among(project, newer.values("passage__document"))
-    older = visible_documents(project).filter(pk__in=gold.filter(reviewed_for__in=sets).values("passage__document"))
-    return max(0, all_gold - older.filter(_is_all_gold(project)).count())
+    older = gold.filter(reviewed_for__in=sets).annotate(document=F("passage__document"))
+    if hidden := hidden_imports(project):
+        older = older.exclude(passage__document__change_set__in=hidden)
+    return max(0, all_gold - older.filter(_is_all_gold(project, "document")).values("document").distinct().count())

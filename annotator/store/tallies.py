@@ -18,10 +18,15 @@ def begun_passages(project: Project) -> QuerySet[Passage]:
 def shown_passages(project: Project) -> QuerySet[Passage]:
     """There seldom is an import that does not show, and then an index alone can answer a count."""
     passages = Passage.objects.filter(project=project)
-    has_documents = Exists(Document.objects.filter(change_set=OuterRef("pk")))  # one that was undone soon has none
-    imports = project.change_sets.filter(has_documents, kind=ChangeSet.Kind.IMPORT, complete=False)
-    hidden = list(imports.values_list("pk", flat=True))
+    hidden = hidden_imports(project)
     return passages.exclude(document__change_set__in=hidden) if hidden else passages
+
+
+def hidden_imports(project: Project) -> list[int]:
+    """Those that still have documents. One that was undone soon has none."""
+    has_documents = Exists(Document.objects.filter(change_set=OuterRef("pk")))
+    imports = project.change_sets.filter(has_documents, kind=ChangeSet.Kind.IMPORT, complete=False)
+    return list(imports.values_list("pk", flat=True))
 
 
 def gold_spans(project: Project) -> Counter[str]:
