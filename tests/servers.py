@@ -106,8 +106,8 @@ class Server:
         if self.redis:
             self.redis.stop()
 
-    def fetch(self, path, method="GET", data=None, kind="application/json"):
-        headers = {"Authorization": f"Token {self.token}", "Content-Type": kind}
+    def fetch(self, path, method="GET", data=None, kind="application/json", language="en"):
+        headers = {"Authorization": f"Token {self.token}", "Content-Type": kind, "Accept-Language": language}
         with urllib.request.urlopen(urllib.request.Request(self.url + path, data, headers, method=method)) as reply:
             return reply.read()
 

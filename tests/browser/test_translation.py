@@ -75,7 +75,7 @@ def test_no_page_has_english_left(chinese_page, server, monkeypatch):
 
     def noting_words(self, path, method="GET", data=None, *more):
         allowed.update(WORD.findall(" ".join(WRITTEN.findall((data or b"").decode(errors="replace")))))
-        return fetch(self, path, method, data, *more)
+        return fetch(self, path, method, data, *more, language="zh")  # a job speaks as it was asked
 
     monkeypatch.setattr(Server, "fetch", noting_words)
     addresses = [*furnish(server), *(f"/admin/{tail}" for tail in ADMIN_PAGES)]
