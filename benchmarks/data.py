@@ -31,6 +31,7 @@ CORPORA = {
     "bc5cdr": Corpus("train.jsonl.gz", "dev.jsonl.gz", "test.jsonl.gz", "biomedical"),
     "sec-fin": Corpus("FIN5.txt.gz", "", "FIN3.txt"),
     "wnut16": Corpus("train.gz", "dev", "test.gz"),
+    "conll2002-es": Corpus("train.conll.gz", "dev.conll.gz", "test.conll.gz"),
     "resume-zh": Corpus("train.char.bmes.gz", "dev.char.bmes", "test.char.bmes"),
 }
 shared_folder = click.argument("shared", type=click.Path(exists=True, path_type=Path))

@@ -1,6 +1,9 @@
 """How fast the models are, each beside what one would otherwise use."""
 
 import random
+import time
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +14,7 @@ import torchcrf
 from benchmarks.accuracy import random_share, scores_of
 from benchmarks.data import mean, records_of, report, shared_folder, timed
 from models_ml.active.strategies import DEFAULT_STRATEGY
-from models_ml.corpus import places_in, prepare
+from models_ml.corpus import Document, Passage, places_in, prepare
 from models_ml.neural import encoder as encoders
 from models_ml.neural.crf import CRF
 from models_ml.neural.devices import frozen_precision
@@ -116,6 +119,36 @@ def decoding() -> None:
         own = timed(lambda: found.append([chain.best_paths(*batch).tolist() for batch in arrays]))
         stock = timed(lambda: found.append([torchcrf.CRF.decode(ours, *batch) for batch in batches]))
     report(byname_s=own, pytorch_crf_s=stock, same_paths=found[0] == found[1])
+
+
+@main.command()
+@shared_folder
+def labels(shared: Path) -> None:
+    """A training step's processor time with 30 labels and with 300, dealt in turn to CoNLL-2003's names."""
+    documents = [prepare(record) for record in records_of(shared, "conll2003-en", "train")]
+    documents = random_share(documents, 10_000, seed=0)
+    seconds = {count: _step_seconds(_with_labels(documents, count)) for count in (30, 300)}
+    report(step_ms_30=1000 * seconds[30], step_ms_300=1000 * seconds[300], times=seconds[300] / seconds[30])
+
+
+def _with_labels(documents: list[Document], count: int) -> list[Document]:
+    names = cycle(f"L{number}" for number in range(count))
+
+    def relabelled(passage: Passage) -> Passage:
+        return replace(passage, gold=passage.gold and [replace(span, label=next(names)) for span in passage.gold])
+
+    return [replace(document, passages=list(map(relabelled, document.passages))) for document in documents]
+
+
+def _step_seconds(documents: list[Document]) -> float:
+    moments = []
+
+    def note(stage: str, done: int, total: int) -> None:
+        if stage == "Training":
+            moments.append(time.process_time())
+
+    train_on(documents, Settings(epochs=2), cache=vector_cache(), progress=note)
+    return (moments[-1] - moments[0]) / (len(moments) - 1)
 
 
 if __name__ == "__main__":

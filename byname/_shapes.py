@@ -69,7 +69,9 @@ class TrainingOptions(TypedDict, total=False):
     entity: bool
     geru: bool
     relation: bool
+    query: bool
     matches: bool
+    view: bool
     pretrain: bool
     layer_heads: bool
 

@@ -34,8 +34,17 @@ class Settings:
     relation: bool = True
     layer_heads: bool = False  # a head of relation attention for each layer of the encoder
     pretrain: bool = True  # GERU, on a file's further columns
-    matches: bool = True  # beyond KAWR: say which candidates match a whole name, and where the token is in it
-    shared_moves: bool = False  # the CRF has one set of transitions for all labels; training sets it if they are many
+    query: bool = True  # beyond KAWR: relation attention is normalised, so that each token attends in its own way
+    matches: bool = True  # beyond KAWR: what kinds of things have a whole name here, and where the token is in it
+    view: bool = True  # beyond KAWR: a second network reads those matches and the words, without the encoder
+    # Training sets the rest. They are false in the models of the first release.
+    lexicon: bool = False  # every name that matches counts, and not only the longest
+    gated: bool = False  # the entity and relation parts pass through gates that start closed
+    shared_moves: bool = False  # the CRF has one set of transitions for all labels, which are many
+
+    @property
+    def needs_candidates(self) -> bool:
+        return self.entity or self.relation or (self.matches and not self.lexicon)
 
 
 def default_encoder(language: str | None, texts: Iterable[str], on_gpu: bool) -> str:

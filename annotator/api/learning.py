@@ -49,7 +49,9 @@ class TrainingSerializer(Shape):
     entity = s.BooleanField(default=True)
     geru = s.BooleanField(default=True)
     relation = s.BooleanField(default=True)
+    query = s.BooleanField(default=True)
     matches = s.BooleanField(default=True)
+    view = s.BooleanField(default=True)
     pretrain = s.BooleanField(default=True)
     layer_heads = s.BooleanField(default=False)
 

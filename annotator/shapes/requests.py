@@ -149,7 +149,9 @@ class ModelChoices(TypedDict, total=False):
     entity: bool
     geru: bool
     relation: bool
+    query: bool
     matches: bool
+    view: bool
     pretrain: bool
     layer_heads: bool
 

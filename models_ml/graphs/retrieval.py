@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 
 import numpy as np
@@ -19,21 +19,46 @@ LONGEST_NAME = 10  # tokens
 MATCH_SIZE = 1 + len(POSITIONS) + 4
 
 
+def names_among(
+    graph: Graph, tokens: Sequence[str], meanings: Mapping[Range, str]
+) -> list[tuple[Range, NDArray[np.int32]]]:
+    """Each run of tokens that is a whole name, with the entities of that name, the best known first.
+
+    `meanings` gives ranges of tokens that abbreviate a name, and are looked up by it.
+    """
+    words = list(map(word_keys, tokens))
+    places: list[Range] = list(meanings)
+    keys = [name_key(word_keys(name)) for name in meanings.values()]
+    for first in range(len(tokens)):
+        key = 0
+        for last in range(first, min(len(tokens), first + LONGEST_NAME) if words[first] else first):
+            if words[last]:
+                key = name_key(words[last], key)
+                if (first, last + 1) not in meanings:
+                    places.append((first, last + 1))
+                    keys.append(key)
+            elif tokens[last] in ",;:()":
+                break
+    return [(places[hit], entities) for hit, entities in graph.names.find(keys).items()]
+
+
+def entities_with_word(graph: Graph, token: str) -> NDArray[np.int32]:
+    """A token of several words, such as IL-2, counts as its rarest."""
+    return min(map(graph.words.get, word_keys(token)), key=len, default=graph.words.entities[:0])
+
+
 class Retriever:
     """Whole names in the sentence come first, then names that share a neighbouring word, then the best known."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._containing = lru_cache(1 << 16)(self._find_containing)
+        self._containing = lru_cache(1 << 16)(partial(entities_with_word, graph))
         self._sharing = lru_cache(1 << 16)(self._find_sharing)
 
     def retrieve(
         self, tokens: Sequence[str], meanings: Mapping[Range, str] = {}
     ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """Entity numbers plus one, with 0 for none: (tokens, CANDIDATES); and (tokens, MATCH_SIZE).
-
-        `meanings` gives ranges of tokens that abbreviate a name, and are looked up by it.
-        """
+        """Entity numbers plus one, with 0 for none: (tokens, CANDIDATES); and (tokens, MATCH_SIZE)."""
         candidates = np.full((len(tokens), CANDIDATES), -1, np.int32)
         matches = np.zeros((len(tokens), MATCH_SIZE), np.float32)
         whole: list[list[int]] = [[] for _ in tokens]
@@ -56,32 +81,13 @@ class Retriever:
 
     def _names(self, tokens: Sequence[str], meanings: Mapping[Range, str]) -> list[tuple[Range, list[int]]]:
         """Whole names that do not overlap, the longest winning."""
-        words = list(map(word_keys, tokens))
-        places: list[Range] = list(meanings)
-        keys = [name_key(word_keys(name)) for name in meanings.values()]
-        for first in range(len(tokens)):
-            key = 0
-            for last in range(first, min(len(tokens), first + LONGEST_NAME) if words[first] else first):
-                if words[last]:
-                    key = name_key(words[last], key)
-                    if (first, last + 1) not in meanings:
-                        places.append((first, last + 1))
-                        keys.append(key)
-                elif tokens[last] in ",;:()":
-                    break
-        found = self.graph.names.find(keys)
         taken: set[int] = set()
         names = []
-        for hit in sorted(found, key=lambda hit: places[hit][0] - places[hit][1]):
-            if taken.isdisjoint(inside := range(*places[hit])):
+        for place, entities in sorted(names_among(self.graph, tokens, meanings), key=lambda hit: hit[0][0] - hit[0][1]):
+            if taken.isdisjoint(inside := range(*place)):
                 taken.update(inside)
-                names.append((places[hit], found[hit][:CANDIDATES].tolist()))
+                names.append((place, entities[:CANDIDATES].tolist()))
         return names
-
-    def _find_containing(self, token: str) -> NDArray[np.int32]:
-        """A token of several words, such as IL-2, counts as its rarest."""
-        words = self.graph.words
-        return min(map(words.get, word_keys(token)), key=len, default=words.entities[:0])
 
     def _find_sharing(self, token: str, other: str) -> list[int]:
         few, many = sorted((self._containing(token), self._containing(other)), key=len)

@@ -60,7 +60,8 @@ class CRF(torchcrf.CRF):  # type: ignore[misc]
     def log_partition(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """The log of equation 4's denominator: (B,)."""
         scores = self.transitions, self.start_transitions, self.end_transitions
-        return cast(Tensor, _LogPartition.apply(self.chain(), mask, emissions, *scores))
+        logs: Tensor = _LogPartition.apply(self.chain(), mask, emissions, *scores)  # type: ignore[no-untyped-call]
+        return logs
 
     def chain(self) -> Chain:
         """Its transitions as they are now."""

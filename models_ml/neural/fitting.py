@@ -109,8 +109,9 @@ class Stepper:
             for part in range(min(self.parts, len(rows))):
                 batch = self.tagger.reader.batch(rows[part :: self.parts], device)
                 with torch.autocast(device.type, self.precision, enabled=self.precision != torch.float32):
-                    emissions = network(batch)
-                self.scaler.scale(network.loss(emissions.float(), batch).sum() * weight).backward()
+                    views = network.views(batch)
+                losses = torch.cat([network.loss(emissions.float(), batch) for emissions in views])
+                self.scaler.scale(losses.sum() * weight).backward()
         except (MemoryError, RuntimeError) as error:
             if self.parts >= len(rows) or not is_out_of_memory(error):
                 raise

@@ -5,12 +5,16 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from models_ml.graphs.kinds import KIND_SIZE
+from models_ml.graphs.lexicon import MEASURES, SLOTS
 from models_ml.graphs.retrieval import MATCH_SIZE
 from models_ml.neural.dropout import dropout
 from models_ml.neural.inputs import Inputs
 from models_ml.settings import Settings
 
 VALUE_SIZE, MATCHES_SIZE = 32, 64
+IMPORTANCE_GAIN = GATE_GAIN = 4.0  # they start from zero, and must be able to open within a short training
+DROPPED_CANDIDATES = 0.2
 
 
 def mirrored(values: Tensor, mask: Tensor) -> Tensor:
@@ -92,14 +96,19 @@ class RelationAttention(nn.Module):
 
     relations: Tensor
 
-    def __init__(self, relations: Tensor, heads: int, inputs: int) -> None:
+    def __init__(self, relations: Tensor, heads: int, inputs: int, normalised: bool = False) -> None:
         super().__init__()
+        self.normalised = normalised
         self.register_buffer("relations", relations / len(relations) ** 0.5, persistent=False)  # R: (n, D)
         self.importance = nn.Parameter(torch.zeros(heads, len(relations)))  # W_R
         self.values = nn.Parameter(torch.randn(heads, inputs, VALUE_SIZE) / inputs**0.5)  # W^Vr
 
     def forward(self, entities: Tensor, language: Tensor, mask: Tensor) -> Tensor:
         """w_relation (B, N, H * VALUE_SIZE), from X^E (B, N, D) and X^L (B, N, H, inputs)."""
+        if self.normalised:
+            scores = self._expected_importance(entities).masked_fill(~mask[:, None, None], -torch.inf)
+            values = language.transpose(1, 2) @ self.values  # (B, H, N, VALUE_SIZE)
+            return (scores.softmax(3) @ values).transpose(1, 2).flatten(2)  # equations 15 and 20
         # Equations 16 to 18 are linear: Rel(q, k) = q R^T W_R - k R^T W_R. The softmax cancels the term in q,
         # so every token of a passage attends alike.
         scores = -entities @ (self.importance @ self.relations).T  # (B, N, H)
@@ -107,16 +116,42 @@ class RelationAttention(nn.Module):
         context = torch.einsum("bhi,hiv->bhv", torch.einsum("bnh,bnhi->bhi", weights, language), self.values)
         return context.flatten(1)[:, None].expand(-1, mask.shape[1], -1)  # equation 20
 
+    def _expected_importance(self, entities: Tensor) -> Tensor:
+        """Equation 18 for each query and key, (B, H, N, N), after a softmax over equation 17's relations.
 
-class Matches(nn.Module):
-    """Not in the paper: what the entities with exactly this name are, what the others are, and where it begins."""
+        The paper calls those an unnormalised distribution. exp((q - k) R^T) is exp(q R^T) exp(-k R^T), so no tensor
+        needs a value for each two tokens and each relation.
+        """
+        with torch.autocast(entities.device.type, enabled=False):
+            likeness = entities.float() @ nn.functional.normalize(self.relations).T  # (B, N, n)
+            queries, keys = likeness.softmax(2)[:, None], (-likeness).softmax(2).transpose(1, 2)[:, None]
+            return IMPORTANCE_GAIN * (queries * self.importance[:, None]) @ keys / (queries @ keys + 1e-20)
+
+
+class Names(nn.Module):
+    """Not in the paper: what `graphs.lexicon` says of each token."""
+
+    def __init__(self, size: int) -> None:
+        """It reads the last `size` values of the entities' vectors."""
+        super().__init__()
+        self.read = size + MEASURES
+        self.linear = nn.Linear(SLOTS * self.read, MATCHES_SIZE)
+
+    def forward(self, batch: Inputs) -> Tensor:
+        slots = batch["lexicon"][:, :, :, -self.read :].float()  # (B, N, SLOTS, read)
+        return nn.functional.gelu(self.linear(dropout(slots.flatten(2), 0.2, self.training)))
+
+
+class LongestNames(nn.Module):
+    """What the first release's models have instead: the entities with exactly this name, the others, and its place."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
         self.kinds = nn.Linear(3 * size, MATCHES_SIZE)
         self.places = nn.Linear(MATCH_SIZE - 1, MATCHES_SIZE)
 
-    def forward(self, entities: Tensor, present: Tensor, matches: Tensor) -> Tensor:
+    def forward(self, batch: Inputs) -> Tensor:
+        entities, present, matches = batch["entities"], batch["candidates"] > 0, batch["matches"]
         whole = torch.arange(present.shape[2], device=present.device) < matches[..., :1]  # (B, N, K)
         kinds = [entities[:, :, 0] * whole[..., :1], mean_of(entities, whole), mean_of(entities, present & ~whole)]
         kept = dropout(torch.cat(kinds, 2), 0.2, self.training)
@@ -130,13 +165,20 @@ class Knowledge(nn.Module):
         self.settings, size = settings, relations.shape[1]
         heads, inputs = layers if layers and settings.layer_heads else (1, language)
         self.geru = GERU(language, size) if settings.geru and (settings.entity or settings.relation) else None
-        self.attention = RelationAttention(relations, heads, inputs) if settings.relation else None
-        self.matches = Matches(size) if settings.matches else None
-        self.size = size * settings.entity + heads * VALUE_SIZE * settings.relation + MATCHES_SIZE * settings.matches
+        self.attention = RelationAttention(relations, heads, inputs, settings.query) if settings.relation else None
+        self.matches: nn.Module | None = None
+        if settings.matches:
+            # Beside an encoder, an entity's kind is enough: its own vector would only let names be learned by heart.
+            self.matches = Names(KIND_SIZE if layers else size) if settings.lexicon else LongestNames(size)
+        of_paper = size * settings.entity + heads * VALUE_SIZE * settings.relation
+        self.gates = nn.Parameter(torch.zeros(of_paper)) if settings.gated and of_paper else None
+        self.size = of_paper + MATCHES_SIZE * settings.matches
 
     def entity_vectors(self, language: Tensor, batch: Inputs) -> Tensor:
         """w_entity: (B, N, D)."""
         entities, present = batch["entities"], batch["candidates"] > 0
+        if self.training and self.gates is not None:
+            present = present & (torch.rand(present.shape, device=present.device) > DROPPED_CANDIDATES)
         if self.geru is None:
             return mean_of(entities, present)
         # Its many small products take longer in half precision, and its state would drift.
@@ -145,13 +187,18 @@ class Knowledge(nn.Module):
 
     def forward(self, language: Tensor, layers: Tensor | None, batch: Inputs) -> Tensor:
         """Equation 21, w_KAWR: (B, N, language + size)."""
+        parts = [self._of_paper(language, layers, batch)] if self.settings.entity or self.settings.relation else []
+        if self.matches is not None:
+            parts.append(self.matches(batch))
+        share = self.settings.dropout / 2
+        return torch.cat([language, *(dropout(part, share, self.training) for part in parts)], 2)
+
+    def _of_paper(self, language: Tensor, layers: Tensor | None, batch: Inputs) -> Tensor:
+        """w_relation and w_entity. Their gates keep them out until they are of use."""
         entity, parts = self.entity_vectors(language, batch), []
         if self.attention is not None:
             values = layers if layers is not None and self.settings.layer_heads else language[:, :, None]
             parts.append(self.attention(entity, values, batch["mask"]))
         if self.settings.entity:
             parts.append(entity)
-        if self.matches is not None:
-            parts.append(self.matches(batch["entities"], batch["candidates"] > 0, batch["matches"]))
-        share = self.settings.dropout / 2
-        return torch.cat([language, *(dropout(part, share, self.training) for part in parts)], 2)
+        return torch.cat(parts, 2) if self.gates is None else torch.cat(parts, 2) * (GATE_GAIN * self.gates).tanh()

@@ -1,6 +1,7 @@
 """TANER (Han et al. 2019), with KAWR's parts if there is a graph. Shapes: B passages, N tokens, T tags."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -14,11 +15,13 @@ from models_ml.neural.listed import Listed
 from models_ml.neural.tokens import Tokens
 from models_ml.settings import Settings
 from models_ml.tagging.inputs import UNKNOWN_LABEL
-from models_ml.tags import POSITIONS, Tag
+from models_ml.tags import OUTSIDE, POSITIONS, Tag
 
 WIDE_SIZE = 32
 LABEL_GAIN = 4.0  # a few rows that are seldom used must learn faster than the rest
 SCORES_GAIN = 3.0  # makes up for an LSTM's small outputs
+SECOND_SHARE = 0.25  # of the emissions, from the second view; this and the next were chosen on dev splits
+OUTSIDE_COST = 0.3  # two views agree on what is no name more often than on a name, so their mean would find fewer
 
 
 class BiLSTM(nn.Module):
@@ -93,9 +96,11 @@ class Meanings(nn.Module):
         return deep, wide
 
 
-class Network(nn.Module):
+class View(nn.Module):
+    """One way of reading a passage, from its tokens to their tags' scores."""
+
     def __init__(
-        self, settings: Settings, tags: Sequence[Tag], tokens: Tokens, relations: Tensor | None, matchers: int = 0
+        self, settings: Settings, tags: Sequence[Tag], tokens: Tokens, relations: Tensor | None, matchers: int
     ) -> None:
         super().__init__()
         self.tokens = tokens
@@ -109,10 +114,8 @@ class Network(nn.Module):
         self.wide = nn.Linear(len(MENTION_SLOTS), WIDE_SIZE) if settings.wide else None
         self.dropout = settings.dropout if self.lstm else 0
         self.scores = TagScores((2 * settings.hidden_size if self.lstm else size) + WIDE_SIZE * settings.wide, tags)
-        # The softmax head learns no transitions, but is decoded to legal tags like the other.
-        self.crf = CRF(tags, learned=self.lstm is not None, shared=settings.shared_moves)
 
-    def forward(self, batch: Inputs) -> Tensor:
+    def emissions(self, batch: Inputs) -> Tensor:
         """The CRF's emissions, H_in: (B, N, T)."""
         deep, layers = self.tokens(batch)
         wide = [] if self.wide is None else [self.wide(batch["mentions"])]  # equation 1, H_wide: (B, N, WIDE_SIZE)
@@ -130,6 +133,41 @@ class Network(nn.Module):
             deep = self.lstm(deep, batch["mask"])  # H_deep: (B, N, 2 * hidden)
         emissions: Tensor = self.scores(dropout(torch.cat([deep, *wide], 2), self.dropout, self.training))  # equation 2
         return emissions if bonus is None else emissions + bonus
+
+
+class Network(View):
+    """With `words`, it has a second view, which reads those and the graph's matches but not the encoder.
+
+    Beside an encoder that soon fits the training text, the graph's weights are left with little to learn from (Sutton
+    et al. 2006). The second view is trained to tag by itself, and the two are put together only to predict.
+    """
+
+    outside: Tensor
+
+    def __init__(
+        self,
+        settings: Settings,
+        tags: Sequence[Tag],
+        tokens: Tokens,
+        relations: Tensor | None,
+        matchers: int = 0,
+        words: Tokens | None = None,
+    ) -> None:
+        super().__init__(settings, tags, tokens, relations, matchers)
+        # The softmax head learns no transitions, but is decoded to legal tags like the other.
+        self.crf = CRF(tags, learned=self.lstm is not None, shared=settings.shared_moves)
+        plain = replace(settings, head="crf", entity=False, relation=False)
+        self.second = None if words is None else View(plain, tags, words, relations, matchers)
+        self.register_buffer("outside", torch.tensor([float(tag == OUTSIDE) for tag in tags]), persistent=False)
+
+    def views(self, batch: Inputs) -> list[Tensor]:
+        """The emissions of each."""
+        return [view.emissions(batch) for view in (self, self.second) if view is not None]
+
+    def forward(self, batch: Inputs) -> Tensor:
+        """The emissions to predict by: (B, N, T)."""
+        first, *others = self.views(batch)
+        return first + SECOND_SHARE * (others[0] - first) - OUTSIDE_COST * self.outside if others else first
 
     def loss(self, emissions: Tensor, batch: Inputs) -> Tensor:
         """For each passage: (B,)."""

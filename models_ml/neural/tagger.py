@@ -70,6 +70,8 @@ class Tagger(Model[Reader]):
 
 def network_for(settings: Settings, tags: Sequence[Tag], reader: Reader) -> Network:
     projected = settings.hidden_size * 4 // 3
-    tokens = Tokens(reader.encoder, reader.vocabulary, projected, settings.dropout, settings.finetune)
+    vocabulary = reader.vocabulary if settings.embeddings or not settings.view else None
+    tokens = Tokens(reader.encoder, vocabulary, projected, settings.dropout, settings.finetune)
+    words = Tokens(None, reader.vocabulary, projected, settings.dropout, finetune=False) if settings.view else None
     relations = None if reader.graph is None else torch.tensor(reader.graph.relations)
-    return Network(settings, tags, tokens, relations, len(reader.matchers))
+    return Network(settings, tags, tokens, relations, len(reader.matchers), words)

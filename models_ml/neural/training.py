@@ -17,6 +17,7 @@ from models_ml.neural.encoder import Encoder, EncoderUnavailable, frozen_encoder
 from models_ml.neural.fitting import WARM_SHARE, fit
 from models_ml.neural.heads.training import train_heads
 from models_ml.neural.inputs import NAME, Inputs, Vocabulary
+from models_ml.neural.listed import Listed
 from models_ml.neural.pretraining import pretrain
 from models_ml.neural.reading import Reader, tell_labels
 from models_ml.neural.tagger import Tagger, names_in
@@ -90,6 +91,7 @@ def train_on(
         )
     if settings.model == "kawr" and graph is None:
         raise BynameError(gettext("kawr needs a knowledge graph"))
+    graph = graph if settings.model == "kawr" else None
     places = places_to_learn(documents)
     passages = [documents[at].passages[index] for at, index in places]
     named = [(documents[at].text, span) for at, index in places for span in documents[at].passages[index].known_spans]
@@ -109,12 +111,16 @@ def train_on(
             documents, frozen, graph=graph, cache=cache, progress=progress, matchers=matchers, nested=False
         )
     else:
-        reads_alike = previous and list(previous.reader.matchers) == list(matchers)
-        warm = previous if previous and reads_alike and _continues(previous, settings, labels, tokens) else None
+        goes_on = (
+            previous and _reads_alike(previous, graph, matchers) and _continues(previous, settings, labels, tokens)
+        )
+        warm = previous if goes_on else None
     words = (word for at, index in places for word in documents[at].words(documents[at].passages[index]))
-    vocabulary = warm.reader.vocabulary if warm else Vocabulary.of(words) if settings.embeddings else None
+    vocabulary = (
+        warm.reader.vocabulary if warm else Vocabulary.of(words) if settings.embeddings or settings.view else None
+    )
     torch.manual_seed(settings.seed)
-    reader = Reader(settings, encoder, vocabulary, graph if settings.model == "kawr" else None, cache, matchers)
+    reader = Reader(settings, encoder, vocabulary, graph, cache, matchers)
     tagger = Tagger(reader, labels)
     tagger.known = frozenset(name_digest(text[span.start : span.end]) for text, span in named)
     rows = tagger.reader.read(documents, places, progress)
@@ -134,8 +140,9 @@ def train_on(
         if short and tagger.network.tokens.standard:
             tagger.network.tokens.standard.measure(rows)
         whole = [row for passage, row in zip(passages, rows, strict=True) if not passage.is_partial] or rows
-        if tagger.network.listed:
-            tagger.network.listed.start_from(*(torch.cat([row[key] for row in whole]) for key in ("listed", "tags")))
+        if matchers:
+            for listed in (part for part in tagger.network.modules() if isinstance(part, Listed)):
+                listed.start_from(*(torch.cat([row[key] for row in whole]) for key in ("listed", "tags")))
             if tokens <= distant.FEW_TOKENS:
                 practised = distant.practise(tagger, documents, places, progress)
         pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
@@ -211,8 +218,13 @@ def _encoder(settings: Settings, documents: Sequence[Document]) -> tuple[Encoder
 
 def _settled(settings: Settings, encoder: Encoder | None, tokens: int, labels: int) -> Settings:
     """With nothing left open, so that a stored model does not depend on today's defaults."""
+    is_kawr = settings.model == "kawr"
     return replace(
         settings,
+        query=is_kawr and settings.relation and settings.query,
+        view=is_kawr and settings.matches and settings.view and encoder is not None,
+        lexicon=is_kawr and settings.matches,
+        gated=is_kawr,
         encoder=encoder.name if encoder else NO_ENCODER,
         layers=encoder.layers if encoder else None,
         embeddings=not encoder or (tokens >= LARGE if settings.embeddings is None else settings.embeddings),
@@ -220,7 +232,14 @@ def _settled(settings: Settings, encoder: Encoder | None, tokens: int, labels: i
     )
 
 
+def _reads_alike(previous: Tagger, graph: Graph | None, matchers: Mapping[str, Matcher]) -> bool:
+    before = previous.reader
+    return list(before.matchers) == list(matchers) and (before.graph and before.graph.folder) == (
+        graph and graph.folder
+    )
+
+
 def _continues(previous: Tagger, settings: Settings, labels: list[str], tokens: int) -> bool:
     """Weights that grew on little data hold a model back, so it starts afresh each time the data grows by half."""
-    same = previous.settings == settings and previous.labels == labels and settings.model == "taner"
+    same = previous.settings == settings and previous.labels == labels
     return same and LARGE // 3 <= previous.report["cold_tokens"] > tokens / 1.5

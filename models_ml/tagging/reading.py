@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from models_ml.corpus import MENTION_SLOTS, Document, Passage, Place
+from models_ml.graphs.lexicon import Lexicon
 from models_ml.graphs.retrieval import Retriever
 from models_ml.graphs.store import Graph
 from models_ml.pairs.generic import is_generic
@@ -38,7 +39,11 @@ class RowReader(ABC):
 
     @cached_property
     def _retriever(self) -> Retriever | None:
-        return Retriever(self.graph) if self.graph else None
+        return Retriever(self.graph) if self.graph and self.settings.needs_candidates else None
+
+    @cached_property
+    def _lexicon(self) -> Lexicon | None:
+        return Lexicon(self.graph) if self.graph and self.settings.lexicon else None
 
     def rows(self, documents: Sequence[Document], places: Sequence[Place], progress: Progress = silent) -> list[Arrays]:
         rows = {(at, index): self._row(documents[at], documents[at].passages[index]) for at, index in places}
@@ -62,9 +67,11 @@ class RowReader(ABC):
         row: Arrays = {"mentions": np.zeros((len(passage.tokens), len(MENTION_SLOTS)), np.float32)}
         if passage.mentions:
             row["mentions"] = np.array(passage.mention_vectors(), np.float32)
+        meanings = _abbreviations(passage, names_only=True) if self.graph and self.settings.meanings else {}
         if self._retriever:
-            meanings = _abbreviations(passage, names_only=True) if self.settings.meanings else {}
             row["candidates"], row["matches"] = self._retriever.retrieve(document.words(passage), meanings)
+        if self._lexicon:
+            row["lexicon"] = self._lexicon.describe(document.words(passage), meanings)
         if self.matchers:
             text, start = document.text[slice(*passage.range)], passage.range[0]
             matches = [matcher.find(text, start, passage.mentions) for matcher in self.matchers.values()]
@@ -81,7 +88,7 @@ class RowReader(ABC):
 
     def collated(self, rows: Sequence[Arrays]) -> Arrays:
         batch = collate(rows)
-        if self.graph:  # read from the memory-mapped table only now
+        if self.graph and "candidates" in batch:  # read from the memory-mapped table only now
             batch["entities"] = self.graph.vectors[(batch["candidates"] - 1).clip(0)]  # (B, N, K, D), half precision
         return batch
 

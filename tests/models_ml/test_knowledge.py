@@ -11,9 +11,9 @@ import torch
 from models_ml.corpus import places_in, prepare
 from models_ml.neural import folders
 from models_ml.neural.graphs import load_graph
-from models_ml.neural.knowledge import GERU, RelationAttention
+from models_ml.neural.knowledge import GERU, IMPORTANCE_GAIN, RelationAttention
 from models_ml.neural.network import Network
-from models_ml.neural.training import train
+from models_ml.neural.training import train, train_on
 from models_ml.records import Record
 from models_ml.settings import Settings
 from models_ml.text import tokenize
@@ -65,9 +65,11 @@ def test_geru_follows_equations_2_to_13():
         torch.testing.assert_close(found[row, :length], expected)
 
 
-def test_relation_attention_follows_equations_15_to_20():
+@pytest.mark.parametrize("normalised", [False, True])
+def test_relation_attention_follows_equations_15_to_20(normalised):
     torch.manual_seed(0)
-    attention = RelationAttention(torch.randn(3, SIZE), heads=2, inputs=5)
+    attention = RelationAttention(torch.randn(3, SIZE), heads=2, inputs=5, normalised=normalised)
+    relations = torch.nn.functional.normalize(attention.relations) if normalised else attention.relations
     torch.nn.init.normal_(attention.importance)
     entities, language = torch.randn(2, 4, SIZE), torch.randn(2, 4, 2, 5)
     found = attention(entities, language, MASK)
@@ -75,12 +77,12 @@ def test_relation_attention_follows_equations_15_to_20():
         for at in range(length):
             heads = []
             for head in range(2):
-                similarities = [
-                    (entities[row, at] - key) @ attention.relations.T for key in entities[row, :length]
-                ]  # 16, 17
+                similarities = [(entities[row, at] - key) @ relations.T for key in entities[row, :length]]  # 16, 17
+                similarities = [IMPORTANCE_GAIN * one.softmax(0) if normalised else one for one in similarities]
                 rel = torch.stack([one @ attention.importance[head] for one in similarities])  # 18
                 heads.append(torch.softmax(rel, 0) @ (language[row, :length, head] @ attention.values[head]))  # 15, 20
             torch.testing.assert_close(found[row, at], torch.cat(heads))
+    assert torch.allclose(found[0, 0], found[0, 1]) != normalised  # as published, the query cancels
 
 
 @pytest.mark.parametrize(
@@ -89,7 +91,8 @@ def test_relation_attention_follows_equations_15_to_20():
         ({}, 112 + 32 + 64),
         ({"geru": False, "head": "softmax"}, 112 + 32 + 64),
         ({"relation": False, "matches": False}, 112),
-        ({"entity": False, "matches": False}, 32),
+        ({"entity": False, "matches": False, "query": False}, 32),
+        ({"encoder": "tiny", "entity": False, "relation": False}, 64),
         ({"encoder": "tiny", "layer_heads": True, "embeddings": True}, 112 + 2 * 32 + 64),
         ({"encoder": "tiny", "finetune": True}, 112 + 32 + 64),
     ],
@@ -120,6 +123,40 @@ def test_the_graph_tells_apart_names_that_training_never_saw(graph):
     assert train(learn, replace(QUICK, epochs=25, model="taner")).evaluate(new)["unseen"]["f1"] < 80
 
 
+def test_the_papers_parts_begin_behind_closed_gates(graph):
+    documents = [prepare(corpus(1)[0])]
+
+    def scores_with_other_entities(rate):
+        tagger = train(corpus(3), replace(QUICK, matches=False, learning_rate=rate), graph=graph)
+        batch = tagger.reader.batch(tagger.reader.read(documents, places_in(documents)), tagger.device)
+        return [tagger.network.eval()(batch | {"entities": batch["entities"] * sign}) for sign in (1, -1)]
+
+    assert torch.equal(*scores_with_other_entities(0))
+    assert not torch.equal(*scores_with_other_entities(0.01))
+
+
+def test_the_second_view_learns_to_tag_by_itself_and_never_sees_the_encoder(graph, tiny_encoder):
+    tagger = train(
+        corpus(10), replace(QUICK, encoder=tiny_encoder, epochs=20, entity=False, relation=False), graph=graph
+    )
+    documents = [prepare(marked("We left [Lima|LOC] today."))]
+    batch = tagger.reader.batch(tagger.reader.read(documents, [(0, 0)]), tagger.device)
+    first, second = tagger.network.eval().views(batch)
+    blind = tagger.network.views(batch | {"vectors": torch.zeros_like(batch["vectors"])})
+    assert (torch.equal(first, blind[0]), torch.equal(second, blind[1])) == (False, True)
+    assert [tagger.tags[tag].label for tag in second[0].argmax(1)] == ["", "", "LOC", "", ""]
+
+
+def test_it_goes_on_from_the_last_model_only_with_the_same_graph(graph, tmp_path, monkeypatch):
+    monkeypatch.setattr("models_ml.neural.training.LARGE", 3)
+    (tmp_path / "other.csv").write_text("Oslo,town")
+    settings, documents = replace(QUICK, entity=False, relation=False), list(map(prepare, corpus(5)))
+    first = train_on(documents[:4], settings, graph=graph)
+    for own, goes_on in ((graph, True), (load_graph(tmp_path / "other.csv", tmp_path), False)):
+        report = train_on(documents, settings, graph=own, previous=first).report
+        assert (report["cold_tokens"] == first.report["tokens"]) == goes_on
+
+
 def test_geru_is_pretrained_on_a_files_columns(graph):
     record = marked("We left [Lima|LOC] today")
     record.tokens, record.columns = tokenize(record.text), [["PRP", "B-NP"], ["VBD", "O"], ["NNP", "B-NP"], ["NN", "O"]]
@@ -144,15 +181,15 @@ def test_a_full_names_label_informs_its_abbreviation():
 
 
 def test_fine_tuning_changes_the_encoder_and_survives_running_out_of_memory(tiny_encoder, monkeypatch):
-    forward, refused = Network.forward, []
+    views, refused = Network.views, []
 
     def cramped(network, batch):
         if network.training and len(batch["mask"]) > 3:
             refused.append(batch)
             raise torch.OutOfMemoryError
-        return forward(network, batch)
+        return views(network, batch)
 
-    monkeypatch.setattr(Network, "forward", cramped)
+    monkeypatch.setattr(Network, "views", cramped)
     settings = replace(QUICK, model="taner", encoder=tiny_encoder, finetune=True)
     long = marked("We left [Lima|LOC] today " * 20)  # several of the encoder's windows
     tuned, again = (train([*corpus(4), long], replace(settings, seed=seed), dev=corpus(1)) for seed in (0, 1))

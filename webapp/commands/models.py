@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from models_ml.graphs.store import Graph
     from models_ml.neural.pretrained import PretrainedTagger
 
-_PARTS = ("meanings", "entity", "geru", "relation", "pretrain", "matches")
+_PARTS = ("meanings", "entity", "geru", "relation", "pretrain", "query", "matches", "view")
 _OPTIONS = (
     click.option("--model", type=click.Choice(MODELS), help="By default kawr with --graph, and taner without."),
     click.option("--encoder", help="A hub name, a folder, or none. By default it is chosen from the text."),
