@@ -57,7 +57,7 @@ def _joined(abstracts: Sequence[Record]) -> Record:
 
 def _work(client: Byname, pk: int, gold: Mapping[str, Record], count: int, **queue: str) -> list[dict[str, Any]]:
     """One annotator accepts so many passages, each with the corpus's own spans."""
-    done = []
+    done: list[dict[str, Any]] = []
     while len(done) < count and (reply := client.send("POST", f"projects/{pk}/next/", json=queue)).content:
         passage = reply.json()
         inside = (passage["start"], passage["end"])

@@ -138,7 +138,9 @@ def _is_held_out_turn(annotator: Annotator) -> bool:
     WHERE annotator_id = %s AND finished AND NOT from_file ORDER BY id DESC LIMIT {_RECENT}) AS done
     UNION SELECT passage_id FROM annotator_lease WHERE annotator_id = %s"""
     query = f"SELECT held_out, count(*) FROM annotator_passage WHERE id IN ({recent}) GROUP BY held_out"
-    counts = {bool(held_out): count for held_out, count in sql.rows(query, [annotator.pk, annotator.pk])}
+    counts: dict[bool, int] = {
+        bool(held_out): count for held_out, count in sql.rows(query, [annotator.pk, annotator.pk])
+    }
     return counts.get(True, 0) < int((sum(counts.values()) + 1) * share + 1e-9)
 
 
