@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotator.api.team import InvitationSerializer, MatchDecisionSerializer, MemberSerializer, RoleSerializer
 from annotator.models import Project
-from annotator.models.projects import ANNOTATOR, MANAGER, MEMBER_ROLES, REVIEWER
+from annotator.models.projects import ANNOTATOR, MANAGER, MEMBER_ROLES, REVIEWER, ROLE_NAMES
 from annotator.queries.access import project_or_404, user_of
 from annotator.queries.leases import holders
 from annotator.queries.matches import matches
@@ -16,7 +16,6 @@ from annotator.services.invitations import invitation_with, invite, revoke_invit
 from annotator.services.matches import decide_match
 from annotator.services.members import add_member, change_role, remove_member
 from annotator.shapes.team import Agreement
-from annotator.templatetags.roles import role_name
 from annotator.views.forms import checked, errors_shown, number
 from annotator.views.once import forget_secret, new_form_key, redirect_with_secret, secret_just_made
 from models_ml.errors import BynameError
@@ -92,9 +91,9 @@ def _change(request: HttpRequest, project: Project) -> str:
         member = change_role(
             project=project, by=user, member=number(posted, "member"), **checked(RoleSerializer, posted)
         )
-        return _("{username} has the role {role}.").format(username=member.user.username, role=role_name(member.role))
+        return _("{username} has the role {role}.").format(username=member.user.username, role=ROLE_NAMES[member.role])
     member = add_member(project=project, by=user, **checked(MemberSerializer, posted))
-    return _("Added {username} as {role}.").format(username=member.user.username, role=role_name(member.role))
+    return _("Added {username} as {role}.").format(username=member.user.username, role=ROLE_NAMES[member.role])
 
 
 def _onwards(request: HttpRequest, project: Project) -> HttpResponse:

@@ -86,5 +86,6 @@ def test_the_api_can_be_browsed_with_no_other_origin(page, server):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto("/api/v1/docs/")
-    expect(page.locator("[data-path='/api/v1/projects/{id}/next/']")).to_be_visible()
+    # Of a list as long as this one, Swagger UI draws only the part that is in sight.
+    expect(page.locator("[data-path='/api/v1/account/']").first).to_be_visible()
     assert all(url.startswith((server.url, "data:")) for url in requested)
