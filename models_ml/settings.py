@@ -34,7 +34,7 @@ class Settings:
     relation: bool = True
     layer_heads: bool = False  # a head of relation attention for each layer of the encoder
     pretrain: bool = True  # GERU, on a file's further columns
-    query: bool = True  # beyond KAWR: relation attention is normalised, so that each token attends in its own way
+    query: bool = False  # beyond KAWR: relation attention is normalised, so that each token attends in its own way
     matches: bool = True  # beyond KAWR: what kinds of things have a whole name here, and where the token is in it
     view: bool = True  # beyond KAWR: a second network reads those matches and the words, without the encoder
     # Training sets the rest. They are false in the models of the first release.

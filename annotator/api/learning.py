@@ -49,7 +49,7 @@ class TrainingSerializer(Shape):
     entity = s.BooleanField(default=True)
     geru = s.BooleanField(default=True)
     relation = s.BooleanField(default=True)
-    query = s.BooleanField(default=True)
+    query = s.BooleanField(default=False, help_text="Normalise relation attention, so that its query counts.")
     matches = s.BooleanField(default=True)
     view = s.BooleanField(default=True)
     pretrain = s.BooleanField(default=True)

@@ -91,7 +91,7 @@ def test_relation_attention_follows_equations_15_to_20(normalised):
         ({}, 112 + 32 + 64),
         ({"geru": False, "head": "softmax"}, 112 + 32 + 64),
         ({"relation": False, "matches": False}, 112),
-        ({"entity": False, "matches": False, "query": False}, 32),
+        ({"entity": False, "matches": False, "query": True}, 32),
         ({"encoder": "tiny", "entity": False, "relation": False}, 64),
         ({"encoder": "tiny", "layer_heads": True, "embeddings": True}, 112 + 2 * 32 + 64),
         ({"encoder": "tiny", "finetune": True}, 112 + 32 + 64),

@@ -63,7 +63,8 @@ def rounded(value):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"model": "kawr", "terms": True},
+        {"model": "kawr", "terms": True, "query": True},
+        {"model": "kawr", "encoder": "tiny", "terms": True, "entity": False, "relation": False},
         {"model": "kawr", "encoder": "tiny", "finetune": True, "layer_heads": True, "embeddings": True},
         {"model": "kawr", "head": "softmax", "wide": False, "geru": False},
         {"encoder": "tiny", "meanings": False},

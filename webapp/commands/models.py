@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from models_ml.graphs.store import Graph
     from models_ml.neural.pretrained import PretrainedTagger
 
-_PARTS = ("meanings", "entity", "geru", "relation", "pretrain", "query", "matches", "view")
+_PARTS = ("meanings", "entity", "geru", "relation", "pretrain", "matches", "view")
 _OPTIONS = (
     click.option("--model", type=click.Choice(MODELS), help="By default kawr with --graph, and taner without."),
     click.option("--encoder", help="A hub name, a folder, or none. By default it is chosen from the text."),
@@ -34,6 +34,7 @@ _OPTIONS = (
     click.option("--without", multiple=True, type=click.Choice(_PARTS), help="Leave out a part of the network."),
     click.option("--head", type=click.Choice(HEADS), default=HEADS[0]),
     click.option("--layer-heads", is_flag=True, help="A head of relation attention for each encoder layer."),
+    click.option("--query", is_flag=True, help="Normalise relation attention, so that its query counts."),
     click.option("--epochs", type=click.IntRange(1), help="By default, chosen from the amount of data."),
     click.option("--seed", type=click.IntRange(0, 2**32), default=0),
 )
