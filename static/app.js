@@ -24,6 +24,19 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// Another language reloads the page: at its address of now, which the editor changes, and asking before typed text is lost.
+const languages = document.querySelector("form#languages");
+languages?.addEventListener("submit", (event) => {
+  const { dataset, next } = /** @type {HTMLFormElement} */ (languages);
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (
+    document.querySelectorAll("main textarea, #comment, main [method=post] input:not([autocomplete=username])")
+  );
+  const isUnsent = (/** @type {HTMLInputElement} */ { type, value, defaultValue }) =>
+    /^(text|textarea|file|url|number)$/.test(type) && value.trim() && (value !== defaultValue || "sentBack" in dataset);
+  if ([...fields].some(isUnsent) && !confirm(dataset.loses)) event.preventDefault();
+  next.value &&= location.pathname + location.search + location.hash;
+});
+
 // A box in a table's head ticks all those under it.
 document.addEventListener("change", (event) => {
   const { dataset, form, checked } = /** @type {HTMLInputElement} */ (event.target);

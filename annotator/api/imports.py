@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view, parser_classes
@@ -25,8 +26,11 @@ from annotator.services.previews import preview_import
 from annotator.services.uploads import Files
 from annotator.shapes.corpus import Preview
 from annotator.shapes.requests import KNOWN_DOCUMENTS, TREAT_AS, ImportSettings
+from annotator.shapes.typed import separate_words
 from models_ml.formats.catalogue import READERS, format_name
 from models_ml.records import MAX_NAME
+
+_PASTED = gettext_noop("Pasted text")
 
 
 class FormatField(s.ChoiceField):
@@ -89,10 +93,11 @@ class ImportSerializer(Shape):
         if not files and not text.strip():
             raise s.ValidationError({"file": _("Choose a file, or paste some text.")})
         if not files:
-            files, data["encoding"] = [ContentFile(text.encode(), _("Pasted text"))], "utf-8"
+            name = _PASTED if data["prefix_ids"] else _(_PASTED)  # ids are the same in every language
+            files, data["encoding"] = [ContentFile(text.encode(), name)], "utf-8"
         if "meta_columns" in data:
             data["meta_columns"] = list(filter(None, data["meta_columns"]))
-        data["tag_names"] = data.get("tag_names", "").replace(",", " ").split()
+        data["tag_names"] = separate_words(data.get("tag_names", ""))
         return files, ImportSettings(**data)
 
 

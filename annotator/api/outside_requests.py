@@ -13,6 +13,7 @@ from annotator.models.suggesters import Suggester
 from annotator.services.findings import check_settings
 from annotator.services.labels import MAX_LABELS
 from annotator.services.pushed import reading_settings
+from annotator.shapes.typed import around_equals
 from models_ml.formats.catalogue import READERS
 from models_ml.records import MAX_NAME
 from models_ml.suggesters.examples import EXAMPLES
@@ -30,7 +31,7 @@ class LabelMapField(s.Field[Any, Any, Any, Any]):
 
     def to_internal_value(self, data: Any) -> dict[str, str]:
         if isinstance(data, str) and not data.lstrip().startswith("{"):
-            lines = [line.partition("=") for line in data.splitlines() if line.strip()]
+            lines = [around_equals(line) for line in data.splitlines() if line.strip()]
             if wrong := [own for own, equals, _ in lines if not equals]:
                 raise s.ValidationError(
                     _("Write each line as in PER = person, and not as {line!r:.60}.").format(line=wrong[0])

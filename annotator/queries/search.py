@@ -20,6 +20,7 @@ from annotator.queries.completing import completed_gold
 from annotator.queries.search_structure import RelatedSpans, WantedValue, own_work, wanted_value
 from annotator.shapes.corpus import HitJson, SearchResults, SearchTotals
 from annotator.shapes.requests import SearchTerms
+from annotator.shapes.typed import around_equals
 from annotator.store import passages
 from annotator.store.derived import mark
 from annotator.store.passages import PassageState
@@ -220,7 +221,7 @@ def with_metadata(found: QuerySet[Row], field: str, wanted: str) -> QuerySet[Row
     """`wanted` is key=value, a key alone, or nothing."""
     if not wanted:
         return found
-    key, _, value = map(str.strip, wanted.partition("="))
+    key, _, value = map(str.strip, around_equals(wanted))
     text = Cast(KeyTextTransform(key, field), TextField())
     kept = found.alias(value=text).filter(Q(value=value) if value else Q(value__isnull=False))
     return cast(QuerySet[Row], kept)

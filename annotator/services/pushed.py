@@ -21,6 +21,7 @@ from annotator.services.suggesting import OUTSIDE
 from annotator.services.uploads import uploaded
 from annotator.shapes.jobs import Upload
 from annotator.shapes.requests import ImportSettings
+from annotator.shapes.typed import separate_words
 from annotator.store.editions import Text
 from annotator.store.vocabulary import vocabulary_now
 from models_ml.errors import BynameError, Problem
@@ -50,7 +51,7 @@ def reading_settings(asked: Mapping[str, Any]) -> ImportSettings:
     return ImportSettings(
         **{option: asked[option] for option in _AS_FOR_AN_IMPORT if option in asked},
         tag_columns=[name.strip() for name in asked.get("tag_columns", "").split(",") if name.strip()],
-        tag_names=asked.get("tag_names", "").replace(",", " ").split(),
+        tag_names=separate_words(asked.get("tag_names", "")),
         empty_is_reviewed=True,  # a tool that says nothing of a text that it was given has found nothing there
     )
 

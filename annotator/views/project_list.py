@@ -12,6 +12,7 @@ from annotator.queries.overview import totals
 from annotator.services.projects import create_project
 from annotator.services.removal import RESTORABLE
 from annotator.shapes.requests import ProjectSettings
+from annotator.shapes.typed import comma_separated
 from annotator.views.forms import errors_shown
 from annotator.views.goals import GOALS
 from annotator.views.once import new_form_key, redirect_once
@@ -35,11 +36,7 @@ class NewProjectForm(forms.Form):
     )
 
     def clean_labels(self) -> list[str]:
-        return [
-            name
-            for name in self.cleaned_data["labels"].replace("，", ",").replace("、", ",").split(",")
-            if name.strip()
-        ]
+        return comma_separated(self.cleaned_data["labels"])
 
 
 def projects(request: HttpRequest) -> HttpResponse:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import regex
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -26,6 +27,7 @@ from annotator.shapes.requests import SEARCH_STATUSES
 from annotator.store.vocabulary import vocabulary_of
 from annotator.views.forms import checked, errors_shown, number
 from annotator.views.selects import Select
+from models_ml.text import UNSPACED
 
 ROLE_NAMES = {"F": gettext_lazy("Full name"), "A": gettext_lazy("Abbreviation"), "S": gettext_lazy("Single form")}
 STATUS_NAMES = {
@@ -48,6 +50,7 @@ SOURCE_NAMES = {
     "verdict": pgettext_lazy("source of a span", "Verdict"),
 }
 ENTRIES = 100
+_UNSPACED_END = regex.compile(f"^[{UNSPACED}]|[{UNSPACED}]$")
 
 
 def search(request: HttpRequest, pk: int) -> HttpResponse:
@@ -80,6 +83,7 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
             if change.preview:
                 spellings = list(done["spellings"].items())  # a template would take a text “items” for the method
                 context["preview"] = {**done, "spellings": spellings, "action": change.action, "to": change.to}
+                context["preview"]["is_unspaced"] = bool(_UNSPACED_END.search(terms.q.strip()))
             elif done["change"]:
                 changed = ngettext(
                     "Changed {count:,} passage. You can undo it here.",

@@ -27,6 +27,12 @@ from models_ml.wording import gettext, gettext_noop, ngettext, pgettext
 
 # Marked here, since every span is checked under them.
 _A_SPAN, _SPAN, _A_LABEL = gettext_noop("a span"), gettext_noop("span"), gettext_noop("a label")
+_PLURALS = {
+    "token": gettext_noop("tokens"),
+    "sentence": gettext_noop("sentences"),
+    "reviewed range": gettext_noop("reviewed ranges"),
+    "unknown range": gettext_noop("unknown ranges"),
+}
 _UNKNOWN = {
     "unknown_labels": _A_LABEL,
     "unknown_relations": gettext_noop("a relation type"),
@@ -352,7 +358,7 @@ def offset_of(value: object) -> int:
 
 
 def _ranges(what: str, value: object, size: int) -> list[Range] | None:
-    return None if value is None else [_range(what, item, size) for item in _list(f"{gettext(what)}s", value)]
+    return None if value is None else [_range(what, item, size) for item in _list(_PLURALS[what], value)]
 
 
 def _in_order(what: str, value: object, size: int) -> list[Range] | None:
