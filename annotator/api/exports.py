@@ -161,6 +161,7 @@ def sheet(request: Request, id: int, snapshot_id: int) -> StreamingHttpResponse:
         "snapshot": snapshot,
         "sheet": facts,
         "labels": sorted(facts["labels"].items()),
+        "label_guidelines": sorted(facts.get("label_guidelines", {}).items()),
         "relation_types": sorted(facts.get("relation_types", {}).items()),
         "attribute_values": sorted(
             (name, sorted(own.items())) for name, own in facts.get("attribute_values", {}).items()

@@ -1,6 +1,7 @@
 """The guidelines of a project, and of its labels, relation types and attributes."""
 
 import hashlib
+from collections import defaultdict
 from typing import cast
 
 from django.db.models import Q
@@ -24,6 +25,11 @@ def version_of(text: str) -> str:
     return hashlib.sha256(tidied(text).encode()).hexdigest()[:16]
 
 
+def is_too_long(text: str) -> bool:
+    """To be read as Markdown."""
+    return len(text) > MAX_PROJECT_GUIDELINES
+
+
 def kind_of(subject: Guided) -> Subject:
     if isinstance(subject, Declaration):
         return cast(Subject, subject.kind)
@@ -41,7 +47,7 @@ def subject_or_404(project: Project, kind: str, pk: int) -> Guided:
 
 def guideline_json(subject: Guided, project: Project) -> GuidelineJson:
     text = subject.guidelines
-    is_plain = isinstance(subject, Project) and (subject.guidelines_are_plain or len(text) > MAX_PROJECT_GUIDELINES)
+    is_plain = isinstance(subject, Project) and (subject.guidelines_are_plain or is_too_long(text))
     into = vocabulary_of(project).merged.get(str(subject.pk)) if isinstance(subject, Label) else None
     return GuidelineJson(
         kind=kind_of(subject),
@@ -61,6 +67,15 @@ def labels_with_merged(project: Project) -> list[Label]:
     candidates = Label.with_retired.filter(Q(retired=False) | ~Q(guidelines=""), project=project)
     labels = [label for label in candidates if str(label.pk) in vocabulary.names]
     return sorted(labels, key=lambda label: (int(vocabulary.merged.get(str(label.pk), label.pk)), label.retired))
+
+
+def label_guidelines(project: Project) -> dict[str, str]:
+    """By the name of each label in use that has any, with those of the labels that were merged into it."""
+    vocabulary, texts = vocabulary_of(project), defaultdict(list)
+    for label in labels_with_merged(project):
+        if label.guidelines:
+            texts[vocabulary.names[str(label.pk)]].append(label.guidelines)
+    return {name: "\n\n".join(parts) for name, parts in texts.items()}
 
 
 def guidelines_of(project: Project) -> list[GuidelineJson]:

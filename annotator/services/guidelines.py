@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict
 from annotator.models import Project
-from annotator.queries.guidelines import Guided, tidied, version_of
+from annotator.queries.guidelines import Guided, is_too_long, tidied, version_of
 from annotator.services.activity import log
 from annotator.shapes.guidelines import MAX_GUIDELINES, MAX_PROJECT_GUIDELINES
 from annotator.store.locks import writing
@@ -13,7 +13,10 @@ from models_ml.errors import BynameError
 
 
 def limit_for(subject: Guided) -> int:
-    return MAX_PROJECT_GUIDELINES if isinstance(subject, Project) else MAX_GUIDELINES
+    """The project's own route takes a longer text, as it always has. Such a text can still be edited."""
+    if not isinstance(subject, Project):
+        return MAX_GUIDELINES
+    return len(subject.guidelines) + MAX_GUIDELINES if is_too_long(subject.guidelines) else MAX_PROJECT_GUIDELINES
 
 
 def check_length(subject: Guided, text: str) -> None:

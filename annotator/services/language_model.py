@@ -14,6 +14,7 @@ from django.utils.translation import gettext_noop, ngettext
 
 from annotator.models import Document
 from annotator.models.language_model import PaidAnswer, Spending
+from annotator.queries.guidelines import label_guidelines
 from annotator.queries.language_model import endpoint_now, examples_of
 from annotator.services.outside import SlowFinder
 from annotator.shapes.jobs import Upload
@@ -128,6 +129,7 @@ class LanguageModelFinder(SlowFinder):
     def _question(self, text: Text) -> str:
         """Without the examples, which change with every save."""
         model, guidelines = self.edition.settings["model"], self.project.guidelines.split()
+        guidelines += [f"{self._label_ids[name]}: {text}" for name, text in self._label_guidelines.items()]
         asked = json.dumps([model, sorted(self._label_ids.values()), guidelines, text.text])
         return hashlib.sha256(asked.encode()).hexdigest()
 
@@ -152,10 +154,14 @@ class LanguageModelFinder(SlowFinder):
         return {self._label_ids[name]: own for own, name in present.items()}
 
     @cached_property
+    def _label_guidelines(self) -> dict[str, str]:
+        return {name: text for name, text in label_guidelines(self.project).items() if name in self._label_ids}
+
+    @cached_property
     def _prompt(self) -> Prompt:
         shown = self.edition.settings["examples"]
         examples = Examples(examples_of(self.project, self._label_ids) if shown else ())
-        return Prompt(list(self._label_ids), self.project.guidelines, examples, shown)
+        return Prompt(list(self._label_ids), self.project.guidelines, examples, shown, self._label_guidelines)
 
     @cached_property
     def _chat(self) -> Chat:

@@ -8,7 +8,6 @@ from django.db import transaction
 
 from annotator.models import ChangeSet, Label, Membership, Project
 from annotator.models.projects import BY_CHANCE, MANAGER
-from annotator.services.guidelines import check_length
 from annotator.services.labels import add_label, add_labels, edit_labels
 from annotator.services.validation import validate
 from annotator.shapes.requests import LabelFields, ProjectSettings
@@ -24,7 +23,6 @@ def create_project(
 ) -> Project:
     project = Project(**settings, is_demo=is_demo)
     validate(project)
-    check_length(project, project.guidelines)
     project.save()
     if owner:
         Membership.objects.create(project=project, user=owner)
@@ -74,8 +72,7 @@ def _updating(project: Project, settings: ProjectSettings) -> Iterator[None]:
 
 
 def _update(project: Project, settings: ProjectSettings, skipped: Iterable[str] = ()) -> None:
-    if (guidelines := settings.get("guidelines", project.guidelines)) != project.guidelines:
-        check_length(project, guidelines)
+    if settings.get("guidelines", project.guidelines) != project.guidelines:
         Project.objects.filter(pk=project.pk).update(guidelines_are_plain=False)
     for name, value in settings.items():
         setattr(project, name, value)

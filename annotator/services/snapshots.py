@@ -15,6 +15,7 @@ from annotator.errors import Conflict
 from annotator.models import Job, Project, Revision, Snapshot
 from annotator.queries.corpus import Reader, Sentence, gold_of, sentences_of, with_accepted_work
 from annotator.queries.document_records import DocumentRelater
+from annotator.queries.guidelines import label_guidelines
 from annotator.queries.model_names import choice_codes
 from annotator.queries.register_records import EntityNamer
 from annotator.queries.team import agreement
@@ -22,7 +23,7 @@ from annotator.services.activity import log
 from annotator.services.files import spooled, store
 from annotator.services.jobs import Attempt, create_job
 from annotator.services.register import catch_up_fully
-from annotator.shapes.corpus import DataSheet, OverallAgreement
+from annotator.shapes.corpus import DataSheet, DeclarationGuidelines, OverallAgreement
 from annotator.shapes.jobs import SnapshotJob
 from annotator.shapes.reports import SnapshotReport
 from annotator.store.corpus import Part, StoredDocument
@@ -158,6 +159,12 @@ class _Freezer:
             passages_with_suggestions=assisted,
             unchanged_percent=round(100 * self.changed[False] / assisted, 1) if assisted else None,
         )
+        if of_labels := label_guidelines(self.project):
+            sheet["label_guidelines"] = of_labels
+        if of_declarations := self.project.declarations.exclude(guidelines="").order_by("-kind", "pk"):
+            sheet["declaration_guidelines"] = [
+                DeclarationGuidelines(kind=row.kind, name=row.name, text=row.guidelines) for row in of_declarations
+            ]
         if self.relation_types:
             sheet["relation_types"] = dict(self.relation_types)
         if self.attribute_values:

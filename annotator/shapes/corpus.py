@@ -254,6 +254,14 @@ class OverallAgreement(SpanAgreement, StructureAgreement):
     labels: dict[str, SpanAgreement]
 
 
+class DeclarationGuidelines(TypedDict):
+    """`kind` is `relation` or `attribute`."""
+
+    kind: str
+    name: str
+    text: str
+
+
 class DataSheet(TypedDict):
     """Those from `relations` on come only if there are any. `attribute_values` counts each attribute's values."""
 
@@ -277,3 +285,5 @@ class DataSheet(TypedDict):
     attribute_values: NotRequired[dict[str, dict[str, int]]]
     single_spans_accepted: NotRequired[int]
     single_spans_rejected: NotRequired[int]
+    label_guidelines: NotRequired[dict[str, str]]
+    declaration_guidelines: NotRequired[list[DeclarationGuidelines]]

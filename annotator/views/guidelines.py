@@ -23,13 +23,14 @@ from annotator.queries.guidelines import (
     guideline_json,
     guidelines_at_hand,
     guidelines_of,
+    is_too_long,
     subject_or_404,
     tidied,
 )
-from annotator.queries.markdown import markdown_html
+from annotator.queries.markdown import markdown_html, plain_html
 from annotator.queries.practice import own_practice
 from annotator.services.guidelines import check_length, limit_for, write_guidelines
-from annotator.shapes.guidelines import GuidelineJson
+from annotator.shapes.guidelines import MAX_PROJECT_GUIDELINES, GuidelineJson
 from annotator.views.example_cards import Painter, tested_versions
 from annotator.views.examples import contradictions_context, removed_example
 from annotator.views.forms import checked, number
@@ -123,13 +124,14 @@ def edit(request: HttpRequest, pk: int, kind: str, subject_id: int = 0) -> HttpR
     guideline = guideline_json(subject, project)
     context = {"project": project, "guideline": guideline, "limit": limit_for(subject)}
     context |= {"text": guideline["text"], "version": guideline["version"]}
+    context["exceeded"] = is_too_long(guideline["text"]) and MAX_PROJECT_GUIDELINES
     if request.method == "POST":
         context |= {"text": request.POST.get("text", ""), "version": request.POST.get("version", "")}
         try:
             if "preview" not in request.POST:
                 return _save(request, project, subject, guideline)
             check_length(subject, text := tidied(request.POST.get("text", "")))
-            context["preview"] = markdown_html(text)
+            context["preview"] = plain_html(text) if is_too_long(text) else markdown_html(text)
         except Conflict as conflict:
             context |= {"theirs": conflict.details["text"], "version": conflict.details["version"], "is_conflict": True}
         except BynameError as error:

@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from models_ml.records import Span
@@ -11,7 +11,7 @@ from models_ml.suggesters.chat import Chat, Message, Unanswered
 from models_ml.suggesters.examples import EXAMPLES, Examples
 from models_ml.suggesters.quotes import place, quotes_in
 
-MAX_GUIDELINES = 20_000  # characters
+MAX_GUIDELINES = 20_000  # characters of the project's, and as many of all the labels' together
 REFUSED, MALFORMED, CUT_SHORT, TOKENS = "refused", "malformed", "cut_short", "tokens"
 _TASK = """You find named entities. The labels are: {labels}
 
@@ -34,12 +34,15 @@ class Prompt:
     guidelines: str
     examples: Examples
     shown: int = EXAMPLES
+    label_guidelines: Mapping[str, str] = field(default_factory=dict)
 
     def messages(self, text: str) -> list[Message]:
         """People's text travels only inside JSON strings, where it cannot pose as a turn or an instruction."""
         task = _TASK.format(labels=_json(list(self.labels)))
         if guidelines := self.guidelines.strip()[:MAX_GUIDELINES]:
             task += f"\n\nThe project's guidelines:\n{guidelines}"
+        for label, own in _within(self.label_guidelines, MAX_GUIDELINES).items():
+            task += f"\n\nThe guidelines for {_json(label)}:\n{own}"
         messages = [{"role": "system", "content": task}]
         for example in self.examples.nearest(text, self.shown):
             spans = sorted(example.spans, key=lambda span: span.range)
@@ -52,6 +55,15 @@ class Prompt:
     def schema(self) -> dict[str, Any]:
         entity = _object(text={"type": "string"}, label={"type": "string", "enum": list(self.labels)})
         return _object(entities={"type": "array", "items": entity})
+
+
+def _within(texts: Mapping[str, str], room: int) -> dict[str, str]:
+    """If they are too long together, the longest are cut, so that none crowds another out."""
+    cut = dict(texts)
+    for done, name in enumerate(sorted(texts, key=lambda name: len(texts[name]))):
+        cut[name] = texts[name][: room // (len(texts) - done)]
+        room -= len(cut[name])
+    return cut
 
 
 def _object(**properties: Any) -> dict[str, Any]:

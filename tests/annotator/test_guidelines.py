@@ -4,8 +4,9 @@ import pytest
 from lxml import html
 
 from annotator.models import Project
-from annotator.queries.markdown import markdown_html
+from annotator.queries.markdown import markdown_html, plain_html
 from annotator.shapes.guidelines import MAX_GUIDELINES, MAX_PROJECT_GUIDELINES
+from tests.samples import marked
 
 
 def listed(caller):
@@ -39,6 +40,45 @@ def test_markdown_keeps_line_breaks_and_loses_no_line():
     assert "deep" in markdown_html(">" * 100 + " deep")
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["|a" * 250 + "\n" + "|-" * 250 + "\n" + "a\n" * 250, "> " * 30 + "a\n" * 1000, "![" * 2000],
+    ids=["missing cells", "lazy quotation", "open brackets"],
+)
+def test_text_that_would_keep_the_parser_busy_is_shown_as_it_is(text):
+    assert markdown_html(text) == plain_html(text)
+
+
+@pytest.mark.parametrize(
+    ("start", "line", "tag"),
+    [("|a|b|c|\n|-|-|-|\n", "| ORG | 1 | 2 |\n", "<td>"), ("", "- 公司\n", "<li>"), ("", "> [Lima]ORG, *a*\n", "<em>")],
+)
+def test_long_but_ordinary_markdown_is_not_taken_for_that(start, line, tag):
+    assert tag in markdown_html(start + line * (MAX_GUIDELINES // len(line)))
+
+
+def test_the_project_takes_guidelines_of_any_length_as_it_did_in_the_release(ada, page):
+    text, address = "*a* " * MAX_PROJECT_GUIDELINES + "End.", f"/projects/{ada.project}/guidelines/"
+    assert ada.post("/api/v1/projects/", {"name": "Other", "guidelines": text}).status_code == 201
+    assert ada.patch(f"{ada.base}/", {"guidelines": text}).json()["guidelines"] == text
+    assert ada.patch(f"{ada.base}/", {"holdout": 0.2}).status_code == 200
+    assert text in page.get(address).text and "more than 50,000 characters" in page.get(f"{address}project/").text
+    page.post(f"{address}project/", {"text": f"{text} More.", "version": listed(ada)["Test"]["version"]})
+    assert listed(ada)["Test"]["html"] == f"<p>{text} More.</p>"
+
+
+def test_a_data_sheet_has_all_the_guidelines_of_its_time(ada):
+    ada.add(marked("[Lima|LOC] rose."))
+    left = ada.post(f"{ada.base}/relation-types/", {"name": "left"}).json()["id"]
+    ada.put(f"{ada.base}/guidelines/relation-types/{left}/", {"text": "For good."})
+    write(ada, "LOC", "Ports & towns.")
+    snapshot = ada.run(ada.post(f"{ada.base}/snapshots/", {"name": "v1"}))["report"]["snapshot"]
+    write(ada, "LOC", "Towns.")
+    sheet = b"".join(ada.get(f"{ada.base}/snapshots/{snapshot}/sheet/").streaming_content).decode()
+    assert "label LOC\n\nPorts & towns.\n\n## Guidelines for the relation type left\n\nFor good.\n" in sheet
+    assert "None were written." not in sheet
+
+
 def test_plain_guidelines_of_the_release_stay_plain_until_they_change(ada):
     text = "1. a*b*c\n5. <b>d</b>"
     Project.objects.update(guidelines=text, guidelines_are_plain=True)
@@ -50,7 +90,7 @@ def test_plain_guidelines_of_the_release_stay_plain_until_they_change(ada):
 
 def test_long_guidelines_are_refused(ada):
     assert write(ada, "ORG", "x" * (MAX_GUIDELINES + 1)).status_code == 400
-    assert ada.patch(f"{ada.base}/", {"guidelines": "x" * (MAX_PROJECT_GUIDELINES + 1)}).status_code == 400
+    assert ada.put(f"{ada.base}/guidelines/project/", {"text": "x" * (MAX_PROJECT_GUIDELINES + 1)}).status_code == 400
     assert write(ada, "ORG", "x" * MAX_GUIDELINES).status_code == 200
 
 

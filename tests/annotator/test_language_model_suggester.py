@@ -130,6 +130,18 @@ def test_new_guidelines_or_asking_again_buy_new_answers(ada, server):
     assert (len(server.requests), offered(ada)) == (9, [[], [], []])
 
 
+def test_it_is_told_each_labels_guidelines_and_a_long_one_crowds_out_no_other(ada, server, monkeypatch):
+    monkeypatch.setattr("models_ml.suggesters.language_model.MAX_GUIDELINES", 20)
+    add(ada, "llm")
+    for label in ada.get(f"{ada.base}/labels/").json():
+        text = {"ORG": "Firms, clubs and banks.", "LOC": "Ports."}.get(label["name"], "")
+        ada.put(f"{ada.base}/guidelines/labels/{label['id']}/", {"text": text})
+    add(ada, "llm")
+    system = server.requests[-1]["messages"][0]["content"]
+    assert len(server.requests) == 6
+    assert system.endswith('for "ORG":\nFirms, clubs a\n\nThe guidelines for "LOC":\nPorts.')
+
+
 def test_it_is_asked_in_the_labels_present_names(ada, server):
     add(ada, "llm")
     org = next(label for label in ada.get(f"{ada.base}/labels/").json() if label["name"] == "ORG")
