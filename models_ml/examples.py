@@ -132,6 +132,18 @@ class Case:
             yield Difference("extra-relation", head, name=name, other=tail)
 
 
+def clashing(cases: Sequence[Case]) -> set[int]:
+    """The ids of those that no work could satisfy together with another. They are all of one document."""
+    ids: set[int] = set()
+    places = [case.range for case in cases]
+    for example in (case for case in cases if not case.is_counter):
+        start, end = example.range
+        for other, place in zip(cases, places, strict=True):
+            if place[0] < end and start < place[1] and other is not example and other.differences(example.content):
+                ids.update((example.id, other.id))
+    return ids
+
+
 def _is_miscut(given: Span, expected: Span) -> bool:
     return given.label == expected.label and overlaps(given.range, expected.range)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -99,7 +100,9 @@ class ContradictionsPageSerializer(Shape):
 
 
 def _json(project: Project, example: Example) -> GuidelineExample:
-    (known,) = known_examples(project, Example.objects.filter(pk=example.pk))
+    beside = Q(document=example.document_id, start__lt=example.end, end__gt=example.start, removed=False)
+    examples = known_examples(project, Example.objects.filter(Q(pk=example.pk) | beside))
+    known = next(known for known in examples if known.row.pk == example.pk)
     return example_json(known, vocabulary_of(project))
 
 

@@ -1,7 +1,8 @@
 """A project's examples: which there are, who may see them, and how a difference from one is put into words."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
@@ -15,7 +16,7 @@ from annotator.shapes.records import RelationJson, SpanJson, relation_json, span
 from annotator.store.examples import Comparable
 from annotator.store.vocabulary import Vocabulary, vocabulary_of
 from models_ml.content import Content
-from models_ml.examples import Case, Difference, Fault
+from models_ml.examples import Case, Difference, Fault, clashing
 from models_ml.records import ACCEPTED, Range
 
 Spot = tuple[int, int, int]  # a document's id, a start and an end
@@ -42,6 +43,7 @@ class Known:
     held_out: bool
     withheld: bool
     is_suspended: bool
+    clashes: bool = False  # with another of those that were read with it
 
     @property
     def spot(self) -> Spot:
@@ -72,7 +74,13 @@ def known_examples(project: Project, rows: QuerySet[Example] | None = None, anno
         withheld=Exists(there.filter(~Exists(accepted), open=True, wanted__gt=1)),
     )
     comparable = Comparable(vocabulary_of(project))
-    return [_known(row, row.passage, bool(row.held_out), row.withheld, comparable) for row in placed]
+    examples = [_known(row, row.passage, bool(row.held_out), row.withheld, comparable) for row in placed]
+    by_document = defaultdict(list)
+    for known in in_force(examples):
+        if not known.row.removed:
+            by_document[known.row.document_id].append(known.case)
+    at_odds = set[int]().union(*map(clashing, by_document.values()))
+    return [replace(known, clashes=known.row.pk in at_odds) for known in examples]
 
 
 def _known(row: Example, passage: int, held_out: bool, withheld: bool, comparable: Comparable) -> Known:
@@ -139,6 +147,7 @@ def example_json(known: Known, vocabulary: Vocabulary) -> GuidelineExample:
         held_out=known.held_out,
         withheld=known.withheld,
         suspended=known.is_suspended,
+        clashes=known.clashes,
         author=row.author.username if row.author else None,
         created=row.created,
     )

@@ -28,12 +28,12 @@ Askable = Mapping[Spot, Sequence[Known]]
 
 
 def askable(project: Project) -> Askable:
-    """The examples of each text, unless their answer would spoil an independent opinion on it."""
+    """The examples of each text, unless they clash, or their answer would spoil an independent opinion on it."""
     examples = defaultdict(list)
     for known in in_force(known_examples(project)):
         if not known.withheld:
             examples[known.spot].append(known)
-    return dict(examples)
+    return {spot: own for spot, own in examples.items() if not any(known.clashes for known in own)}
 
 
 def spot_of(question: Question) -> Spot:

@@ -15,7 +15,10 @@ from models_ml.content import UNSAID, Content
 
 
 class Undeclaring:
-    """What any other work or suggestion has stays. Make it after the `Staging`, and tell it what that sees."""
+    """What other work or a suggestion has stays, as does what has guidelines.
+
+    Make it after the `Staging`, and tell it what that sees.
+    """
 
     def __init__(self, change: ChangeSet, addition: ChangeSet | None) -> None:
         self._change, self._project = change, change.project
@@ -47,7 +50,8 @@ class Undeclaring:
 
     def take_away(self, labels: set[str]) -> set[str]:
         """Hold the project, and hide the import first. Of its `labels`, this gives those that no declaration needs."""
-        unused = self._added - {key for key, _ in self._used}
+        described = self._project.declarations.exclude(guidelines="").values_list("pk", flat=True)
+        unused = self._added - {key for key, _ in self._used} - set(map(str, described))
         if going := [key for key in unused if whose_work_has(self._project, key) is None]:
             scheme.retire(self._project, list(map(int, going)))
         for declaration in self._project.declarations.filter(pk__in=list(self._widened)):

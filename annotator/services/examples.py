@@ -15,7 +15,7 @@ from annotator.queries.completing import completed_gold
 from annotator.queries.examples import Spot, example_rows
 from annotator.services.annotations import held_passage
 from annotator.services.jobs import create_job
-from annotator.services.labellings import check_size, content_of, keyed_span
+from annotator.services.labellings import check_relations, check_size, content_of, keyed_span
 from annotator.services.versions import check_weights
 from annotator.shapes.guidelines import MAX_EXAMPLE_TEXT, MAX_EXAMPLES, MAX_EXCEPTIONS, Labelling, NewExample
 from annotator.shapes.jobs import ExamplesJob
@@ -24,7 +24,7 @@ from annotator.store.locks import writing
 from annotator.store.passages import PassageState
 from models_ml.content import Content, Reviewed
 from models_ml.errors import BynameError
-from models_ml.records import contains
+from models_ml.records import Range, contains
 from models_ml.scheme import Scheme
 
 
@@ -62,7 +62,11 @@ def make_example(*, project: Project, user: User | None, passage: int, wanted: N
 def _content(state: PassageState, wanted: NewExample) -> Content:
     if wanted.kind == "counter":
         return _forbidden(state, wanted.labelling or Labelling())
-    return content_of(wanted.labelling, state.range, state.vocabulary) if wanted.labelling else _gold(state)
+    if not wanted.labelling:
+        return _gold(state)
+    content = content_of(wanted.labelling, state.range, state.vocabulary)
+    check_relations(wanted.labelling, content, state.vocabulary)
+    return content
 
 
 def _forbidden(state: PassageState, labelling: Labelling) -> Content:
@@ -135,7 +139,7 @@ def set_exception(*, example: Example, spot: Spot, excepted: bool = True) -> Non
     """Says that the words there are rightly labelled otherwise, or takes that back."""
     document, place = spot[0], spot[1:]
     with writing(example.project_id):
-        if document == example.document_id and contains((example.start, example.end), place):
+        if document == example.document_id and contains(_judged_by(example), place):
             raise BynameError(_("An example’s own passage cannot be an exception. Mend the work, or the example."))
         example.refresh_from_db(fields=["exceptions"])
         others = [other for other in example.exceptions if tuple(other) != spot]
@@ -144,6 +148,14 @@ def set_exception(*, example: Example, spot: Spot, excepted: bool = True) -> Non
             raise BynameError(message.format(count=MAX_EXCEPTIONS))
         example.exceptions = [*others, list(spot)] if excepted else others
         example.save(update_fields=["exceptions"])
+
+
+def _judged_by(example: Example) -> Range:
+    """A counter-example speaks only of its span, so its words may rightly differ later in the same passage."""
+    if example.kind == Example.Kind.COUNTER:
+        start, end, *_rest = example.content["spans"][0]
+        return start, end
+    return example.start, example.end
 
 
 def forget_exceptions(*, example: Example) -> None:

@@ -9,8 +9,8 @@ from annotator.store.examples import essence
 from annotator.store.vocabulary import Vocabulary
 from models_ml.content import Content
 from models_ml.errors import BynameError
-from models_ml.records import Range, Relation, Span
-from models_ml.relations import end_labels, renamed
+from models_ml.records import Range, Relation, Span, contains
+from models_ml.relations import end_labels, loose, renamed
 from models_ml.scheme import Scheme
 
 
@@ -25,6 +25,18 @@ def content_of(labelling: Labelling, place: Range, vocabulary: Vocabulary) -> Co
     if labelling.relation_ids:
         types = tuple(one for one in types if int(one.name) in labelling.relation_ids.values())
     return check_size(essence(content, place, labels, Scheme(types)))
+
+
+def check_relations(labelling: Labelling, content: Content, vocabulary: Vocabulary) -> None:
+    """Those within the passage must be ones that a person could draw, or nobody could get the example right."""
+    for relation in _keyed_relations(labelling, vocabulary):
+        if not all(contains(content.extent, end) for end in relation.ranges):
+            continue
+        declared = vocabulary.declared.rows[relation.label]
+        is_loop = (relation.head, relation.head_label) == (relation.tail, relation.tail_label)
+        if is_loop or declared.of_document or len(relation.ranges) < 2 or loose([relation], content.spans):
+            message = _("In an example, the relation {name} must be of a type for spans, and join two of its spans.")
+            raise BynameError(message.format(name=declared.name))
 
 
 def check_size(content: Content) -> Content:

@@ -10,7 +10,7 @@ from annotator.errors import Conflict
 from annotator.models import Membership, Project
 from annotator.models.examples import Practice, Question
 from annotator.models.projects import ANNOTATOR
-from annotator.queries.examples import Spot
+from annotator.queries.examples import Spot, example_rows
 from annotator.queries.practice import Askable, askable, must_practise, questions_left, spot_of
 from annotator.services.activity import log
 from annotator.services.labellings import content_of
@@ -31,12 +31,18 @@ def set_practice(*, project: Project, by: User, username: str) -> Practice:
         if (membership := project.memberships.filter(user__username=username).first()) is None:
             raise BynameError(_("{name} is not a member of this project.").format(name=username))
         if not (examples := askable(project)):
-            raise BynameError(_("The project has no examples to practise on yet."))
+            raise BynameError(_why_nothing_is_asked(project))
         due = membership.practices.filter(state=DUE).first()
         if due and not _end_if_answered(due, examples):
             return due
         log(project, by, "practice-set", {"name": username})
         return _begin(membership, examples)
+
+
+def _why_nothing_is_asked(project: Project) -> str:
+    if example_rows(project).filter(removed=False).exists():
+        return _("None of the examples can be asked yet. The note under each on the Guidelines page says why.")
+    return _("The project has no examples to practise on yet.")
 
 
 def welcome(membership: Membership) -> None:

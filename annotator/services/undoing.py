@@ -2,11 +2,14 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.errors import Conflict
 from annotator.models import ChangeSet, Comment, Job, Label, Passage, Revision, Verdict
 from annotator.models.document_relations import DocumentRevision
+from annotator.queries.examples import known_examples
 from annotator.services.activity import description_of, log_undo
 from annotator.services.addition_inverse import begin_withdrawal, withdraw, withdrawals
 from annotator.services.bulk_inverse import BulkInverse
@@ -25,6 +28,7 @@ from annotator.store.verdicts import content_of
 from annotator.store.vocabulary import vocabulary_now
 
 UNDOABLE = (ChangeSet.Kind.IMPORT, ChangeSet.Kind.BULK, ChangeSet.Kind.LABEL)
+_QUOTED = 60  # characters of an example
 
 
 def undo_change(change: ChangeSet, user: User) -> Undone:
@@ -87,8 +91,7 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
         _refuse_for(Comment.objects.filter(inside).values_list("annotator__name", flat=True).first())
         _refuse_for(Verdict.objects.filter(inside, change_set=None).values_list("annotator__name", flat=True).first())
         _refuse_for(of_documents.filter(change_set=None).values_list("annotator__name", flat=True).first())
-        if project.examples.filter(document__change_set=change, removed=False).exists():
-            raise Conflict(_("Some passages of this import are examples. First remove those on the Guidelines page."))
+        _refuse_for_examples(change)
         count = ChangeSet.objects.values_list("passage_count", flat=True).get(pk=change.pk)
         undone, kept = withdraw(addition, staging.outcomes) if addition else (0, 0)
         if addition and kept and not (undone or count or addition.document_revisions.exists()):
@@ -96,6 +99,10 @@ def _undo_import(change: ChangeSet, undoing: ChangeSet, user: User) -> Undone:
         for job in Job.objects.filter(change_sets=change):  # its report outlives the change
             Job.objects.filter(pk=job.pk).update(report=job.report | {"undone": True})
         ChangeSet.objects.filter(pk=change.pk).update(complete=False, job=None)
+        shown = [known.case.content for known in known_examples(project)]
+        undeclaring.keep_what_is_in(shown)
+        unused.difference_update(*(content.labels for content in shown))
+        unused -= set(map(str, project.labels.exclude(guidelines="").values_list("pk", flat=True)))
         labels.retire(project, list(map(int, undeclaring.take_away(unused))))
         _conclude(change, undoing, user)
         create_job(project, user, CleanupJob())
@@ -109,6 +116,18 @@ def _refuse_for_later_additions(revisions: QuerySet[Revision] | QuerySet[Documen
         raise Conflict(
             _("A later import added work to its documents. First undo “{change}”.").format(change=in_the_way)
         )
+
+
+def _refuse_for_examples(change: ChangeSet) -> None:
+    """The Guidelines page knows them by their text."""
+    texts = change.project.examples.filter(document__change_set=change, removed=False).values_list("text", flat=True)
+    if count := texts.count():
+        message = ngettext(
+            "This import holds {count} example, “{text}”. First remove it on the Guidelines page.",
+            "This import holds {count} examples, such as “{text}”. First remove them on the Guidelines page.",
+            count,
+        )
+        raise Conflict(message.format(count=count, text=Truncator(texts[0]).chars(_QUOTED)))
 
 
 def _refuse_for(name: str | None) -> None:

@@ -43,7 +43,7 @@ class NewExample:
 
 
 class GuidelineJson(TypedDict):
-    """`text` is Markdown, unless it is `plain`, as text from before Markdown was read is until it is changed.
+    """`text` is Markdown, unless it is `plain`: it is older than the use of Markdown, or too long to be read so.
 
     Send `version` back with a change. A label that was merged away is listed while it has guidelines, and
     `merged_into` is then the id of the label in its place.
@@ -63,7 +63,8 @@ class GuidelineExample(TypedDict):
     """Offsets count from the start of the document. `passage` is the one that now holds `start`.
 
     A counter-example has one span, which must not be given. If its label is null, no span may lie within it.
-    It is `suspended` while a merge of labels has changed what it would mean.
+    It is `suspended` while a merge of labels has changed what it would mean. It `clashes` if another example of
+    that text says otherwise.
 
     `elsewhere` is whether other passages with the same words are checked. It is `withheld` from annotators while its
     passage awaits independent opinions.
@@ -84,6 +85,7 @@ class GuidelineExample(TypedDict):
     held_out: bool
     withheld: bool
     suspended: bool
+    clashes: bool
     author: str | None
     created: datetime
 

@@ -11,7 +11,7 @@ from annotator.queries.examples import Known, example_json, in_force, visible_ex
 from annotator.shapes.guidelines import ExampleResults, GuidelineExample
 from annotator.shapes.records import RecordJson, RelationJson, SpanJson
 from annotator.store.vocabulary import vocabulary_of
-from annotator.views.painting import Painting, painting_of
+from annotator.views.painting import Link, Painting, painting_of
 
 VERSIONS_SHOWN = 5
 
@@ -41,13 +41,29 @@ class Painter:
         def moved(end: Sequence[int] | str) -> list[int]:
             return [int(offset) - start for offset in end]
 
+        nesting, crossing = _untangled(
+            span | {"start": span["start"] - start, "end": span["end"] - start} for span in spans
+        )
         record = RecordJson(
             text=example["text"],
             meta={},
-            spans=[span | {"start": span["start"] - start, "end": span["end"] - start} for span in spans],
+            spans=nesting,
             relations=[one | {"head": moved(one["head"]), "tail": moved(one["tail"])} for one in relations],
         )
-        return painting_of(record, self._colours)
+        painting = painting_of(record, self._colours)
+        marks = painting_of(RecordJson(text=example["text"], meta={}, spans=crossing), {}).marks if crossing else []
+        lines = [Link(mark.words, " · ".join([mark.label, *mark.attributes]), "", None, False) for mark in marks]
+        return painting._replace(links=lines + painting.links)
+
+
+def _untangled(spans: Iterable[SpanJson]) -> tuple[list[SpanJson], list[SpanJson]]:
+    """Those that can be drawn in the text, and those that cross one of them, which get a line of their own."""
+    nesting: list[SpanJson] = []
+    crossing: list[SpanJson] = []
+    for span in sorted(spans, key=lambda span: (span["start"], -span["end"])):
+        crosses = any(span["start"] < other["end"] < span["end"] for other in nesting)
+        (crossing if crosses else nesting).append(span)
+    return nesting, crossing
 
 
 class Tested(NamedTuple):

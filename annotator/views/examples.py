@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.api.examples import ExampleChangeSerializer, ExceptionSerializer, example_or_404
 from annotator.models import Job, Project
@@ -38,6 +39,8 @@ def example(request: HttpRequest, pk: int, example_id: int) -> HttpResponse:
     if request.method == "POST":
         with errors_shown(request):
             return _change(request, row)
+        if request.headers.get("HX-Request"):
+            return HttpResponseClientRefresh()  # to show why. A redirect would put the whole page inside the form
     elif cards := Painter(project).cards(known for known in visible_examples(project) if known.row.pk == row.pk):
         return render(request, "annotator/guidelines/example.html", {"project": project, "card": cards[0]})
     return redirect(reverse("guidelines", args=[pk], query={"removed": row.pk} if row.removed else None))

@@ -12,8 +12,9 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET, require_POST
 
 from annotator.api.practice import NewPracticeSerializer
+from annotator.errors import Conflict
 from annotator.models import Membership, Project
-from annotator.models.examples import Question
+from annotator.models.examples import Practice, Question
 from annotator.models.projects import MANAGER
 from annotator.queries.access import project_or_404, require, user_of
 from annotator.queries.practice import askable, marked, practice_json, practices_in, questions_of
@@ -56,6 +57,7 @@ def report(request: HttpRequest, pk: int, practice_id: int) -> HttpResponse:
     if practice.membership.user != request.user:
         require(project, MANAGER)
     if project.practice_due not in (None, practice.pk):  # another round would give the answers away
+        messages.warning(request, _("Finish your own practice first, since this shows its answers."))
         return redirect("guidelines", pk)
     painter = Painter(project)
     answered = [question for question in practice.questions.all() if question.is_right is not None]
@@ -85,9 +87,10 @@ def manage(request: HttpRequest, pk: int) -> HttpResponse:
             messages.success(request, _("{name} will label the examples before anything else.").format(name=name))
         elif practice := practices_in(project).filter(pk=number(request.POST, "waive")).first():
             waive_practice(project=project, by=user, practice=practice)
-            messages.success(
-                request, _("{name} can go on to real work.").format(name=practice.membership.user.username)
-            )
+            name = practice.membership.user.username
+            if practice.membership.practices.filter(state=Practice.State.DUE).exists():  # the page was out of date
+                raise Conflict(_("{name} has been set another practice since.").format(name=name))
+            messages.success(request, _("{name} can go on to real work.").format(name=name))
         elif "rule" in request.POST:
             set_practice_first(project=project, is_wanted="practice_first" in request.POST)
             messages.success(request, _("Settings saved."))

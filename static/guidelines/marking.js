@@ -9,7 +9,7 @@ import { rangeOf, same } from "../review/ranges.js";
 
 /**
  * @typedef {Pick<Span, "start" | "end" | "label">} Wrong a span that must not be given. With no label, none may lie within it
- * @typedef {{id: number, note: string, replaced: number | null, is_new: boolean, held_out: boolean, withheld: boolean}} Made
+ * @typedef {{id: number, note: string, replaced: number | null, is_new: boolean, held_out: boolean, withheld: boolean, clashes: boolean}} Made
  */
 
 const CHOICES = 8; // spans that are offered as the wrong one
@@ -90,13 +90,15 @@ export class Marking {
 
   /** @param {Editor} editor @param {Wrong[]} spans */
   #askWhichIsWrong(editor, spans) {
+    if (!spans.length) return this.#sayOf(editor, gettext("No span was overruled, so there is no counter-example to make."));
     const distinct = spans.filter((span, index) => spans.findIndex((other) => areTwins(span, other)) === index);
     if (distinct.length === 1) return this.#makeCounterExample(editor, distinct[0]);
     const choices = distinct.slice(0, CHOICES).map((span) => {
       const words = opening(editor.work.text(rangeOf(span)));
       return button(span.label ? `${words} · ${span.label}` : words, () => this.#makeCounterExample(editor, span), { dir: "auto" });
     });
-    this.#say(gettext("Which is wrong? Choose a span here, or focus it or select its words and press ] again."), ...choices);
+    const question = editor === this.#settled ? gettext("Which is wrong?") : gettext("Which is wrong? Choose a span here, or focus it or select its words and press ] again.");
+    this.#sayOf(editor, question, ...choices);
   }
 
   /** @param {Editor} editor */
@@ -121,17 +123,18 @@ export class Marking {
   async #make(editor, body, done) {
     const { id, start, end } = editor.work.view;
     const reply = await this.page.api.call("POST", `passages/${id}/examples/`, { ...body, start, end, label_ids: this.page.names.ids });
-    if (reply.status !== 201) return this.#say(format(gettext("No example was made. {reason}"), { reason: reasonOf(reply) }));
+    if (reply.status !== 201) return this.#sayOf(editor, format(gettext("No example was made. {reason}"), { reason: reasonOf(reply) }));
     /** @type {Made} */
     const made = reply.data;
     const sentences = [
       ...(made.is_new ? done : [gettext("That is among the examples already.")]),
       made.replaced !== null && gettext("It replaces the earlier example of this passage."),
+      made.clashes && gettext("Another example or counter-example of this text says otherwise. No practice asks either until you change or remove one."),
       made.withheld && gettext("Its passage still awaits independent opinions. Until it has them, only annotators who have given theirs see this, and no practice asks it."),
       made.held_out && gettext("Its passage is held out, so no model learns from it."),
     ];
     const undo = button(made.is_new ? gettext("Undo") : gettext("Remove"), () => this.#undo(made));
-    this.#say(sentences.filter(Boolean).join(" "), this.#noteField(made), undo);
+    this.#sayOf(editor, sentences.filter(Boolean).join(" "), this.#noteField(made), undo);
     this.onChanged();
   }
 
@@ -165,6 +168,13 @@ export class Marking {
     const reply = await api.call("PATCH", `${api.project}examples/${id}/`, changes);
     this.onChanged();
     return reply;
+  }
+
+  /** While the notice is about the settled conflict, so are the keys. @param {Editor} editor @param {string} text @param {Child[]} controls */
+  #sayOf(editor, text, ...controls) {
+    const settled = editor === this.#settled ? editor : null;
+    this.#say(text, ...controls);
+    this.#settled = settled;
   }
 
   /** @param {string} text @param {Child[]} controls */

@@ -1,6 +1,7 @@
 """Examples through a project's life, and the work and the models that they test."""
 
 import pytest
+from lxml import html
 
 from annotator.models import ModelVersion, Passage, Revision
 from annotator.models.examples import Example
@@ -56,11 +57,67 @@ def test_an_import_with_examples_is_not_undone_and_an_erasure_takes_them(ada):
     ada.post(f"{ada.base}/practices/", {"username": "ada"})
     ada.delete(f"{ada.base}/documents/d1/")
     assert [one.text for one in Example.objects.all()] == ["Lima rose."]
-    assert "examples" in ada.post(undo).json()["detail"]
+    assert "holds 1 example, “Lima rose.”" in ada.post(undo).json()["detail"]
     ada.delete(f"{ada.base}/examples/{example['id']}/")
     assert ada.post(undo).status_code == 200
     ada.run_waiting()
     assert not Example.objects.exists()
+
+
+def test_undoing_an_import_keeps_what_has_guidelines_or_is_in_an_example(ada):
+    (passage,) = add(ada, "Bo rose.")
+    spans = [{"start": start, "end": start + 1, "label": name} for start, name in ((0, "PER"), (2, "SHIP"), (4, "DAY"))]
+    relations = [{"head": [0, 1], "tail": [2, 3], "label": name} for name in ("owns", "sails")]
+    ada.add({"text": "a b c", "spans": spans, "relations": relations})
+    change = ada.get(f"{ada.base}/activity/").json()[0]["change"]
+    ids = {one["name"]: one["id"] for one in ada.get(f"{ada.base}/guidelines/").json()}
+    make(ada, passage, spans=[span(passage, "Bo", "DAY")])
+    ada.put(f"{ada.base}/guidelines/labels/{ids['SHIP']}/", {"text": "Boats."})
+    ada.put(f"{ada.base}/guidelines/relation-types/{ids['owns']}/", {"text": "Not rents."})
+    assert ada.post(f"{ada.base}/changes/{change}/undo/").status_code == 200
+    left = {one["name"]: one["text"] for one in ada.get(f"{ada.base}/guidelines/").json()}
+    assert (left["SHIP"], left["owns"], "sails" in left) == ("Boats.", "Not rents.", False)
+    assert examples(ada)[0]["spans"] == [span(passage, "Bo", "DAY")]
+
+
+def test_examples_that_say_the_opposite_of_each_other_are_marked_and_not_asked(ada, page):
+    (first,) = add(ada, "[Lima|LOC] rose. [Oslo|LOC] fell.")
+    assert not make(ada, first)["clashes"] and not forbid(ada, first, "Lima", "ORG")["clashes"]
+    counter = forbid(ada, first, "Lima", "LOC")
+    assert counter["clashes"] and [one["clashes"] for one in examples(ada)] == [True, False, True]
+    assert page.get(f"/projects/{ada.project}/guidelines/").text.count("says otherwise") == 2
+    assert "can be asked yet" in ada.post(f"{ada.base}/practices/", {"username": "ada"}).json()["detail"]
+    ada.delete(f"{ada.base}/examples/{counter['id']}/")
+    joined = ada.post(f"/api/v1/passages/{first['id']}/join/", {"side": "after"}).json()
+    assert not make(ada, joined)["clashes"] and make(ada, joined, spans=[])["clashes"]
+
+
+def test_a_counter_examples_words_may_be_right_later_in_its_own_passage(ada, page):
+    (passage,) = add(ada, "Lima beat [Lima|ORG].")
+    address = f"/projects/{ada.project}/guidelines/examples/{forbid(ada, passage, 'Lima', 'ORG')['id']}/"
+    assert [where for where, _ in contradictions(ada)] == ["same-words"]
+    for place, reloads in (([0, 4], True), ([10, 14], False)):
+        form = {"action": "except", "document_id": passage["document_id"], "place": place}
+        assert ("HX-Refresh" in page.post(address, form, headers={"HX-Request": "true"})) == reloads
+    assert contradictions(ada) == []
+
+
+def test_spans_that_cross_are_not_drawn_under_each_others_labels(ada, page):
+    (passage,) = add(ada, "Port Lima Bank")
+    make(ada, passage, spans=[span(passage, "Port Lima", "LOC"), span(passage, "Lima Bank", "ORG")])
+    (card,) = html.fromstring(page.get(f"/projects/{ada.project}/guidelines/").text).find_class("example")
+    assert [(mark.text, mark[0].get("data-label")) for mark in card.iter("mark")] == [("Port Lima", "LOC")]
+    assert card.find_class("link")[0].text_content().strip() == "Lima Bank ORG"
+
+
+def test_a_relation_that_nobody_could_draw_is_refused(ada):
+    (passage,) = add(ada, "Tide left Lima.")
+    ada.post(f"{ada.base}/relation-types/", {"name": "left"})
+    ada.post(f"{ada.base}/relation-types/", {"name": "owns", "of_document": True})
+    spans = [span(passage, "Tide", "ORG"), span(passage, "Lima", "LOC")]
+    for tail, name in (([0, 4], "left"), ([5, 9], "left"), ([10, 14], "owns")):
+        body = {"spans": spans, "relations": [{"head": [0, 4], "tail": tail, "label": name}]}
+        assert "join two of its spans" in ada.post(f"/api/v1/passages/{passage['id']}/examples/", body).json()["detail"]
 
 
 def test_the_same_words_elsewhere_are_listed_a_page_at_a_time_until_they_are_excepted(ada, monkeypatch):

@@ -3,7 +3,9 @@
 import pytest
 from django.test import Client
 
-from annotator.models import Revision
+from annotator.models import Project, Revision
+from annotator.models.examples import Example, Practice, Question
+from annotator.services.erasure import erase_project
 from tests.annotator.examples import add, examples, forbid, make, span
 
 
@@ -67,3 +69,21 @@ def test_examples_that_are_removed_midway_trap_nobody(ada, bo):
     assert scores(ada) == [("done", 0, 1, 1)] and bo.next()
     ada.patch(f"{ada.base}/examples/{last['id']}/", {"removed": False})
     assert attempt(bo, asked)["right"] is None and question(bo) is None and bo.next()
+
+
+def test_the_managers_page_claims_no_finish_and_no_waiver_that_did_not_happen(ada, bo, page):
+    address = f"/projects/{ada.project}/guidelines/"
+    (first,) = ada.get(f"{ada.base}/practices/").json()["results"]
+    ada.delete(f"{ada.base}/practices/{first['id']}/")
+    ada.post(f"{ada.base}/practices/", {"username": "bo"})
+    shown = page.post(f"{address}practices/", {"waive": first["id"]}, follow=True).text
+    assert "has been set another practice" in shown and "can go on" not in shown
+    for example in examples(ada):
+        ada.delete(f"{ada.base}/examples/{example['id']}/")
+    assert "Nothing was left to ask" in page.get(address).text
+
+
+def test_erasing_the_project_takes_its_examples_and_answers(ada, bo):
+    attempt(bo, question(bo))
+    erase_project(project=Project.objects.get(), confirm="Test")
+    assert not any(rows.objects.exists() for rows in (Example, Practice, Question))

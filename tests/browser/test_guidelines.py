@@ -63,7 +63,10 @@ def test_the_conflict_that_was_just_settled_becomes_an_example(page, server):
     page.keyboard.press("[")
     expect(notice).to_contain_text("is now an example")
     (gold,) = server.api("GET", f"passages/{review.ids[0]}/")["spans"]
-    assert examples(review) == [("example", [gold["label"]], "")]
+    page.keyboard.press("]")  # it is still meant for that conflict
+    expect(notice).to_contain_text("New counter-example")
+    overruled = "ORG" if gold["label"] == "LOC" else "LOC"
+    assert examples(review) == [("example", [gold["label"]], ""), ("counter", [overruled], "")]
 
 
 def test_a_practice_survives_a_reload_and_a_second_tab(page, server, join):
