@@ -111,14 +111,11 @@ def train_on(
             documents, frozen, graph=graph, cache=cache, progress=progress, matchers=matchers, nested=False
         )
     else:
-        goes_on = (
-            previous and _reads_alike(previous, graph, matchers) and _continues(previous, settings, labels, tokens)
-        )
-        warm = previous if goes_on else None
+        reads_alike = previous and _reads_alike(previous.reader, graph, matchers)
+        warm = previous if previous and reads_alike and _continues(previous, settings, labels, tokens) else None
     words = (word for at, index in places for word in documents[at].words(documents[at].passages[index]))
-    vocabulary = (
-        warm.reader.vocabulary if warm else Vocabulary.of(words) if settings.embeddings or settings.view else None
-    )
+    needs_words = settings.embeddings or settings.view
+    vocabulary = warm.reader.vocabulary if warm else Vocabulary.of(words) if needs_words else None
     torch.manual_seed(settings.seed)
     reader = Reader(settings, encoder, vocabulary, graph, cache, matchers)
     tagger = Tagger(reader, labels)
@@ -232,11 +229,9 @@ def _settled(settings: Settings, encoder: Encoder | None, tokens: int, labels: i
     )
 
 
-def _reads_alike(previous: Tagger, graph: Graph | None, matchers: Mapping[str, Matcher]) -> bool:
-    before = previous.reader
-    return list(before.matchers) == list(matchers) and (before.graph and before.graph.folder) == (
-        graph and graph.folder
-    )
+def _reads_alike(before: Reader, graph: Graph | None, matchers: Mapping[str, Matcher]) -> bool:
+    same_graph = (before.graph and before.graph.folder) == (graph and graph.folder)
+    return same_graph and list(before.matchers) == list(matchers)
 
 
 def _continues(previous: Tagger, settings: Settings, labels: list[str], tokens: int) -> bool:
