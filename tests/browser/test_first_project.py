@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -153,23 +154,23 @@ def package(reader, downloads):
     return downloads / download.suggested_filename
 
 
-def tag_with(wheel, reader, home):
+def tag_with(wheel, reader, folder):
     """The manual's own commands. Unless pictures are being taken, the wheel's libraries are lent and not fetched."""
-    (home / "docs").symlink_to(CHECKOUT / "docs")
+    (folder / "docs").symlink_to(CHECKOUT / "docs")
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    environment |= {"HOME": str(home), "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def run(command):
-        done = subprocess.run(command, shell=True, cwd=home, env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     make, install, tag = reader.blocks("sh")[-1].splitlines()
     run(make)
     if not TAKING_PICTURES:
-        lend(REQUIREMENTS.values(), Path(sysconfig.get_path("purelib", "venv", {"base": home / "tagger"})))
+        lend(REQUIREMENTS.values(), Path(sysconfig.get_path("purelib", "venv", {"base": folder / "tagger"})))
         environment["PIP_NO_INDEX"] = "1"
-    run(install)
+    run(install.replace("~/Downloads", shlex.quote(str(wheel.parent))))
     record = json.loads(run(tag))
     found = {record["text"][span["start"] : span["end"]]: span for span in record["spans"]}
     assert (found["Bergen"]["label"], found["ACC"]["full_name"]) == ("Place", "Arctic Cargo Council")
