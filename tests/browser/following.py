@@ -102,8 +102,10 @@ class Reader(Review):
         field.set_input_files([CHECKOUT / folder / self.quote(name) for name in names])
 
     def download(self, words):
+        link = self.page.locator("main").get_by_role("link", name=self.quote(words)).first
+        expect(link).to_be_visible(timeout=600_000)  # once its job is done
         with self.page.expect_download() as download:
-            self.page.locator("main").get_by_role("link", name=self.quote(words)).first.click(timeout=300_000)
+            link.click()
         return download.value
 
     def sees(self, words, seconds=60):
