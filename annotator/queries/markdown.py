@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _SAFE_ADDRESS = regex.compile(r"(?i)https?://|mailto:|[/#?]")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\uff01-\uff60]")  # and their punctuation
 _OUTLINE_DEPTH = 3  # the page's own headings stand above those of any guidelines
 _MAX_NESTING = 40
 _APART = "noopener noreferrer"  # untranslated: the `rel` of a link
@@ -61,10 +62,25 @@ def _parser() -> "MarkdownIt":
     parser.disable("reference")  # a line such as "[ORG]: companies" would define a link, and vanish
     parser.validateLink = lambda url: bool(_SAFE_ADDRESS.match(url))  # type: ignore[method-assign]
     parser.add_render_rule("image", _image_as_link)
+    parser.inline.ruler.at("emphasis", _emphasis)
     # As one that may end a block, it is asked at each line of a table or a quotation too.
     parser.block.ruler.before("table", "budget", _count_tokens, {"alt": ["blockquote"]})
     parser.inline.ruler.before("text", "budget", _count_step)
     return parser
+
+
+def _emphasis(state: "StateInline", is_looking_ahead: bool) -> bool:
+    """CommonMark wants a space beyond stars that have punctuation inside them, which Chinese never has."""
+    from markdown_it.rules_inline import emphasis
+
+    start = state.pos
+    if not emphasis.tokenize(state, is_looking_ahead):
+        return False
+    before, after = state.src[start - 1 : start], state.src[state.pos : state.pos + 1]
+    if state.src[start] == "*" and _UNSPACED.search(before + after):
+        for star in state.delimiters[start - state.pos :]:
+            star.open, star.close = bool(after.strip()), bool(before.strip())
+    return True
 
 
 def _count_tokens(state: "StateBlock", _first: int, _last: int, _silent: bool) -> bool:

@@ -34,6 +34,13 @@ def test_markdown_runs_nothing_and_fetches_nothing(text):
         assert node.get("href", "https://").startswith("https://")
 
 
+def test_stars_beside_chinese_punctuation_need_no_spaces():
+    shown = markdown_html("**注意：**不标**“该公司”**和*《简称》*，3 * 4 个 * 不变。 a**“b”**c")
+    assert shown == (
+        "<p><strong>注意：</strong>不标<strong>“该公司”</strong>和<em>《简称》</em>，3 * 4 个 * 不变。 a**“b”**c</p>\n"
+    )
+
+
 def test_markdown_keeps_line_breaks_and_loses_no_line():
     assert markdown_html("# A\n**b**\nc") == "<h4>A</h4>\n<p><strong>b</strong><br />\nc</p>\n"
     assert "[ORG]: companies" in markdown_html("[ORG]: companies")
