@@ -1,4 +1,4 @@
-"""Messages of Django and its REST framework that their own Chinese catalogues lack. Ours supplies them."""
+"""Messages of Django and its REST framework that their own Chinese catalogues lack or get wrong. Ours supplies them."""
 
 from models_ml.wording import gettext_noop, ngettext_noop
 
@@ -10,6 +10,7 @@ MESSAGES = (
     gettext_noop("%(model)s instance with %(field)s %(value)r is not a valid choice."),
     gettext_noop("A valid biginteger is required."),
     gettext_noop("Integer value too large to convert to float"),
+    gettext_noop("Null characters are not allowed."),
     # In the site's administration:
     gettext_noop("Add link"),
     gettext_noop("After you’ve created a user, you’ll be able to edit more user options."),

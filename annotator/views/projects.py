@@ -6,7 +6,7 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotator.models import Job
+from annotator.models import Job, Project
 from annotator.models.projects import MANAGER
 from annotator.queries.access import project_or_404
 from annotator.queries.first_steps import first_steps
@@ -36,7 +36,6 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
         queues["stalled"] = stalled(project)
     queues["flagged"] = project.passages.filter(flagged=True).count()
     scores = scores_now(project.active_model, project) if project.active_model else None
-    jobs = project.jobs.all() if project.can_manage else project.jobs.none()
     trainings = jobs_to_show(project, Job.Kind.TRAINING) if project.can_manage else []
     whole, steps = wholeness(project, counts["documents"]), first_steps(project, counts, bool(labels))
     step = hold_up(project, counts, queues) or (None if steps else next_step(project, counts, whole, state["advice"]))
@@ -52,7 +51,7 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
         "step": step,
         "learning": state,
         "charts": _charts(state["curve"]),
-        "imports": jobs.filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN),
+        "imports": _imports_to_show(project, is_empty=not counts["passages"]),
         "trainings": trainings,
         "is_training": any(job.is_open for job in trainings),
         "model": project.active_model,
@@ -64,6 +63,15 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
         "served": served_queues(),
     }
     return render(request, "annotator/home.html", context)
+
+
+def _imports_to_show(project: Project, is_empty: bool) -> list[Job]:
+    """Those under way. A project that is still empty also says why, if its last import ended badly."""
+    if not project.can_manage:
+        return []
+    if is_empty:
+        return jobs_to_show(project, Job.Kind.IMPORT)
+    return list(project.jobs.filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN))
 
 
 @require_POST

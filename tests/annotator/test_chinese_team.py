@@ -4,7 +4,7 @@ import pytest
 
 from annotator.api.outside_requests import LabelMapField
 from annotator.services.pushed import reading_settings
-from tests.annotator.test_languages import speaking_chinese
+from tests.annotator.test_languages import browser_of, speaking_chinese
 from tests.annotator.test_reports_in_chinese import chinese, reading_of
 from tests.samples import jsonl
 
@@ -71,3 +71,11 @@ def test_the_queue_that_finishes_documents_leads_to_what_was_skipped(ada, page):
     address = f"/projects/{ada.project}/review/?queue="
     assert "?queue=skipped" in page.get(f"{address}finishing").text
     assert "?queue=skipped" not in page.get(f"{address}conflicts").text
+
+
+def test_an_empty_projects_home_says_why_its_import_failed(ada, page):
+    assert ada.run(ada.upload(content=b'{"text": 5}\n{"text": [1]}'))["state"] == "failed"
+    assert "Nothing was imported" in page.get(f"/projects/{ada.project}/").text
+    assert "Nothing was imported" not in browser_of(ada.colleague("bo")).get(f"/projects/{ada.project}/").text
+    ada.add({"text": "华泰上市。"})
+    assert "Nothing was imported" not in page.get(f"/projects/{ada.project}/").text
