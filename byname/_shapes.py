@@ -57,7 +57,7 @@ class PushOptions(TypedDict, total=False):
 
 
 class TrainingOptions(TypedDict, total=False):
-    model: Literal["taner", "kawr"]
+    model: Literal["taner", "kawr", "best"]
     encoder: str
     snapshot: int
     finetune: bool

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from models_ml.languages import guess_language
 
 MODELS = ("taner", "kawr")
+BETTER_MODEL = "best"  # in a project, whichever of those scores better
 HEADS = ("crf", "softmax")
 NO_ENCODER = "none"
 STARTER_GRAPH = "starter"

@@ -1,4 +1,4 @@
-"""With a graph attached and no model named, the held-out score chooses between TANER and KAWR."""
+"""With a graph attached, the held-out score chooses between TANER and KAWR."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -29,14 +29,14 @@ from annotator.shapes.concepts import Concept
 from annotator.shapes.reports import GraphReport, ModelReport, Scores
 from annotator.shapes.requests import ModelChoices
 from models_ml.records import MAX_NAME
-from models_ml.settings import HEADS, MODELS, Settings
+from models_ml.settings import BETTER_MODEL, HEADS, MODELS, Settings
 
 MAX_TAGGED = 1_000_000  # characters in a request; they and their spans are kept in the job's row
 
 
 class TrainingSerializer(Shape):
     model = s.ChoiceField(
-        MODELS, required=False, help_text="By default taner or, with a graph attached, whichever scores better."
+        [*MODELS, BETTER_MODEL], required=False, help_text="With a graph attached, best keeps whichever scores better."
     )
     encoder = s.CharField(required=False, max_length=500, help_text="none; or, for administrators, a name or folder.")
     snapshot = row_id(required=False, help_text="Learn from this snapshot, not from the labels as they are now.")

@@ -1,6 +1,6 @@
 """Asking for work from a model: by a person, or as the loop needs it. The work itself runs in `worker`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -23,7 +23,7 @@ from annotator.store.locks import writing
 from annotator.store.queue import Served
 from annotator.store.vocabulary import vocabulary_of
 from models_ml.errors import BynameError
-from models_ml.settings import MODELS, NO_ENCODER, Settings
+from models_ml.settings import BETTER_MODEL, MODELS, NO_ENCODER, Settings
 
 _KEPT = ("model", "encoder", "wide")  # what automatic trainings take over from the last model that was asked for
 LOOK_AHEAD = 50  # passages that should have the active model's suggestions before anyone gets to them
@@ -44,21 +44,21 @@ def start_training(*, project: Project, author: User, choices: ModelChoices, sna
         raise PermissionDenied(_("Only an administrator may name an encoder, since the server will load it."))
     if snapshot is None:
         _check_ready(project)
+    chooses = False
+    if choices.get("model") == BETTER_MODEL:
+        choices = cast(ModelChoices, {key: value for key, value in choices.items() if key != "model"})
+        chooses = project.graph_id is not None
     kept = cast(ModelChoices, {key: value for key, value in choices.items() if key in _KEPT})
     chosen = replace(_default_settings(project), **choices)
-    training = TrainingJob(chosen, snapshot=snapshot, kept=kept, chooses=_is_choice_open(project, choices))
+    training = TrainingJob(chosen, snapshot=snapshot, kept=kept, chooses=chooses)
     with writing(project.pk):
         if snapshot is not None and not project.snapshots.filter(pk=snapshot).exists():
             raise BynameError(_("The project has no such snapshot."))
         waiting = project.jobs.filter(kind=Job.Kind.TRAINING, state=Job.State.QUEUED)
         if same := next((job for job in waiting if TrainingJob.from_json(job.options) == training), None):
             return same
-        log(project, author, "training-started", {"model": "/".join(MODELS) if training.chooses else chosen.model})
+        log(project, author, "training-started", {"model": "/".join(MODELS) if chooses else chosen.model})
         return _queue_training(project, author, training)
-
-
-def _is_choice_open(project: Project, choices: Mapping[str, object]) -> bool:
-    return project.graph_id is not None and "model" not in choices
 
 
 def retrain(*, project: Project, author: User, model: str) -> Job:
@@ -119,7 +119,7 @@ def train_if_due(project: Project) -> None:
     with writing(project.pk):
         project.refresh_from_db()
         if _is_any_training_due(project) and not project.deleted:
-            chooses = _is_choice_open(project, project.training_options)
+            chooses = project.graph_id is not None and "model" not in project.training_options
             _queue_training(project, None, TrainingJob(usual_settings(project), automatic=True, chooses=chooses))
 
 

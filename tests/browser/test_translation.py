@@ -97,5 +97,5 @@ def test_the_picker_changes_the_language_of_the_page_and_its_scripts(browser, se
         page.get_by_role("button", name="中文").click()
         page.get_by_role("button", name="简体中文（由模型翻译）").press("Enter")
         expect(page.locator("#pending")).to_have_text(re.compile("^[\u4e00-\u9fff]+$"))
-        expect(page).to_have_url(f"/projects/{project}/review/")
+        expect(page).to_have_url(re.compile(rf"/projects/{project}/review/\?passage=\d+$"))
         assert server.export(project) == []  # that Enter was the picker's, and accepted nothing

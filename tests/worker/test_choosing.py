@@ -46,7 +46,7 @@ def race(monkeypatch):
 def test_the_better_model_becomes_the_version_and_the_page_says_why(team, race, client, lame, winner):
     attach(team)
     race.lame = {lame}
-    assert team.train()["progress"] == 100
+    assert team.train(model="best")["progress"] == 100
     version = ModelVersion.objects.get()
     scores = version.report["comparison"]
     assert (version.settings["model"], version.graph is not None) == (winner, winner == "kawr")
@@ -56,16 +56,18 @@ def test_the_better_model_becomes_the_version_and_the_page_says_why(team, race, 
     assert f"TANER scored {scores['taner']} and KAWR {scores['kawr']}" in shown
 
 
-def test_a_model_that_is_named_is_the_only_one_trained(team, race):
-    attach(team)
-    team.train(model="taner")
+@pytest.mark.parametrize(("has_graph", "asked"), [(True, {"model": "taner"}), (True, {}), (False, {"model": "best"})])
+def test_unless_the_better_is_asked_for_with_a_graph_taner_alone_is_trained(team, race, has_graph, asked):
+    if has_graph:
+        attach(team)
+    team.train(**asked)
     assert (race.entered, "comparison" in ModelVersion.objects.get().report) == (["taner"], False)
 
 
 def test_with_too_little_held_out_the_graph_is_trusted(team, race, monkeypatch):
     monkeypatch.setattr(choosing, "FEWEST_SPANS", 1000)
     attach(team)
-    team.train()
+    team.train(model="best")
     assert (race.entered, "comparison" in ModelVersion.objects.get().report) == (["kawr"], False)
 
 
