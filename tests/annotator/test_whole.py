@@ -1,6 +1,5 @@
 """A project's goal, its whole documents, and the queue that finishes those that are begun."""
 
-
 import pytest
 
 from annotator.models import ChangeSet, Lease, Passage, Project
