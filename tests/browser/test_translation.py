@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from annotator.models.jobs import QUEUES
 from models_ml.languages import LANGUAGES
-from tests.browser.conftest import watched_page
+from tests.browser.conftest import log_in, watched_page
 from tests.browser.tour import furnish
 from tests.servers import Server
 from tests.translation import sources
@@ -24,6 +24,7 @@ NOT_WORDS = re.compile(
 # What people have written, among the fields of a request.
 WRITTEN = re.compile(r'"(?:text|name|id|title|labels?|choices|note|guidelines)": ("(?:[^"\\]|\\.)*"|\[.*?\])')
 CODES = {"ada", "conll", "jsonl", "taner", *LANGUAGES, *QUEUES}
+IN_CHINESE = {"Accept-Language": "zh-CN,zh;q=0.9"}
 ADMIN_PAGES = ["", "annotator/job/", "annotator/modelversion/", "annotator/project/add/"]
 # Hidden text counts, since a script or a click may show it.
 EVERY_TEXT = """([attributes, verbatim]) => {
@@ -57,7 +58,7 @@ def english_on(page, allowed):
 @pytest.fixture
 def chinese_page(browser, server, login):
     with watched_page(browser, server, login) as page:
-        page.context.set_extra_http_headers({"Accept-Language": "zh-CN,zh;q=0.9"})
+        page.context.set_extra_http_headers(IN_CHINESE)
         yield page
 
 
@@ -69,8 +70,16 @@ def test_the_tour_would_find_english(chinese_page):
     assert english_on(chinese_page, allowed) == ["Undo", "状态：queued"]
 
 
+@pytest.fixture
+def own_server(tmp_path):
+    """The shared one has other tests' projects and people, whose names are English."""
+    with Server.with_user(tmp_path, BYNAME_ENCODER="none") as server:
+        server.start()
+        yield server
+
+
 @pytest.mark.slow
-def test_no_page_has_english_left(chinese_page, server, monkeypatch):
+def test_no_page_has_english_left(browser, own_server, monkeypatch):
     allowed, fetch = words_kept_in_chinese() | CODES, Server.fetch
 
     def noting_words(self, path, method="GET", data=None, *more):
@@ -78,12 +87,15 @@ def test_no_page_has_english_left(chinese_page, server, monkeypatch):
         return fetch(self, path, method, data, *more, language="zh")  # a job speaks as it was asked
 
     monkeypatch.setattr(Server, "fetch", noting_words)
-    addresses = [*furnish(server), *(f"/admin/{tail}" for tail in ADMIN_PAGES)]
+    addresses = [*furnish(own_server), *(f"/admin/{tail}" for tail in ADMIN_PAGES)]
     left = {}
-    for address in addresses:
-        chinese_page.goto(address, wait_until="networkidle")
-        expect(chinese_page.locator("html")).to_have_attribute("lang", "zh-hans")
-        left[address] = english_on(chinese_page, allowed)
+    with watched_page(browser, own_server) as page:
+        log_in(page, own_server)
+        page.context.set_extra_http_headers(IN_CHINESE)
+        for address in addresses:
+            page.goto(address, wait_until="networkidle")
+            expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
+            left[address] = english_on(page, allowed)
     assert {address: texts for address, texts in left.items() if texts} == {}
 
 
