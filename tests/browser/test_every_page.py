@@ -121,6 +121,7 @@ def test_previews_dialogs_and_errors_are_accessible_and_fit(inspector, server, t
     server.api("POST", f"projects/{project}/practices/", {"username": name})
     inspector.visit(f"{home}practice/")
     inspect_when_shown("#passage")
+    page.wait_for_timeout(500)  # until then, an Enter is taken to be meant for the answer before
     page.keyboard.press("Enter")
     inspect_when_shown("#feedback > *")
     assert not inspector.faults, "\n".join(inspector.faults)
