@@ -90,6 +90,7 @@ def test_a_practice_survives_a_reload_and_a_second_tab(page, server, join):
     own.reload()
     expect(first.passage.locator("mark")).to_have_text(words)
     second = review.on(own.context.new_page())
+    own.wait_for_timeout(500)  # until then, an Enter is taken to be meant for the answer before
     first.press("Enter")
     expect(own.locator("#feedback")).to_contain_text(f"“{words}” should be")
     own.reload()
