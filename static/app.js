@@ -18,6 +18,9 @@ addEventListener(
   { capture: true },
 );
 
+// Or a closed dialog would keep the focus, and take the keys, until the next frame.
+addEventListener("beforetoggle", () => /** @type {HTMLElement | null} */ (document.querySelector("dialog :focus"))?.blur(), true);
+
 // A button that destroys something asks first.
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;

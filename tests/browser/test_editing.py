@@ -84,3 +84,15 @@ def test_skip_back_and_change_of_mind(page, server):
     review.click(0)
     assert review.accept() == [(0, 4, "ORG")]
     expect(review.passage).to_have_text("Lima is near.")
+
+
+@pytest.mark.parametrize("opening", ["?", "t"])
+def test_a_key_right_after_a_dialog_closes_reaches_the_passage(page, server, opening):
+    review = Review(page, server, "Nothing to label.")
+    review.press(opening)
+    # In one task, as when the key comes before the browser's next frame.
+    page.evaluate("""() => {
+      document.querySelector("dialog[open]").close();
+      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", code: "Enter", bubbles: true }));
+    }""")
+    assert [record["text"] for record in review.saved()] == ["Nothing to label."]
