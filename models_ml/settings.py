@@ -42,6 +42,7 @@ class Settings:
     lexicon: bool = False  # every name that matches counts, and not only the longest
     gated: bool = False  # the entity and relation parts pass through gates that start closed
     shared_moves: bool = False  # the CRF has one set of transitions for all labels, which are many
+    tuned_in_blocks: bool = False  # a tuned encoder reads neighbouring passages together, as a frozen one does
 
     @property
     def needs_candidates(self) -> bool:

@@ -16,7 +16,8 @@ from models_ml.records import Record
 from models_ml.wording import gettext_noop
 
 GRADIENT_CLIP = 5.0  # as in TANER
-ENCODER_RATE = 4e-5
+ENCODER_RATE, FEW_LAYERS = 1e-4, 5  # a deeper encoder is tuned more slowly, in proportion
+HEAD_STEPS = 32  # before fine-tuning
 PATIENCE = 2  # epochs of fine-tuning without a better dev score
 BARE_SHARE = 0.5
 WARM_SHARE = 0.3  # of the usual epochs, after a warm start
@@ -27,6 +28,14 @@ def batch_size(tokens: int) -> int:
     return min(768, max(128, tokens // 32))
 
 
+def head_epochs(tokens: int) -> int:
+    """With the encoder still frozen, before fine-tuning.
+
+    An untrained head would send the encoder noise. One that has fitted the data would leave it no error to learn from.
+    """
+    return max(1, min(HEAD_STEPS, round(HEAD_STEPS * batch_size(tokens) / tokens)))
+
+
 def fit(
     tagger: Tagger,
     rows: Sequence[Inputs],
@@ -34,12 +43,16 @@ def fit(
     dev: Sequence[Record],
     progress: Progress,
     warm: bool,
+    rival: Tagger | None = None,
 ) -> int:
-    """Gives the number of epochs run. A row's `bare` form sometimes takes its place."""
+    """Gives the number of epochs run. A row's `bare` form sometimes takes its place.
+
+    It ends with the weights of a frozen `rival` if no epoch does as well on `dev`.
+    """
     settings, network = tagger.settings, tagger.network
     tokens = sum(map(length_of, rows))
     size = min(384, batch_size(tokens)) if settings.finetune else batch_size(tokens)
-    usual = 3 if settings.finetune else 8 if tagger.reader.encoder else 20
+    usual = 4 if settings.finetune else 8 if tagger.reader.encoder else 20
     epochs = settings.epochs or min(5 * usual, max(usual, math.ceil(40 * usual * size / tokens)))
     epochs = math.ceil(epochs * WARM_SHARE) if warm and not settings.finetune else epochs
     shuffle = random.Random(settings.seed)
@@ -47,8 +60,7 @@ def fit(
     steps = sum(map(len, plan))
     stepper = Stepper(tagger, steps)
     best_f1, best_epoch, best_state = -1.0, 0, None
-    if dev and settings.finetune:  # with few labels, no epoch may beat the frozen model that it starts from
-        best_f1, best_state = tagger.evaluate(dev)["f1"], copy.deepcopy(network.state_dict())
+    rival_state = rival and copy.deepcopy(network.state_dict()) | rival.network.state_dict()
     for epoch, groups in enumerate(plan, 1):
         network.train()
         for group in groups:
@@ -61,6 +73,8 @@ def fit(
                 best_f1, best_epoch, best_state = f1, epoch, copy.deepcopy(network.state_dict())
             elif epoch - best_epoch >= PATIENCE:
                 break
+    if rival and rival.evaluate(dev)["f1"] > best_f1:
+        best_state = rival_state
     if best_state is not None:
         network.load_state_dict(best_state)
     progress(gettext_noop("Training"), steps, steps)
@@ -73,8 +87,15 @@ class Stepper:
     def __init__(self, tagger: Tagger, steps: int) -> None:
         self.tagger, device = tagger, tagger.device
         rate = tagger.settings.learning_rate / (3 if tagger.settings.finetune else 1)
+        depth = tagger.reader.encoder.layers[-1] if tagger.reader.encoder else 1
+        encoder_rate = ENCODER_RATE * min(1, FEW_LAYERS / depth)
         # By how a parameter's name starts.
-        rates = {"tokens.tuned.": ENCODER_RATE, "scores.": tagger.network.scores.gain * rate, "": rate}
+        rates = {
+            "tokens.tuned.": encoder_rate,
+            "second.": tagger.settings.learning_rate,  # it does not read the encoder
+            "scores.": tagger.network.scores.gain * rate,
+            "": rate,
+        }
         groups = defaultdict(list)
         for name, value in tagger.network.named_parameters():
             if value.requires_grad:
@@ -106,8 +127,9 @@ class Stepper:
         network, device = self.tagger.network, self.tagger.device
         self.optimizer.zero_grad()
         try:
-            for part in range(min(self.parts, len(rows))):
-                batch = self.tagger.reader.batch(rows[part :: self.parts], device)
+            size = math.ceil(len(rows) / self.parts)
+            for start in range(0, len(rows), size):  # neighbours stay together, since they may share a block
+                batch = self.tagger.reader.batch(rows[start : start + size], device)
                 with torch.autocast(device.type, self.precision, enabled=self.precision != torch.float32):
                     views = network.views(batch)
                 losses = torch.cat([network.loss(emissions.float(), batch) for emissions in views])

@@ -1,5 +1,6 @@
 """The deep part's input: a vector for each token. Shapes: B passages, N tokens, L layers of the encoder."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import cast
 
@@ -114,6 +115,13 @@ class Tokens(nn.Module):
         return cast(Embeddings, self.embeddings).forward(batch)
 
     def _read(self, batch: Inputs) -> Tensor:
-        # Piece ids come raised by one, so that padding can be told from piece 0.
-        ids = [(row[row > 0] - 1).tolist() for row in batch["pieces"]]
-        return torch.stack(cast(Encoder, self.encoder).read(list(zip(ids, batch["piece_ranges"], strict=True))))
+        """(B, N, L, width). A block that several of the passages share is read once."""
+        rows_of: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        for number, pieces in enumerate(batch["pieces"]):
+            # Piece ids come raised by one, so that padding can be told from piece 0.
+            rows_of[tuple((pieces[pieces > 0] - 1).tolist())].append(number)
+        ranges = batch["piece_ranges"]  # (B, N, 2)
+        blocks = [(list(ids), ranges[rows].flatten(0, 1)) for ids, rows in rows_of.items()]
+        layers = torch.cat(cast(Encoder, self.encoder).read(blocks)).unflatten(0, ranges.shape[:2])
+        order = torch.tensor([number for rows in rows_of.values() for number in rows], device=layers.device)
+        return cast(Tensor, layers[order.argsort()])

@@ -14,7 +14,7 @@ from models_ml.neural import distant
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.devices import best_device, device_notes
 from models_ml.neural.encoder import Encoder, EncoderUnavailable, frozen_encoder
-from models_ml.neural.fitting import WARM_SHARE, fit
+from models_ml.neural.fitting import WARM_SHARE, fit, head_epochs
 from models_ml.neural.heads.training import train_heads
 from models_ml.neural.inputs import NAME, Inputs, Vocabulary
 from models_ml.neural.listed import Listed
@@ -29,6 +29,7 @@ from models_ml.scores import name_digest
 from models_ml.settings import HEADS, MODELS, NO_ENCODER, Settings, default_encoder
 from models_ml.structure.syllabus import syllabus_of
 from models_ml.suggesters.matchers import Matcher
+from models_ml.tagging.blocks import blocks_are_cheaper
 from models_ml.wording import gettext, gettext_noop, pgettext
 
 LARGE = 60_000  # tokens from which embeddings beside the encoder pay for their time, and a quickened head does not
@@ -105,11 +106,15 @@ def train_on(
     encoder_notes = encoder.notes_on([document.text for document in documents[:200]]) if encoder else []
     tokens = sum(len(passage.tokens) for passage in passages)
     settings = _settled(settings, encoder, tokens, len(labels))
-    if settings.finetune:  # its few steps are too few for an untrained head to tell labels apart
-        frozen = replace(settings, finetune=False, epochs=None)
-        warm: Tagger | None = train_on(
-            documents, frozen, graph=graph, cache=cache, progress=progress, matchers=matchers, nested=False
-        )
+
+    def frozen(epochs: int | None) -> Tagger:
+        own = replace(settings, finetune=False, epochs=epochs)
+        return train_on(documents, own, graph=graph, cache=cache, progress=progress, matchers=matchers, nested=False)
+
+    settings = replace(settings, tuned_in_blocks=settings.finetune and blocks_are_cheaper(documents, places))
+    rival = frozen(None) if settings.finetune and dev else None
+    if settings.finetune:
+        warm: Tagger | None = frozen(head_epochs(tokens))
     else:
         reads_alike = previous and _reads_alike(previous.reader, graph, matchers)
         warm = previous if previous and reads_alike and _continues(previous, settings, labels, tokens) else None
@@ -143,7 +148,8 @@ def train_on(
             if tokens <= distant.FEW_TOKENS:
                 practised = distant.practise(tagger, documents, places, progress)
         pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
-    epochs = fit(tagger, rows, _without_pairs(tagger, passages, rows), dev, progress, warm=bool(warm or practised))
+    bare = _without_pairs(tagger, passages, rows)
+    epochs = fit(tagger, rows, bare, dev, progress, warm=bool(warm or practised), rival=rival)
     if syllabus := syllabus_of(documents, scheme, nested):
         row_at = dict(zip(places, rows, strict=True))
         effort = WARM_SHARE if warm and not settings.finetune else 1.0

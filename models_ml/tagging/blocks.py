@@ -1,18 +1,19 @@
 """What an encoder is shown: neighbouring passages together, with a little more on each side."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import regex
 
-from models_ml.corpus import Document
+from models_ml.corpus import Document, Place
 from models_ml.languages import words
 from models_ml.records import Range
 from models_ml.text import tokenize
 
 BLOCK_TOKENS = 160  # neighbouring passages are encoded together up to this size
+SINGLE_PASSAGES = 0  # a size at which each passage is a block
 CONTEXT_TOKENS = 16  # seen on each side of a block
 _WORD = regex.compile(r"\p{L}+")
 _LONG_WORD = regex.compile(r"\p{Lu}{4}")
@@ -46,6 +47,21 @@ def blocks_of(document: Document, size: int = BLOCK_TOKENS) -> Iterator[tuple[Bl
         block = Block(text[start:end], tuple((a - start, b - start) for a, b in tokens[low:high]))
         yield block, {index: slice(borders[index] - low, borders[index + 1] - low) for index in range(first, last)}
         first = last
+
+
+def blocks_are_cheaper(documents: Sequence[Document], places: Sequence[Place]) -> bool:
+    """Than reading each of these passages alone. They are not if the passages are few and far apart."""
+    wanted = set(places)
+
+    def tokens_read(size: int) -> int:
+        return sum(
+            len(block.tokens) + 2 * CONTEXT_TOKENS
+            for at in {at for at, _ in wanted}
+            for block, parts in blocks_of(documents[at], size)
+            if any((at, index) in wanted for index in parts)
+        )
+
+    return tokens_read(BLOCK_TOKENS) <= tokens_read(SINGLE_PASSAGES)
 
 
 def recased(document: Document) -> str:

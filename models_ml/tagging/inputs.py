@@ -11,6 +11,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from models_ml.tagging.blocks import BLOCK_TOKENS
+
 PADDING, UNKNOWN = 0, 1
 NAME = "name_"  # starts the keys of the inputs for the full names that a passage abbreviates
 WORD_CHARACTERS = 20  # a longer word keeps its two ends
@@ -74,26 +76,49 @@ def collate(rows: Sequence[Arrays]) -> Arrays:
 
 
 def batches(
-    passages: Sequence[Mapping[str, Sized]], tokens: int, shuffle: random.Random | None = None
+    passages: Sequence[Mapping[str, Any]], tokens: int, shuffle: random.Random | None = None
 ) -> list[list[int]]:
-    """Indices of passages of like length, about `tokens` to a batch once padded."""
+    """Indices of passages of like length, about `tokens` to a batch once padded.
+
+    Those that a tuned encoder reads as one block stay together, so that it reads the block once.
+    """
     lengths = [length_of(inputs) for inputs in passages]
+    units = _by_block(passages, lengths)
+    if len(units) < len(passages):
+        tokens *= 2  # a block's passages differ in length, so about half of its batch is padding
     # A little noise in the order gives each epoch other batches.
-    keys = [length * shuffle.uniform(0.8, 1.25) for length in lengths] if shuffle else lengths
-    groups = list(_fill(sorted(range(len(passages)), key=keys.__getitem__), lengths, tokens))
+    units.sort(key=lambda unit: max(lengths[index] for index in unit) * (shuffle.uniform(0.8, 1.25) if shuffle else 1))
+    groups = list(_fill(units, lengths, tokens))
     if shuffle:
         shuffle.shuffle(groups)
     return groups
 
 
-def _fill(order: list[int], lengths: list[int], tokens: int) -> Iterator[list[int]]:
+def _by_block(passages: Sequence[Mapping[str, Any]], lengths: list[int]) -> list[list[int]]:
+    """The indices of each block's passages. A text that recurs makes no larger unit than a block would."""
+    units: list[list[int]] = []
+    latest: dict[bytes, list[int]] = {}
+    for index, inputs in enumerate(passages):
+        if "pieces" not in inputs:
+            units.append([index])
+            continue
+        key = np.asarray(inputs["pieces"]).tobytes()
+        if key not in latest or sum(lengths[other] for other in latest[key]) + lengths[index] > BLOCK_TOKENS:
+            latest[key] = []
+            units.append(latest[key])
+        latest[key].append(index)
+    return units
+
+
+def _fill(units: list[list[int]], lengths: list[int], tokens: int) -> Iterator[list[int]]:
     group: list[int] = []
     longest = 0
-    for index in order:
-        longest = max(longest, lengths[index])
-        if group and longest * (len(group) + 1) > tokens:
+    for unit in units:
+        own = max(lengths[index] for index in unit)
+        longest = max(longest, own)
+        if group and longest * (len(group) + len(unit)) > tokens:
             yield group
-            group, longest = [], lengths[index]
-        group.append(index)
+            group, longest = [], own
+        group += unit
     if group:
         yield group

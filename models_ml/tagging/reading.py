@@ -16,7 +16,7 @@ from models_ml.progress import Progress, silent
 from models_ml.records import ABBREVIATION, Range, Span
 from models_ml.settings import Settings
 from models_ml.suggesters.matchers import Matcher
-from models_ml.tagging.blocks import BLOCK_TOKENS, Block, blocks_of
+from models_ml.tagging.blocks import BLOCK_TOKENS, SINGLE_PASSAGES, Block, blocks_of
 from models_ml.tagging.inputs import NAME, NO_LABEL, UNKNOWN_LABEL, Array, Arrays, Vocabulary, collate
 from models_ml.tags import POSITIONS, positions, token_range
 from models_ml.text import tokenize
@@ -49,8 +49,7 @@ class RowReader(ABC):
         rows = {(at, index): self._row(documents[at], documents[at].passages[index]) for at, index in places}
         # Each block, with the rows that need part of it and the prefix of their keys.
         needs: list[tuple[Block, list[tuple[Arrays, str, slice]]]] = []
-        # A tuned encoder reads each passage anew at each step, so its blocks are single passages in their context.
-        size = 0 if self.settings.finetune else BLOCK_TOKENS
+        size = SINGLE_PASSAGES if self.settings.finetune and not self.settings.tuned_in_blocks else BLOCK_TOKENS
         for at in dict.fromkeys(at for at, _ in places):
             for block, parts in blocks_of(documents[at], size):
                 if own := [(rows[at, index], "", part) for index, part in parts.items() if (at, index) in rows]:

@@ -27,7 +27,8 @@ from models_ml.wording import gettext as _
 # Raise it when a reader of the previous one would misread the folder, and go on reading that one.
 # 2 added matchers, 3 the heads for relations, attributes and inner spans, and 4 the settings below.
 FORMAT = 4
-EARLIER_SETTINGS = dict.fromkeys(("query", "view", "lexicon", "gated", "shared_moves"), False)  # if a model names none
+# Their values in a model that does not name them.
+EARLIER_SETTINGS = dict.fromkeys(("query", "view", "lexicon", "gated", "shared_moves", "tuned_in_blocks"), False)
 DESCRIPTION, WEIGHTS, MATCHERS, LINKS = "model.json", "weights.safetensors", "matchers.zip", "links.json"
 STRUCTURE = "structure.safetensors"
 FILES = (WEIGHTS, MATCHERS, LINKS, STRUCTURE, DESCRIPTION)  # only the first and the last are in every model

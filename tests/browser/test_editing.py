@@ -93,6 +93,6 @@ def test_a_key_right_after_a_dialog_closes_reaches_the_passage(page, server, ope
     # In one task, as when the key comes before the browser's next frame.
     page.evaluate("""() => {
       document.querySelector("dialog[open]").close();
-      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", code: "Enter", bubbles: true }));
+      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
     }""")
     assert [record["text"] for record in review.saved()] == ["Nothing to label."]

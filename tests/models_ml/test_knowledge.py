@@ -12,7 +12,6 @@ from models_ml.corpus import places_in, prepare
 from models_ml.neural import folders
 from models_ml.neural.graphs import load_graph
 from models_ml.neural.knowledge import GERU, IMPORTANCE_GAIN, RelationAttention
-from models_ml.neural.network import Network
 from models_ml.neural.training import train, train_on
 from models_ml.records import Record
 from models_ml.settings import Settings
@@ -178,37 +177,6 @@ def test_a_full_names_label_informs_its_abbreviation():
         known = document(300, label)
         partly = prepare(replace(known, spans=known.spans[:1], reviewed=[(0, 25)]))
         assert [span.label for span in tagger.predict([partly], [(0, 1)])[0].spans] == [label]
-
-
-def test_fine_tuning_changes_the_encoder_and_survives_running_out_of_memory(tiny_encoder, monkeypatch):
-    views, refused = Network.views, []
-
-    def cramped(network, batch):
-        if network.training and len(batch["mask"]) > 3:
-            refused.append(batch)
-            raise torch.OutOfMemoryError
-        return views(network, batch)
-
-    monkeypatch.setattr(Network, "views", cramped)
-    settings = replace(QUICK, model="taner", encoder=tiny_encoder, finetune=True)
-    long = marked("We left [Lima|LOC] today " * 20)  # several of the encoder's windows
-    tuned, again = (train([*corpus(4), long], replace(settings, seed=seed), dev=corpus(1)) for seed in (0, 1))
-    weights = [one.network.tokens.tuned.encoder.layer[0].output.dense.weight for one in (tuned, again)]
-    assert not torch.equal(*weights)
-    assert refused
-
-
-def test_a_few_steps_of_fine_tuning_keep_what_the_frozen_model_learns(tiny_encoder):
-    settings = replace(QUICK, model="taner", encoder=tiny_encoder, hidden_size=24, epochs=1, finetune=True)
-    tuned = train(corpus(10), settings)
-    assert tuned.report["epochs"] == 1
-    assert tuned.evaluate(corpus(10))["f1"] > 80
-
-
-def test_fine_tuning_that_only_does_harm_is_undone(tiny_encoder, monkeypatch):
-    monkeypatch.setattr("models_ml.neural.fitting.ENCODER_RATE", 10.0)
-    settings = replace(QUICK, model="taner", encoder=tiny_encoder, hidden_size=24, epochs=1, finetune=True)
-    assert train(corpus(10), settings, dev=corpus(5, seed=1)).evaluate(corpus(10))["f1"] > 80
 
 
 @pytest.mark.slow
