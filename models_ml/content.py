@@ -10,19 +10,12 @@ from itertools import starmap
 from operator import attrgetter
 from typing import NamedTuple
 
-from models_ml.errors import BynameError
 from models_ml.moves import Move, moves_since
 from models_ml.passages import by_passage, covered
-from models_ml.records import Attributes, Pair, Range, Relation, Span, check_range, contains, overlaps
+from models_ml.records import Attributes, Pair, Range, Relation, Span, contains, overlaps
 from models_ml.relations import End, attached, renamed, with_end_labels
 from models_ml.scheme import Attribute, RelationType, Scheme
-from models_ml.wording import gettext, gettext_noop
 
-MAX_SPANS, MAX_PAIRS = 20_000, 2_000  # that one person gives one passage
-MAX_RELATIONS, MAX_ATTRIBUTES = 20_000, 50_000  # likewise
-MAX_VERDICTS = 2_000  # that a file gives one passage
-MAX_PAIR_NAME = 1_000  # characters in either name of a pair
-MAX_PAIR_NAMES = 100_000  # characters in all the names of a passage's pairs
 # The value of an attribute that the work was reviewed for, on a span that came later and that nobody was asked about.
 UNSAID = ""
 
@@ -352,45 +345,6 @@ class Content:
 
     def _reviewed_labels(self) -> frozenset[str]:
         return frozenset[str]().union(*(reviewed.labels for reviewed in self.coverage))
-
-    def check_inside(self, passage: Range) -> None:
-        places = [(gettext_noop("span"), span.range) for span in self.spans]
-        places += [(gettext_noop("abbreviation"), pair.abbreviation) for pair in self.pairs]
-        for what, (start, end) in places:
-            check_range(what, start, end, max(start, end))
-            if not contains(passage, (start, end)):
-                raise BynameError(
-                    gettext("The {what} {start}-{end} is not inside the passage, {first}-{last}.").format(
-                        what=gettext(what), start=start, end=end, first=passage[0], last=passage[1]
-                    )
-                )
-        for pair in self.pairs:
-            check_range(gettext_noop("full name"), *pair.full, max(pair.full))
-            if pair.full == pair.abbreviation:
-                raise BynameError(gettext("A pair cannot join a name to itself."))
-
-    def check_limits(self) -> None:
-        """Of what is said about one passage. A pair's names are copied into the glossary, so their length counts."""
-        if len(self.spans) > MAX_SPANS or len(self.pairs) > MAX_PAIRS:
-            raise BynameError(
-                gettext("A passage may have at most {max_spans:,} spans and {max_pairs:,} pairs.").format(
-                    max_spans=MAX_SPANS, max_pairs=MAX_PAIRS
-                )
-            )
-        if len(self.relations) > MAX_RELATIONS or sum([len(span.attributes) for span in self.spans]) > MAX_ATTRIBUTES:
-            raise BynameError(
-                gettext(
-                    "A passage may have at most {max_relations:,} relations and {max_attributes:,} attributes."
-                ).format(max_relations=MAX_RELATIONS, max_attributes=MAX_ATTRIBUTES)
-            )
-        lengths = [end - start for pair in self.pairs for start, end in (pair.full, pair.abbreviation)]
-        if lengths and (max(lengths) > MAX_PAIR_NAME or sum(lengths) > MAX_PAIR_NAMES):
-            raise BynameError(
-                gettext(
-                    "A name in a pair may have at most {limit:,} characters, "
-                    "and those of one passage {in_all:,} in all."
-                ).format(limit=MAX_PAIR_NAME, in_all=MAX_PAIR_NAMES)
-            )
 
 
 def as_accepted(span: Span, label: str) -> Span:

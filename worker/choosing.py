@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from annotator.models import Graph, ModelVersion
 from annotator.shapes.reports import ModelComparison
 from models_ml.active.advice import FEWEST_SPANS
-from models_ml.corpus import Document, Place, places_to_learn
+from models_ml.corpus import Document, Place
 from models_ml.neural.learning import blind_spans, held_out_scores
 from models_ml.neural.tagger import Tagger
 from models_ml.records import Span
-from worker.labelled import Labelled
 
 GROWTH = 1.5  # of the work, after which automatic trainings compare the two again
 
@@ -27,10 +26,16 @@ def trained(tagger: Tagger, held_out: Sequence[Document], comparison: ModelCompa
 
 
 def better_model(
-    train: Callable[[str, int, int], Tagger], data: Labelled, graph: Graph, before: ModelVersion | None
+    train: Callable[[str, int, int], Tagger],
+    passages: int,
+    held_out: Sequence[Document],
+    graph: Graph,
+    before: ModelVersion | None,
 ) -> Trained:
-    """`train` takes a model's name, and which of how many trainings it is. `before` is the model to go on from."""
-    held_out, passages = data.to_score(), len(places_to_learn(data.to_learn()))
+    """`train` takes a model's name, and which of how many trainings it is. It learns from so many `passages`.
+
+    `before` is the model to go on from.
+    """
     if sum(len(passage.gold or ()) for document in held_out for passage in document.passages) < FEWEST_SPANS:
         return trained(train("kawr", 0, 1), held_out)  # a graph helps most where labels are few
     last: ModelComparison | None = before.report.get("comparison") if before else None

@@ -16,7 +16,7 @@ from annotator.shapes.reports import ModelComparison, Scores, TrainingReport
 from annotator.store.roster import roster_now
 from models_ml.active.intervals import clearly_worse
 from models_ml.active.rounds import LARGEST_SAMPLE, sample_size
-from models_ml.corpus import Document, Place
+from models_ml.corpus import Document, Place, places_to_learn
 from models_ml.errors import BynameError
 from models_ml.neural.devices import spare_a_core
 from models_ml.neural.folders import to_files
@@ -55,9 +55,11 @@ def run_training(attempt: Attempt) -> None:
         previous = tagger_of(active) if active else None
     graph = project.graph or (graph_from(attempt) if job.settings.model == "kawr" else None)
 
+    learned = data.to_learn()
+
     def train(model: str, turn: int = 0, turns: int = 1) -> Tagger:
         return train_on(
-            data.to_learn(),
+            learned,
             replace(job.settings, model=model),
             graph=local_graph(graph) if graph and model == "kawr" else None,
             cache=vector_cache(),
@@ -69,7 +71,7 @@ def run_training(attempt: Attempt) -> None:
 
     held_out = data.to_score()
     if job.chooses and graph:
-        result = better_model(train, data, graph, active)
+        result = better_model(train, len(places_to_learn(learned)), held_out, graph, active)
     else:
         result = trained(train(job.settings.model), held_out)
     tagger, found = result.tagger, result.found

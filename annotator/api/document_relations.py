@@ -19,7 +19,7 @@ from annotator.queries.document_relations import relations_history, relations_vi
 from annotator.services.document_relations import desk_for, save_relations
 from annotator.services.members import annotator_of
 from annotator.shapes.document_relations import DocumentHistory, DocumentRelations, DocumentSubmission
-from models_ml.content import MAX_RELATIONS
+from models_ml.content_checks import MAX_RELATIONS
 from models_ml.records import ACCEPTED, DRAFT
 
 MOST_TYPES = 2000  # named in one save

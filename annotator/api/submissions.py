@@ -14,7 +14,7 @@ from annotator.shapes.records import Offsets
 from annotator.shapes.requests import Submission
 from annotator.shapes.scheme import Allowed
 from models_ml import records
-from models_ml.content import MAX_ATTRIBUTES, MAX_RELATIONS, MAX_SPANS
+from models_ml.content_checks import MAX_ATTRIBUTES, MAX_RELATIONS, MAX_SPANS
 from models_ml.records import MAX_NAME, ROLES, STATUSES
 
 _NAME, _OFFSETS = s.CharField(max_length=MAX_NAME), offsets()

@@ -34,6 +34,7 @@ from annotator.store.passages import PassageState
 from annotator.store.settling import Opinion
 from annotator.store.vocabulary import Vocabulary
 from models_ml.content import Content, Reviewed
+from models_ml.content_checks import check_inside, check_limits
 from models_ml.errors import BynameError
 from models_ml.moves import moves_since
 from models_ml.records import ACCEPTED, DRAFT, SKIPPED, Relation, check_range, overlaps
@@ -246,10 +247,10 @@ def _observed(
 
 def _check_content(state: PassageState, content: Content) -> None:
     """What is already stored counts against no limit, so a passage from before there were limits can be saved."""
-    content.check_inside(state.range)
+    check_inside(content, state.range)
     stored = [opinion.content for opinion in state.opinions]
     known_pairs = {pair for one in stored for pair in one.pairs} | {row.named.pair for row in state.found}
-    replace(content, pairs=tuple(pair for pair in content.pairs if pair not in known_pairs)).check_limits()
+    check_limits(replace(content, pairs=tuple(pair for pair in content.pairs if pair not in known_pairs)))
 
 
 def _shown_to(annotator: Annotator, state: PassageState) -> _Shown:

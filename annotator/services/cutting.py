@@ -10,7 +10,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from models_ml.content import MAX_VERDICTS, Content, Decided
+from models_ml.content import Content, Decided
+from models_ml.content_checks import MAX_VERDICTS, check_limits
 from models_ml.errors import BynameError
 from models_ml.formats.entity_ids import count_entity_ids, with_lasting_ends
 from models_ml.pairs.extract import find_pairs
@@ -199,7 +200,7 @@ def _shares(layer: Layer, ranges: Sequence[Range]) -> list[Share | None]:
         contents = [one.with_relations(own, [part]) for one, own, part in zip(contents, relations, ranges, strict=True)]
     reviewed = [True] * len(ranges) if layer.reviewed is None else covered(ranges, layer.reviewed)
     for content in contents:
-        content.check_limits()
+        check_limits(content)
     return [
         Share(layer.annotator, layer.status, content, layer.pairs is not None) if is_reviewed else None
         for content, is_reviewed in zip(contents, reviewed, strict=True)

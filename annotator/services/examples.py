@@ -23,6 +23,7 @@ from annotator.store.examples import essence, packed
 from annotator.store.locks import writing
 from annotator.store.passages import PassageState
 from models_ml.content import Content, Reviewed
+from models_ml.content_checks import check_inside
 from models_ml.errors import BynameError
 from models_ml.records import Range, contains
 from models_ml.scheme import Scheme
@@ -76,7 +77,7 @@ def _forbidden(state: PassageState, labelling: Labelling) -> Content:
     span = keyed_span(replace(labelling.spans[0], attributes=()), labelling, vocabulary)
     span = replace(span, label=span.label and vocabulary.merged.get(span.label, span.label))
     content = Content.of([span], (), [Reviewed(state.range, frozenset(vocabulary.keys.values()), False)])
-    content.check_inside(state.range)
+    check_inside(content, state.range)
     return content
 
 

@@ -8,6 +8,7 @@ from annotator.shapes.guidelines import MAX_EXAMPLE_SPANS, Labelling
 from annotator.store.examples import essence
 from annotator.store.vocabulary import Vocabulary
 from models_ml.content import Content
+from models_ml.content_checks import check_inside
 from models_ml.errors import BynameError
 from models_ml.records import Range, Relation, Span, contains
 from models_ml.relations import end_labels, loose, renamed
@@ -18,7 +19,7 @@ def content_of(labelling: Labelling, place: Range, vocabulary: Vocabulary) -> Co
     """With each name as its key. It says nothing of a label or a relation type that the client did not know."""
     spans = [keyed_span(span, labelling, vocabulary) for span in labelling.spans if span.label]
     content = Content(tuple(spans), relations=tuple(_keyed_relations(labelling, vocabulary)))
-    content.check_inside(place)
+    check_inside(content, place)
     known = frozenset(map(str, labelling.label_ids.values())).intersection(vocabulary.names)
     labels = (known or frozenset(vocabulary.keys.values())) | content.labels
     types = () if labelling.relations is None else vocabulary.declared.stored_scheme.relation_types

@@ -12,7 +12,8 @@ from annotator.shapes.requests import Submission
 from annotator.store import passages
 from annotator.store.passages import PassageState
 from models_ml.completing import Decided, completed
-from models_ml.content import MAX_ATTRIBUTES, UNSAID, Content
+from models_ml.content import UNSAID, Content
+from models_ml.content_checks import MAX_ATTRIBUTES
 from models_ml.errors import BynameError
 from models_ml.moves import Place
 from models_ml.records import Range, Relation, Span, overlaps

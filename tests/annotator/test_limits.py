@@ -4,8 +4,8 @@ import pytest
 
 from annotator.models import Entry, Revision
 from annotator.services import cutting, documents, labels
-from models_ml import content
-from models_ml.content import MAX_PAIR_NAME, MAX_SPANS
+from models_ml import content_checks
+from models_ml.content_checks import MAX_PAIR_NAME, MAX_SPANS
 
 
 def pair(full_length, number=0):
@@ -35,7 +35,7 @@ def test_what_is_stored_past_a_limit_can_be_saved_again(ada, monkeypatch):
     ada.add({"text": "Abc is a long name."})
     passage = ada.next()
     ada.save(passage, pairs=[pair(8)])
-    monkeypatch.setattr(content, "MAX_PAIR_NAME", 4)
+    monkeypatch.setattr(content_checks, "MAX_PAIR_NAME", 4)
     assert ada.save(ada.view(passage), spans=[{"start": 0, "end": 3, "label": "ORG"}]).status_code == 200
 
 

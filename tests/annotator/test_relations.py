@@ -6,7 +6,7 @@ import pytest
 
 from annotator.models import Document, Project, Revision
 from annotator.services import cutting
-from models_ml.content import MAX_ATTRIBUTES, MAX_RELATIONS
+from models_ml.content_checks import MAX_ATTRIBUTES, MAX_RELATIONS
 from models_ml.tags import to_nern
 from tests.annotator.conftest import Caller
 from tests.annotator.declaring import (
