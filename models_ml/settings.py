@@ -43,6 +43,7 @@ class Settings:
     gated: bool = False  # the entity and relation parts pass through gates that start closed
     shared_moves: bool = False  # the CRF has one set of transitions for all labels, which are many
     tuned_in_blocks: bool = False  # a tuned encoder reads neighbouring passages together, as a frozen one does
+    beside_frozen: bool = False  # a tuned model predicts together with the one whose encoder stayed frozen
 
     @property
     def needs_candidates(self) -> bool:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -48,6 +49,7 @@ class Encoder:
         folder = Path(name).expanduser()
         self.name = str(folder.resolve()) if folder.is_dir() else name
         self.device = device
+        self.untuned: Any = None  # beside a tuned model, as it was before; its layers follow that one's
         self.precision = precision or frozen_precision(device)
         with loading(name):
             self.revision = _digest(folder) if folder.is_dir() else revision or _hub_revision(name)
@@ -77,6 +79,18 @@ class Encoder:
         # untranslated: a trial
         self.encode([Block("Lima", ((0, 4),)), Block("Oslo is far.", ((0, 4),))])
 
+    def add_untuned(self) -> None:
+        self.untuned = Encoder(self.name, self.revision, self.device, self.layers, self.precision).model
+
+    @property
+    def models(self) -> list[Any]:
+        return [self.model] if self.untuned is None else [self.model, self.untuned]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of a token's vectors: the layers of all its models, and their width."""
+        return len(self.models) * len(self.layers), self.width
+
     def notes_on(self, texts: Sequence[str]) -> list[str]:
         """For a training's report: a tokenizer for another script turns most of a text into one piece."""
         cut = self.tokenizer([text[:1000] for text in texts], add_special_tokens=False)["input_ids"]
@@ -88,7 +102,7 @@ class Encoder:
     def vectors(self, blocks: Sequence[Block], cache: VectorCache, progress: Progress) -> list[Tensor]:
         """For each block, (tokens, layers, width) in half precision."""
         keys = [self._key(block) for block in blocks]
-        shapes = [(len(block.tokens), len(self.layers), self.width) for block in blocks]
+        shapes = [(len(block.tokens), *self.shape) for block in blocks]
         found = {key: v for key, shape in zip(keys, shapes, strict=True) if (v := cache.get(key, shape)) is not None}
         missing = [item for item in dict(zip(keys, blocks, strict=True)).items() if item[0] not in found]
         missing.sort(key=lambda item: len(item[1].text))
@@ -129,7 +143,7 @@ class Encoder:
         """Each token's vector is the mean of its pieces', or zero if the tokenizer drops it."""
         size = self.window - sum(map(len, self.frame))
         # Row 0 stays zero, so that a running sum gives the sum over any range of pieces.
-        states = [torch.zeros(len(ids) + 1, len(self.layers), self.width, device=self.device) for ids, _ in texts]
+        states = [torch.zeros(len(ids) + 1, *self.shape, device=self.device) for ids, _ in texts]
         for batch in passes([len(ids) for ids, _ in texts], size, BATCH_PIECES[self.device.type]):
             rows = [texts[window.text][0][window.seen] for window in batch]
             # With gradients, every part would stay in memory anyway. The optimiser's loop divides those batches.
@@ -142,14 +156,14 @@ class Encoder:
         """For each row, (pieces, layers, width), without the leading special pieces."""
         ids, mask = map(torch.from_numpy, framed(rows, self.frame, self.tokenizer.pad_token_id or 0))
         states = self.states(ids.to(self.device), mask.to(self.device))
-        if states.shape != (*ids.shape, len(self.layers), self.width):
+        if states.shape != (*ids.shape, *self.shape):
             raise BynameError(gettext("its layers do not give one vector for each piece of the text"))
         return states[:, len(self.frame[0]) :].unbind()
 
     def states(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(rows, pieces, layers, width), from piece ids and their attention mask: (rows, pieces)."""
-        output = self.model(ids, attention_mask=mask, output_hidden_states=True)
-        return torch.stack([output.hidden_states[layer] for layer in self.layers], 2)
+        outputs = (model(ids, attention_mask=mask, output_hidden_states=True) for model in self.models)
+        return torch.stack([output.hidden_states[layer] for output in outputs for layer in self.layers], 2)
 
     def save(self, folder: Path) -> None:
         """As a folder that needs no hub, at full precision."""

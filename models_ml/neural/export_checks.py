@@ -36,10 +36,9 @@ def sample_batch(tagger: Tagger) -> Arrays:
     documents = _documents(tagger, SAMPLES[:1])
     batch = tagger.reader.collated(tagger.reader.rows(documents, places_in(documents)))
     if encoder := tagger.reader.encoder:  # a tuned one's rows have pieces instead
-        shape = len(encoder.layers), encoder.width
         for prefix in ("", NAME):
             if (ranges := batch.get(f"{prefix}piece_ranges")) is not None:
-                batch[f"{prefix}vectors"] = np.ones((*ranges.shape[:2], *shape), np.float16)
+                batch[f"{prefix}vectors"] = np.ones((*ranges.shape[:2], *encoder.shape), np.float16)
     return with_meanings(batch)
 
 

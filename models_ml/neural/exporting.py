@@ -56,17 +56,17 @@ def _export_encoder(tagger: Tagger, folder: Path, quantized: bool) -> bool:
     encoder = _exact_encoder(tagger)
     padding = encoder.tokenizer.pad_token_id or 0
     sizes = {"frame": encoder.frame, "padding": padding, "window": encoder.window}
-    (folder / SIZES).write_text(json.dumps(sizes | {"layers": len(encoder.layers), "width": encoder.width}))
+    (folder / SIZES).write_text(json.dumps(sizes | {"layers": encoder.shape[0], "width": encoder.width}))
     encoder.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER), pretty=False)
     blocks = [Block.of(text) for text in SAMPLES]
     expected = [vectors.numpy() for vectors in encoder.encode(blocks)]
     pieces = encoder.pieces(blocks)[0][0]
     ids, mask = map(torch.from_numpy, framed([pieces[:9], pieces[:4]], encoder.frame, padding))
-    if quantized:
-        quantize_for_export(encoder.model, lambda: encoder.encode([Block(SAMPLE, ((0, 1),))]))
+    for model in encoder.models if quantized else ():
+        quantize_for_export(model, lambda: encoder.encode([Block(SAMPLE, ((0, 1),))]))
     try:
         inputs = {"ids": ids, "mask": mask}
-        _trace(encoder.model, lambda batch: encoder.states(**batch), inputs, folder / ENCODER_GRAPH)
+        _trace(nn.ModuleList(encoder.models), lambda batch: encoder.states(**batch), inputs, folder / ENCODER_GRAPH)
         check_encoder(OnnxEncoder(folder).encode(blocks), expected, quantized)
     except OSError:
         raise
@@ -91,7 +91,10 @@ def _exact_encoder(tagger: Tagger) -> Encoder:
     encoder = Encoder(used.name, used.revision, CPU, used.layers, torch.float32)
     if tagger.settings.finetune:
         encoder.model.load_state_dict(used.model.state_dict())
-    encoder.model.set_attn_implementation("eager")  # the others take short cuts that depend on the mask's values
+    if tagger.settings.beside_frozen:
+        encoder.add_untuned()
+    for model in encoder.models:
+        model.set_attn_implementation("eager")  # the others take short cuts that depend on the mask's values
     return encoder
 
 

@@ -17,7 +17,6 @@ from models_ml.wording import gettext_noop
 
 GRADIENT_CLIP = 5.0  # as in TANER
 ENCODER_RATE, FEW_LAYERS = 1e-4, 5  # a deeper encoder is tuned more slowly, in proportion
-HEAD_STEPS = 32  # before fine-tuning
 PATIENCE = 2  # epochs of fine-tuning without a better dev score
 BARE_SHARE = 0.5
 WARM_SHARE = 0.3  # of the usual epochs, after a warm start
@@ -28,14 +27,6 @@ def batch_size(tokens: int) -> int:
     return min(768, max(128, tokens // 32))
 
 
-def head_epochs(tokens: int) -> int:
-    """With the encoder still frozen, before fine-tuning.
-
-    An untrained head would send the encoder noise. One that has fitted the data would leave it no error to learn from.
-    """
-    return max(1, min(HEAD_STEPS, round(HEAD_STEPS * batch_size(tokens) / tokens)))
-
-
 def fit(
     tagger: Tagger,
     rows: Sequence[Inputs],
@@ -43,12 +34,8 @@ def fit(
     dev: Sequence[Record],
     progress: Progress,
     warm: bool,
-    rival: Tagger | None = None,
 ) -> int:
-    """Gives the number of epochs run. A row's `bare` form sometimes takes its place.
-
-    It ends with the weights of a frozen `rival` if no epoch does as well on `dev`.
-    """
+    """Gives the number of epochs run. A row's `bare` form sometimes takes its place."""
     settings, network = tagger.settings, tagger.network
     tokens = sum(map(length_of, rows))
     size = min(384, batch_size(tokens)) if settings.finetune else batch_size(tokens)
@@ -60,7 +47,6 @@ def fit(
     steps = sum(map(len, plan))
     stepper = Stepper(tagger, steps)
     best_f1, best_epoch, best_state = -1.0, 0, None
-    rival_state = rival and copy.deepcopy(network.state_dict()) | rival.network.state_dict()
     for epoch, groups in enumerate(plan, 1):
         network.train()
         for group in groups:
@@ -73,8 +59,6 @@ def fit(
                 best_f1, best_epoch, best_state = f1, epoch, copy.deepcopy(network.state_dict())
             elif epoch - best_epoch >= PATIENCE:
                 break
-    if rival and rival.evaluate(dev)["f1"] > best_f1:
-        best_state = rival_state
     if best_state is not None:
         network.load_state_dict(best_state)
     progress(gettext_noop("Training"), steps, steps)

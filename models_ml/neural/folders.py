@@ -125,6 +125,9 @@ def _encoder(stored: StoredModel, included: Path | None) -> Encoder | None:
     if included:
         check_folder(_("the encoder in {folder}").format(folder=included), included)
     name, revision = (str(included), None) if included else (str(settings.encoder), stored.encoder_revision)
-    if settings.finetune:
-        return Encoder(name, revision, best_device(), settings.layers, torch.float32)
-    return frozen_encoder(name, revision, best_device(), settings.layers)
+    if not settings.finetune:
+        return frozen_encoder(name, revision, best_device(), settings.layers)
+    encoder = Encoder(name, revision, best_device(), settings.layers, torch.float32)
+    if settings.beside_frozen:
+        encoder.add_untuned()
+    return encoder

@@ -96,6 +96,11 @@ class Meanings(nn.Module):
         return deep, wide
 
 
+def _names_in(batch: Inputs) -> Inputs:
+    """The full names that its passages abbreviate, as a batch of their own."""
+    return {key.removeprefix(NAME): value for key, value in batch.items() if key.startswith(NAME)}
+
+
 class View(nn.Module):
     """One way of reading a passage, from its tokens to their tags' scores."""
 
@@ -120,7 +125,7 @@ class View(nn.Module):
         deep, layers = self.tokens(batch)
         wide = [] if self.wide is None else [self.wide(batch["mentions"])]  # equation 1, H_wide: (B, N, WIDE_SIZE)
         if self.meanings is not None and "meaning_labels" in batch:
-            names = {key.removeprefix(NAME): value for key, value in batch.items() if key.startswith(NAME)}
+            names = _names_in(batch)
             for_deep, for_wide = self.meanings(self.tokens(names)[0] if names else None, batch)
             deep, wide = deep + for_deep, [wide[0] + for_wide]
         bonus: Tensor | None = None
@@ -158,6 +163,7 @@ class Network(View):
         self.crf = CRF(tags, learned=self.lstm is not None, shared=settings.shared_moves)
         plain = replace(settings, head="crf", entity=False, relation=False)
         self.second = None if words is None else View(plain, tags, words, relations, matchers)
+        self.frozen: Network | None = None  # beside a tuned one: see `tuning`
         self.register_buffer("outside", torch.tensor([float(tag == OUTSIDE) for tag in tags]), persistent=False)
 
     def views(self, batch: Inputs) -> list[Tensor]:
@@ -166,6 +172,15 @@ class Network(View):
 
     def forward(self, batch: Inputs) -> Tensor:
         """The emissions to predict by: (B, N, T)."""
+        if self.frozen is None:
+            return self._own(batch)
+        for_tuned, for_frozen = dict(batch), dict(batch)
+        for prefix, part in ("", batch), (NAME, _names_in(batch)):
+            if part:
+                for_tuned[f"{prefix}vectors"], for_frozen[f"{prefix}vectors"] = self.tokens.layers(part).chunk(2, 2)
+        return (self._own(for_tuned) + self.frozen.forward(for_frozen)) / 2
+
+    def _own(self, batch: Inputs) -> Tensor:
         first, *others = self.views(batch)
         return first + SECOND_SHARE * (others[0] - first) - OUTSIDE_COST * self.outside if others else first
 

@@ -1,7 +1,7 @@
 """A model whose networks torch runs, and can train."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -74,4 +74,7 @@ def network_for(settings: Settings, tags: Sequence[Tag], reader: Reader) -> Netw
     tokens = Tokens(reader.encoder, vocabulary, projected, settings.dropout, settings.finetune)
     words = Tokens(None, reader.vocabulary, projected, settings.dropout, finetune=False) if settings.view else None
     relations = None if reader.graph is None else torch.tensor(reader.graph.relations)
-    return Network(settings, tags, tokens, relations, len(reader.matchers), words)
+    network = Network(settings, tags, tokens, relations, len(reader.matchers), words)
+    if settings.beside_frozen:
+        network.frozen = network_for(replace(settings, finetune=False, beside_frozen=False), tags, reader)
+    return network

@@ -101,12 +101,16 @@ class Tokens(nn.Module):
         """w_language (B, N, size), and the encoder's layers (B, N, L, width)."""
         parts, layers = [], None
         if self.standard is not None and self.projection is not None:
-            layers = self.standard(batch["vectors"].float() if "vectors" in batch else self._read(batch))
+            layers = self.standard(self.layers(batch))
             share = self.dropout if self.tuned is None else 0.0
             parts.append(self.projection(passage_dropout(layers.flatten(2), share, self.training)))
         if self.embeddings is not None:
             parts.append(self.embeddings(batch))
         return dropout(torch.cat(parts, 2), self.dropout, self.training), layers
+
+    def layers(self, batch: Inputs) -> Tensor:
+        """The encoder's, as the batch has them or as a tuned one reads them now: (B, N, L, width)."""
+        return batch["vectors"].float() if "vectors" in batch else self._read(batch)
 
     def learned(self, batch: Inputs) -> Tensor:
         """The tuned encoder's layers side by side, or else the embeddings: (B, N, size)."""

@@ -14,13 +14,14 @@ from models_ml.neural import distant
 from models_ml.neural.cache import VectorCache
 from models_ml.neural.devices import best_device, device_notes
 from models_ml.neural.encoder import Encoder, EncoderUnavailable, frozen_encoder
-from models_ml.neural.fitting import WARM_SHARE, fit, head_epochs
+from models_ml.neural.fitting import WARM_SHARE, fit
 from models_ml.neural.heads.training import train_heads
 from models_ml.neural.inputs import NAME, Inputs, Vocabulary
 from models_ml.neural.listed import Listed
 from models_ml.neural.pretraining import pretrain
 from models_ml.neural.reading import Reader, tell_labels
 from models_ml.neural.tagger import Tagger, names_in
+from models_ml.neural.tuning import combine, head_epochs
 from models_ml.progress import Progress, silent
 from models_ml.records import SINGLE, Record
 from models_ml.report_keys import TRAINED_WITHOUT_ENCODER
@@ -112,7 +113,7 @@ def train_on(
         return train_on(documents, own, graph=graph, cache=cache, progress=progress, matchers=matchers, nested=False)
 
     settings = replace(settings, tuned_in_blocks=settings.finetune and blocks_are_cheaper(documents, places))
-    rival = frozen(None) if settings.finetune and dev else None
+    partner = frozen(None) if settings.finetune else None
     if settings.finetune:
         warm: Tagger | None = frozen(head_epochs(tokens))
     else:
@@ -149,7 +150,8 @@ def train_on(
                 practised = distant.practise(tagger, documents, places, progress)
         pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
     bare = _without_pairs(tagger, passages, rows)
-    epochs = fit(tagger, rows, bare, dev, progress, warm=bool(warm or practised), rival=rival)
+    epochs = fit(tagger, rows, bare, dev, progress, warm=bool(warm or practised))
+    kept = combine(tagger, partner, dev) if partner else None
     if syllabus := syllabus_of(documents, scheme, nested):
         row_at = dict(zip(places, rows, strict=True))
         effort = WARM_SHARE if warm and not settings.finetune else 1.0
@@ -172,6 +174,7 @@ def train_on(
         "nested_spans_left_out": left_out - learned.get("inner_spans", 0),
         **learned,
         "epochs": epochs,
+        **({"kept": kept} if kept and dev else {}),
         "cold_tokens": warm.report["cold_tokens"] if warm else tokens,
         **({"pretraining_tasks": pretrained} if pretrained else {}),
         **({"matchers": list(matchers)} if matchers else {}),
@@ -232,6 +235,7 @@ def _settled(settings: Settings, encoder: Encoder | None, tokens: int, labels: i
         layers=encoder.layers if encoder else None,
         embeddings=not encoder or (tokens >= LARGE if settings.embeddings is None else settings.embeddings),
         shared_moves=settings.shared_moves or labels > MANY_LABELS,
+        beside_frozen=False,  # until both are trained
     )
 
 

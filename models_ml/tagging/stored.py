@@ -28,7 +28,9 @@ from models_ml.wording import gettext as _
 # 2 added matchers, 3 the heads for relations, attributes and inner spans, and 4 the settings below.
 FORMAT = 4
 # Their values in a model that does not name them.
-EARLIER_SETTINGS = dict.fromkeys(("query", "view", "lexicon", "gated", "shared_moves", "tuned_in_blocks"), False)
+EARLIER_SETTINGS = dict.fromkeys(
+    ("query", "view", "lexicon", "gated", "shared_moves", "tuned_in_blocks", "beside_frozen"), False
+)
 DESCRIPTION, WEIGHTS, MATCHERS, LINKS = "model.json", "weights.safetensors", "matchers.zip", "links.json"
 STRUCTURE = "structure.safetensors"
 FILES = (WEIGHTS, MATCHERS, LINKS, STRUCTURE, DESCRIPTION)  # only the first and the last are in every model

@@ -65,7 +65,10 @@ def _design(model: Model[Any], is_quantized: bool) -> Iterator[str]:
     yield f"- Network: {settings.model.upper()}, with a {'CRF' if settings.head == 'crf' else 'softmax'} head"
     if encoder := _encoder(model):
         precision = "8-bit integers" if is_quantized else "32-bit floats"
-        yield f"- Encoder: {_plain(encoder)}, {'fine-tuned' if settings.finetune else 'frozen'}, in {precision}"
+        state = (
+            "both fine-tuned and frozen" if settings.beside_frozen else "fine-tuned" if settings.finetune else "frozen"
+        )
+        yield f"- Encoder: {_plain(encoder)}, {state}, in {precision}"
     lists = {
         "Labels": model.labels,
         "Labels of inner spans": model.structure.inner_labels if model.structure else (),

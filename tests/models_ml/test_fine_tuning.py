@@ -1,6 +1,5 @@
 """Training the encoder too."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +9,11 @@ import torch
 from models_ml.corpus import places_in, prepare
 from models_ml.neural import folders, training
 from models_ml.neural.encoder import Encoder
-from models_ml.neural.fitting import head_epochs
 from models_ml.neural.learning import keeping_gold
 from models_ml.neural.network import Network
+from models_ml.neural.tagger import Tagger
 from models_ml.neural.training import train, train_on
+from models_ml.neural.tuning import head_epochs
 from models_ml.settings import Settings
 from models_ml.tagging.blocks import BLOCK_TOKENS, blocks_of
 from models_ml.tagging.inputs import batches
@@ -21,6 +21,7 @@ from tests.samples import corpus, marked
 
 QUICK = Settings(epochs=1, hidden_size=24, learning_rate=0.01, dropout=0.1, finetune=True)
 REPORT = marked(" ".join(f"We left [Lima|LOC] on day {day}{', at last' * (day % 3)}." for day in range(60)))
+PAIRED = marked("The [Harbour Safety Office|ORG] ([HSO|ORG]) is in [Lima|LOC]. We left [HSO|ORG] today.")
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ def test_the_head_is_trained_only_briefly_before_the_encoder(settings, monkeypat
 
     monkeypatch.setattr(training, "fit", noted)
     tuned = train([REPORT], settings)
-    assert stages == [(False, head_epochs(tuned.report["tokens"])), (True, 1)]
+    assert stages == [(False, None), (False, head_epochs(tuned.report["tokens"])), (True, 1)]
     assert [head_epochs(tokens) for tokens in (10, 1000, 20_000, 10**6)] == [32, 4, 1, 1]
 
 
@@ -80,12 +81,11 @@ def test_neighbouring_passages_are_read_once_and_as_the_frozen_encoder_reads_the
     np.testing.assert_allclose(np.concatenate(found[::-1]), expected, atol=0.01)
 
 
-def test_passages_that_are_far_apart_are_read_alone_in_a_folder_of_the_first_format(settings, tmp_path):
+def test_passages_that_are_far_apart_are_read_alone_after_loading_too(settings, tmp_path):
     documents = [prepare(REPORT)]
-    for name, every, needed in ("sparse", 20, 1), ("dense", 1, 4):
+    for name, every in ("sparse", 20), ("dense", 1):
         own = keeping_gold(documents, lambda place, every=every: place[1] % every == 0)
         folders.save(train_on(own, settings), tmp_path / name)
-        assert json.loads((tmp_path / name / "model.json").read_text())["format"] == needed
         rows = folders.load(tmp_path / name).reader.rows(documents, places_in(documents))
         assert (len({row["pieces"].tobytes() for row in rows}) == len(rows)) == (name == "sparse")
 
@@ -95,3 +95,60 @@ def test_a_text_that_recurs_does_not_make_one_huge_batch():
     groups = batches(rows, BLOCK_TOKENS)
     assert sorted(index for group in groups for index in group) == list(range(500))
     assert max(map(len, groups)) * 20 <= 2 * BLOCK_TOKENS
+
+
+def emissions_of(tagger, record=PAIRED):
+    documents = [prepare(record)]
+    return tagger.emissions(tagger.reader.collated(tagger.reader.rows(documents, places_in(documents))))
+
+
+@pytest.fixture
+def exact(monkeypatch):
+    """A frozen encoder that computes as a tuned one does."""
+    monkeypatch.setattr("models_ml.neural.encoder.frozen_precision", lambda device: torch.float32)
+    monkeypatch.setattr("models_ml.neural.training.frozen_encoder", Encoder)
+
+
+def test_it_predicts_by_the_mean_of_the_tuned_and_the_frozen_model(settings, exact, monkeypatch, tmp_path):
+    alone, combine = [], training.combine
+
+    def noted(tuned, frozen, dev):
+        alone.extend((emissions_of(one), one.chain().transitions.copy()) for one in (tuned, frozen))
+        return combine(tuned, frozen, dev)
+
+    monkeypatch.setattr(training, "combine", noted)
+    monkeypatch.setattr("models_ml.neural.fitting.ENCODER_RATE", 0.01)  # so that the encoders differ
+    both = train([*corpus(4), PAIRED], settings)
+    folders.save(both, tmp_path, with_encoder=True)
+    emissions, transitions = (np.mean(two, 0) for two in zip(*alone, strict=True))
+    assert np.abs(emissions - alone[0][0]).max() > 0.5
+    for tagger in both, folders.load(tmp_path):
+        np.testing.assert_allclose(emissions_of(tagger), emissions, atol=0.02)
+        np.testing.assert_allclose(tagger.chain().transitions, transitions)
+
+
+@pytest.mark.parametrize(("scores", "kept"), [((2, 1, 3), "both"), ((2, 2, 2), "tuned"), ((1, 2, 2), "frozen")])
+def test_a_dev_file_chooses_what_is_kept(settings, exact, monkeypatch, tmp_path, scores, kept):
+    seen, combine, f1s = {}, training.combine, iter(zip(("tuned", "frozen", "both"), scores, strict=True))
+
+    def scored(tagger, records):
+        name, f1 = next(f1s)
+        seen[name] = emissions_of(tagger), tagger.chain().transitions.copy()
+        return {"f1": f1}
+
+    def with_given_scores(*arguments):
+        monkeypatch.setattr(Tagger, "evaluate", scored)
+        return combine(*arguments)
+
+    monkeypatch.setattr(training, "combine", with_given_scores)
+    monkeypatch.setattr("models_ml.neural.fitting.ENCODER_RATE", 0.01)
+    folders.save(train([*corpus(4), PAIRED], settings, dev=corpus(1)), tmp_path)
+    loaded = folders.load(tmp_path)
+    assert (loaded.report["kept"], len(loaded.reader.encoder.models)) == (kept, 1 + (kept == "both"))
+    np.testing.assert_allclose(emissions_of(loaded), seen[kept][0], atol=0.02)
+    np.testing.assert_allclose(loaded.chain().transitions, seen[kept][1])
+
+
+def test_the_settings_of_a_tuned_model_train_another(settings):
+    first = train(corpus(4), settings)
+    np.testing.assert_allclose(emissions_of(train(corpus(4), first.settings)), emissions_of(first), atol=1e-4)
