@@ -10,6 +10,7 @@ _STEPS = {
     gettext_noop("Encoding"): (5, 25),
     gettext_noop("Learning from the lists"): (25, 28),
     gettext_noop("Pre-training GERU"): (28, 30),
+    gettext_noop("Training with the encoder frozen"): (25, 30),
     gettext_noop("Training"): (30, 62),
     gettext_noop("Training relations, attributes and inner spans"): (62, 70),
     gettext_noop("Scoring"): (70, 75),

@@ -21,7 +21,7 @@ from models_ml.neural.listed import Listed
 from models_ml.neural.pretraining import pretrain
 from models_ml.neural.reading import Reader, tell_labels
 from models_ml.neural.tagger import Tagger, names_in
-from models_ml.neural.tuning import combine, head_epochs
+from models_ml.neural.tuning import combine, head_epochs, while_frozen
 from models_ml.progress import Progress, silent
 from models_ml.records import SINGLE, Record
 from models_ml.report_keys import TRAINED_WITHOUT_ENCODER
@@ -110,7 +110,8 @@ def train_on(
 
     def frozen(epochs: int | None) -> Tagger:
         own = replace(settings, finetune=False, epochs=epochs)
-        return train_on(documents, own, graph=graph, cache=cache, progress=progress, matchers=matchers, nested=False)
+        early = while_frozen(progress)
+        return train_on(documents, own, graph=graph, cache=cache, progress=early, matchers=matchers, nested=False)
 
     settings = replace(settings, tuned_in_blocks=settings.finetune and blocks_are_cheaper(documents, places))
     partner = frozen(None) if settings.finetune else None

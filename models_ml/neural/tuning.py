@@ -12,7 +12,9 @@ from typing import cast
 from models_ml.neural.encoder import Encoder
 from models_ml.neural.fitting import batch_size
 from models_ml.neural.tagger import Tagger
+from models_ml.progress import Progress
 from models_ml.records import Record
+from models_ml.wording import gettext_noop
 
 HEAD_STEPS = 32
 
@@ -23,6 +25,15 @@ def head_epochs(tokens: int) -> int:
     An untrained head would send the encoder noise. One that has fitted the data would leave it no error to learn from.
     """
     return max(1, min(HEAD_STEPS, round(HEAD_STEPS * batch_size(tokens) / tokens)))
+
+
+def while_frozen(progress: Progress) -> Progress:
+    """For the trainings that come first. They are short, and must not fill the bar of the one that follows."""
+
+    def report(step: str, done: int, total: int) -> None:
+        progress(gettext_noop("Training with the encoder frozen") if step == "Training" else step, done, total)
+
+    return report
 
 
 def combine(tuned: Tagger, frozen: Tagger, dev: Sequence[Record]) -> str:

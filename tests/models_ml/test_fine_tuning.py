@@ -152,3 +152,11 @@ def test_a_dev_file_chooses_what_is_kept(settings, exact, monkeypatch, tmp_path,
 def test_the_settings_of_a_tuned_model_train_another(settings):
     first = train(corpus(4), settings)
     np.testing.assert_allclose(emissions_of(train(corpus(4), first.settings)), emissions_of(first), atol=1e-4)
+
+
+def test_the_bar_of_the_training_fills_only_once(settings):
+    told = []
+    train(corpus(4), settings, progress=lambda step, done, total: told.append((step, done / total)))
+    shares = [share for step, share in told if step == "Training"]
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
