@@ -88,9 +88,13 @@ def test_biomedical_abstracts(page, server):
     expect(page.get_by_role("button", name="Detach")).to_be_visible(timeout=120_000)
 
     reader.tab("Suggestions", "Suggesters")
+    late = []  # the first search is typed before the page's scripts have come
+    page.route("**/htmx*.js", lambda route: late.append(route), times=1)
     reader.push("Branches of the graph")
     for label in "Chemical", "Disease":
         page.get_by_role("searchbox").fill(reader.quote(f"`{label.lower()}`").strip("`"))
+        while late:
+            late.pop().continue_()
         page.get_by_label(f"Label for {label.lower()}").fill(label)
     add_suggester(reader, "Ontology")
 
