@@ -1,9 +1,4 @@
-// What every page needs: say when a background request fails, rather than seem frozen.
-const notice = /** @type {HTMLElement} */ (document.getElementById("request-failed"));
-for (const name of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(name, () => (notice.hidden = false));
-}
-document.addEventListener("htmx:afterSwap", () => (notice.hidden = true));
+// What every page needs.
 
 // What is typed into an input method is its own: the Enter or Escape that ends a word must not also send or close anything.
 // Safari ends the composition before it reports that key, which only its code of 229 then gives away.
