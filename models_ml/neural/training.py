@@ -1,5 +1,6 @@
 """Train a tagger on reviewed passages."""
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,7 +22,7 @@ from models_ml.neural.listed import Listed
 from models_ml.neural.pretraining import pretrain
 from models_ml.neural.reading import Reader, tell_labels
 from models_ml.neural.tagger import Tagger, names_in
-from models_ml.neural.tuning import combine, head_epochs, while_frozen
+from models_ml.neural.tuning import combine, frozen_stages
 from models_ml.progress import Progress, silent
 from models_ml.records import SINGLE, Record
 from models_ml.report_keys import TRAINED_WITHOUT_ENCODER
@@ -84,15 +85,7 @@ def train_on(
     `nested`, it learns only the outermost spans.
     """
     started, matchers = time.monotonic(), matchers or {}
-    if settings.model not in MODELS or settings.head not in HEADS:
-        either = pgettext("between choices", " or ")
-        raise BynameError(
-            gettext("the model must be {models}, and its head {heads}").format(
-                models=either.join(MODELS), heads=either.join(HEADS)
-            )
-        )
-    if settings.model == "kawr" and graph is None:
-        raise BynameError(gettext("kawr needs a knowledge graph"))
+    _check(settings, graph)
     graph = graph if settings.model == "kawr" else None
     places = places_to_learn(documents)
     passages = [documents[at].passages[index] for at, index in places]
@@ -108,18 +101,13 @@ def train_on(
     tokens = sum(len(passage.tokens) for passage in passages)
     settings = _settled(settings, encoder, tokens, len(labels))
 
-    def frozen(epochs: int | None) -> Tagger:
-        own = replace(settings, finetune=False, epochs=epochs)
-        early = while_frozen(progress)
-        return train_on(documents, own, graph=graph, cache=cache, progress=early, matchers=matchers, nested=False)
-
     settings = replace(settings, tuned_in_blocks=settings.finetune and blocks_are_cheaper(documents, places))
-    partner = frozen(None) if settings.finetune else None
+    partner, warm = None, None
     if settings.finetune:
-        warm: Tagger | None = frozen(head_epochs(tokens))
-    else:
-        reads_alike = previous and _reads_alike(previous.reader, graph, matchers)
-        warm = previous if previous and reads_alike and _continues(previous, settings, labels, tokens) else None
+        train_frozen = functools.partial(train_on, documents, graph=graph, cache=cache, matchers=matchers, nested=False)
+        partner, warm = frozen_stages(train_frozen, settings, tokens, progress)
+    elif previous and _reads_alike(previous.reader, graph, matchers) and _continues(previous, settings, labels, tokens):
+        warm = previous
     words = (word for at, index in places for word in documents[at].words(documents[at].passages[index]))
     needs_words = settings.embeddings or settings.view
     vocabulary = warm.reader.vocabulary if warm else Vocabulary.of(words) if needs_words else None
@@ -143,10 +131,8 @@ def train_on(
     else:
         if short and tagger.network.tokens.standard:
             tagger.network.tokens.standard.measure(rows)
-        whole = [row for passage, row in zip(passages, rows, strict=True) if not passage.is_partial] or rows
         if matchers:
-            for listed in (part for part in tagger.network.modules() if isinstance(part, Listed)):
-                listed.start_from(*(torch.cat([row[key] for row in whole]) for key in ("listed", "tags")))
+            _start_lists(tagger, passages, rows)
             if tokens <= distant.FEW_TOKENS:
                 practised = distant.practise(tagger, documents, places, progress)
         pretrained = settings.pretrain and pretrain(tagger, passages, rows, progress)
@@ -184,6 +170,25 @@ def train_on(
         "notes": [*notes, *syllabus.notes(tagger.scheme), *device_notes(), *encoder_notes],
     }
     return tagger
+
+
+def _check(settings: Settings, graph: Graph | None) -> None:
+    if settings.model not in MODELS or settings.head not in HEADS:
+        either = pgettext("between choices", " or ")
+        raise BynameError(
+            gettext("the model must be {models}, and its head {heads}").format(
+                models=either.join(MODELS), heads=either.join(HEADS)
+            )
+        )
+    if settings.model == "kawr" and graph is None:
+        raise BynameError(gettext("kawr needs a knowledge graph"))
+
+
+def _start_lists(tagger: Tagger, passages: Sequence[Passage], rows: Sequence[Inputs]) -> None:
+    """Each list's first weights, from how its matches agree with the tags."""
+    whole = [row for passage, row in zip(passages, rows, strict=True) if not passage.is_partial] or rows
+    for listed in (part for part in tagger.network.modules() if isinstance(part, Listed)):
+        listed.start_from(*(torch.cat([row[key] for row in whole]) for key in ("listed", "tags")))
 
 
 def _without_pairs(tagger: Tagger, passages: Sequence[Passage], rows: Sequence[Inputs]) -> dict[int, Inputs]:

@@ -5,7 +5,7 @@ ones gain nothing that way.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -14,6 +14,7 @@ from models_ml.neural.fitting import batch_size
 from models_ml.neural.tagger import Tagger
 from models_ml.progress import Progress
 from models_ml.records import Record
+from models_ml.settings import Settings
 from models_ml.wording import gettext_noop
 
 HEAD_STEPS = 32
@@ -27,13 +28,19 @@ def head_epochs(tokens: int) -> int:
     return max(1, min(HEAD_STEPS, round(HEAD_STEPS * batch_size(tokens) / tokens)))
 
 
-def while_frozen(progress: Progress) -> Progress:
-    """For the trainings that come first. They are short, and must not fill the bar of the one that follows."""
+def frozen_stages(
+    train: Callable[..., Tagger], settings: Settings, tokens: int, progress: Progress
+) -> tuple[Tagger, Tagger]:
+    """The usual model, and a head that fine-tuning can start from. `train` takes settings and a `progress`."""
 
     def report(step: str, done: int, total: int) -> None:
+        # They are short, and must not fill the bar of the training that follows.
         progress(gettext_noop("Training with the encoder frozen") if step == "Training" else step, done, total)
 
-    return report
+    def frozen(epochs: int | None) -> Tagger:
+        return train(replace(settings, finetune=False, epochs=epochs), progress=report)
+
+    return frozen(None), frozen(head_epochs(tokens))
 
 
 def combine(tuned: Tagger, frozen: Tagger, dev: Sequence[Record]) -> str:
