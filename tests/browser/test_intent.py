@@ -10,6 +10,8 @@ from tests.browser.test_saving import THREE, opened
 from tests.samples import marked
 from tests.services import eventually
 
+pytestmark = pytest.mark.slow
+
 PORTO, LIMA = (0, 5, "ORG"), (11, 15, "LOC")
 
 

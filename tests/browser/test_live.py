@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.samples import jsonl, marked
 
+pytestmark = pytest.mark.slow
+
 RECORD = marked("The [Tide Board|ORG] ([TB|ORG]) met the [Harbour Office|ORG] ([HO|ORG]) in [Lima|LOC].")
 
 

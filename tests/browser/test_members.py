@@ -10,6 +10,8 @@ from tests.browser.tabs import open_tab
 from tests.samples import jsonl
 from tests.servers import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def other(browser, server):

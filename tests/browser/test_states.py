@@ -7,6 +7,8 @@ from tests.browser.review import Review, accept_as
 from tests.browser.test_saving import THREE, opened, until_prefetched
 from tests.samples import marked
 
+pytestmark = pytest.mark.slow
+
 LONG = " ".join(f"Lima has {number} ships." for number in range(40))
 
 
